@@ -1,0 +1,99 @@
+// The exceptions that the library throws.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "runebook/base/compiler.hpp"
+
+namespace runebook {
+
+/// The base of every exception below.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A codebook line, parameter or option that cannot work.
+class ConfigError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A buffer or matrix of the wrong shape, or a result too large to hold.
+class SizeError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that cannot be read or written, or does not hold what it should.
+class FileError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Ill-formed UTF-8, a character outside the alphabet, or a string that does not fit its batch.
+class TextError : public Error {
+ public:
+  TextError(const std::string& cause, std::uint64_t offset, std::optional<std::size_t> string = {})
+      : Error(string ? fmt::format("string {}, byte offset {}: {}", *string, offset, cause)
+                     : fmt::format("byte offset {}: {}", offset, cause)),
+        cause_size_(cause.size()),
+        offset_(offset),
+        string_(string) {}
+
+  /// The message without its position.
+  [[nodiscard]] std::string cause() const {
+    const std::string message = what();
+    return message.substr(message.size() - cause_size_);
+  }
+  /// Where the fault starts, in bytes from the start of its string or stream.
+  [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
+  /// Which string of a batch, from 0.
+  [[nodiscard]] std::optional<std::size_t> string() const noexcept { return string_; }
+
+ private:
+  std::size_t cause_size_;
+  std::uint64_t offset_;
+  std::optional<std::size_t> string_;
+};
+
+/// A row that stands for no id: it holds a NaN or an infinity, or an id out of range.
+class RowError : public Error {
+ public:
+  RowError(const std::string& cause, std::uint64_t row)
+      : Error(fmt::format("row {}: {}", row, cause)), cause_size_(cause.size()), row_(row) {}
+
+  /// The message without its position.
+  [[nodiscard]] std::string cause() const {
+    const std::string message = what();
+    return message.substr(message.size() - cause_size_);
+  }
+  [[nodiscard]] std::uint64_t row() const noexcept { return row_; }
+
+ private:
+  std::size_t cause_size_;
+  std::uint64_t row_;
+};
+
+namespace detail {
+
+template <class Exception>
+[[noreturn]] RUNEBOOK_COLD void throw_formatted(fmt::string_view format, fmt::format_args args) {
+  throw Exception(fmt::vformat(format, args));
+}
+
+/// Throws from out of line, which keeps callers small and quick to compile.
+template <class Exception, class... Args>
+[[noreturn]] void fail(fmt::string_view format, const Args&... args) {
+  throw_formatted<Exception>(format, fmt::make_format_args(args...));
+}
+
+}  // namespace detail
+}  // namespace runebook

@@ -1,0 +1,180 @@
+// The operations of portable.hpp and the window of avx2.hpp, for AVX-512 with VBMI2.
+#pragma once
+
+#include "runebook/base/compiler.hpp"
+
+#ifdef RUNEBOOK_X86
+
+#include <immintrin.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+#include "runebook/simd/avx2.hpp"
+#include "runebook/simd/utf8_lanes.hpp"
+
+// GCC 12 warns about the deliberately undefined operands inside its own intrinsics.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
+namespace runebook::simd {
+
+struct Avx512 : Avx2 {
+  class Window {
+   public:
+    RUNEBOOK_AVX512 Window(const std::uint8_t* text, std::size_t available)
+        : bytes_(available >= 64 ? _mm512_loadu_si512(text)
+                                 : _mm512_maskz_loadu_epi8((1ULL << available) - 1, text)) {}
+
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t non_ascii() const {
+      return _mm512_movepi8_mask(bytes_);
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t at_least(std::uint8_t least) const {
+      return _mm512_cmpge_epu8_mask(bytes_, _mm512_set1_epi8(static_cast<char>(least)));
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t equal(std::uint8_t byte) const {
+      return _mm512_cmpeq_epi8_mask(bytes_, _mm512_set1_epi8(static_cast<char>(byte)));
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t displaced_controls() const {
+      const __m512i table = _mm512_broadcast_i32x4(sixteen(displaced_by_nibble));
+      return _mm512_cmpeq_epi8_mask(_mm512_shuffle_epi8(table, bytes_), bytes_);
+    }
+
+    RUNEBOOK_AVX512 void widen(std::uint32_t* out) const {
+      _mm512_storeu_si512(out, _mm512_cvtepu8_epi32(_mm512_castsi512_si128(bytes_)));
+      _mm512_storeu_si512(out + 16, _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(bytes_, 1)));
+      _mm512_storeu_si512(out + 32, _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(bytes_, 2)));
+      _mm512_storeu_si512(out + 48, _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(bytes_, 3)));
+    }
+
+    RUNEBOOK_AVX512 void decode(std::uint64_t starts, std::uint32_t* out) const {
+      const __m512i offsets = _mm512_maskz_compress_epi8(starts, _mm512_loadu_si512(ramp.data()));
+      decode_sixteen(offsets, 0, out);
+      decode_sixteen(offsets, 16, out);
+      if (std::popcount(starts) <= 32) return;
+      decode_sixteen(offsets, 32, out);
+      decode_sixteen(offsets, 48, out);
+    }
+
+   private:
+    static constexpr auto ramp = [] {
+      std::array<std::uint8_t, 64> table{};
+      for (std::size_t i = 0; i < table.size(); ++i) table[i] = static_cast<std::uint8_t>(i);
+      return table;
+    }();
+
+    /// Each number from 0 to 63, four times over.
+    static constexpr auto fourfold = [] {
+      std::array<std::uint32_t, 64> table{};
+      for (std::uint32_t i = 0; i < table.size(); ++i) table[i] = i * 0x01010101U;
+      return table;
+    }();
+
+    static constexpr auto lane_payload = [] {
+      std::array<std::uint32_t, 16> table{};
+      for (std::size_t i = 0; i < table.size(); ++i) {
+        table[i] = std::uint32_t{lead_payload[i]} << 24 | 0x3F3F3FU;
+      }
+      return table;
+    }();
+
+    RUNEBOOK_AVX512 static __m128i sixteen(const std::array<std::uint8_t, 16>& table) {
+      return _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data()));
+    }
+
+    RUNEBOOK_AVX512 void decode_sixteen(__m512i offsets, std::size_t first,
+                                        std::uint32_t* out) const {
+      const __m512i start = _mm512_permutexvar_epi8(_mm512_loadu_si512(&fourfold[first]), offsets);
+      __m512i lanes = _mm512_permutexvar_epi8(_mm512_add_epi8(start, all(0x00010203)), bytes_);
+      const __m512i nibble = _mm512_srli_epi32(lanes, 28);
+      const __m512i payloads = _mm512_loadu_si512(lane_payload.data());
+      lanes = _mm512_and_si512(lanes, _mm512_permutexvar_epi32(nibble, payloads));
+      lanes = _mm512_madd_epi16(_mm512_maddubs_epi16(lanes, all(0x40014001)), all(0x10000001));
+      const __m512i shifts = _mm512_cvtepu8_epi32(sixteen(unused_bits));
+      lanes = _mm512_srlv_epi32(lanes, _mm512_permutexvar_epi32(nibble, shifts));
+      const __mmask16 past_gap = _mm512_cmpgt_epi32_mask(lanes, all(0xD7FF));
+      _mm512_storeu_si512(out + first, _mm512_mask_sub_epi32(lanes, past_gap, lanes, all(0x800)));
+    }
+
+    __m512i bytes_;
+  };
+
+  RUNEBOOK_AVX512 static void stream_lines(std::byte* to, const std::byte* from,
+                                           std::size_t lines) {
+    for (std::size_t i = 0; i < lines * cache_line; i += cache_line) {
+      _mm512_stream_si512(reinterpret_cast<__m512i*>(to + i), _mm512_loadu_si512(from + i));
+    }
+  }
+
+  RUNEBOOK_AVX512 static float magnitude(const float* values, std::size_t count) {
+    __m512i largest = _mm512_setzero_si512();
+    for (std::size_t i = 0; i < count; i += 16) {
+      const __m512i bits = _mm512_maskz_loadu_epi32(first_lanes(count - i), values + i);
+      largest = _mm512_max_epi32(largest, _mm512_and_si512(bits, all(0x7FFFFFFF)));
+    }
+    return std::bit_cast<float>(_mm512_reduce_max_epi32(largest));
+  }
+
+  RUNEBOOK_AVX512 static float largest_below(const float* values, std::size_t count, float limit) {
+    __m512 largest = _mm512_set1_ps(lowest);
+    for (std::size_t i = 0; i < count; i += 16) {
+      const __mmask16 used = first_lanes(count - i);
+      const __m512 lanes = _mm512_maskz_loadu_ps(used, values + i);
+      const __mmask16 below = _mm512_mask_cmplt_ps_mask(used, lanes, _mm512_set1_ps(limit));
+      largest = _mm512_mask_max_ps(largest, below, largest, lanes);
+    }
+    return largest_lane(
+        _mm256_max_ps(_mm512_castps512_ps256(largest), _mm512_extractf32x8_ps(largest, 1)));
+  }
+
+  RUNEBOOK_AVX512 static std::uint64_t equal(const float* values, std::size_t count, float wanted) {
+    std::uint64_t mask = 0;
+    for (std::size_t i = 0; i < count; i += 16) {
+      const __mmask16 used = first_lanes(count - i);
+      const __m512 lanes = _mm512_maskz_loadu_ps(used, values + i);
+      mask |= std::uint64_t{_mm512_mask_cmpeq_ps_mask(used, lanes, _mm512_set1_ps(wanted))} << i;
+    }
+    return mask;
+  }
+
+  class Sums {
+   public:
+    static constexpr std::size_t lanes = 16;
+
+    RUNEBOOK_AVX512 Sums() : sums_(_mm512_setzero_ps()) {}
+    RUNEBOOK_AVX512 void add(const float* values) {
+      sums_ = _mm512_add_ps(sums_, _mm512_loadu_ps(values));
+    }
+    RUNEBOOK_AVX512 void scale(float factor) {
+      sums_ = _mm512_mul_ps(sums_, _mm512_set1_ps(factor));
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t above(const float* bars) const {
+      return _mm512_cmp_ps_mask(sums_, _mm512_loadu_ps(bars), _CMP_GT_OQ);
+    }
+    RUNEBOOK_AVX512 void store(float* out) const { _mm512_storeu_ps(out, sums_); }
+
+   private:
+    __m512 sums_;
+  };
+
+ private:
+  RUNEBOOK_AVX512 static __m512i all(std::uint32_t value) {
+    return _mm512_set1_epi32(static_cast<int>(value));
+  }
+  RUNEBOOK_AVX512 static __mmask16 first_lanes(std::size_t count) {
+    return static_cast<__mmask16>(
+        _bzhi_u32(0xFFFF, static_cast<unsigned>(std::min<std::size_t>(count, 16))));
+  }
+};
+
+}  // namespace runebook::simd
+
+#pragma GCC diagnostic pop
+
+#endif

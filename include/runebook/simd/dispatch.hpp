@@ -1,0 +1,93 @@
+// Chooses the instruction set at run time, so that users need no -march flag.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdlib>
+#include <string_view>
+
+#include "runebook/base/compiler.hpp"
+#include "runebook/base/error.hpp"
+#include "runebook/simd/avx2.hpp"
+#include "runebook/simd/avx512.hpp"
+#include "runebook/simd/portable.hpp"
+
+namespace runebook::simd {
+
+enum class Isa { portable, avx2, avx512 };
+
+inline constexpr std::array<std::string_view, 3> isa_names = {"portable", "avx2", "avx512"};
+
+/// The widest set that this processor and compiler have.
+inline Isa supported_isa() {
+#ifdef RUNEBOOK_X86
+  __builtin_cpu_init();
+  if (!(__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))) {
+    return Isa::portable;
+  }
+  return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                 __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi") &&
+                 __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vnni")
+             ? Isa::avx512
+             : Isa::avx2;
+#else
+  return Isa::portable;
+#endif
+}
+
+namespace detail {
+
+inline std::atomic<int> chosen_isa{-1};
+
+RUNEBOOK_COLD inline Isa isa_from_environment() {
+  const char* name = std::getenv("RUNEBOOK_ISA");
+  if (name == nullptr || *name == '\0') return Isa::avx512;
+  for (std::size_t i = 0; i < isa_names.size(); ++i) {
+    if (isa_names[i] == name) return static_cast<Isa>(i);
+  }
+  runebook::detail::fail<ConfigError>("RUNEBOOK_ISA must be portable, avx2 or avx512");
+}
+
+#ifdef RUNEBOOK_X86
+template <class Kernel>
+RUNEBOOK_AVX2 RUNEBOOK_FLATTEN auto run_avx2(const Kernel& kernel) {
+  return kernel(Avx2{});
+}
+
+template <class Kernel>
+RUNEBOOK_AVX512 RUNEBOOK_FLATTEN auto run_avx512(const Kernel& kernel) {
+  return kernel(Avx512{});
+}
+#endif
+
+}  // namespace detail
+
+/// Uses no set wider than `widest` from now on, in every thread. Returns the set in use.
+inline Isa limit_isa(Isa widest) {
+  const Isa isa = std::min(widest, supported_isa());
+  detail::chosen_isa.store(static_cast<int>(isa), std::memory_order_relaxed);
+  return isa;
+}
+
+/// The set in use: the widest, unless `limit_isa` or the variable RUNEBOOK_ISA names a narrower.
+inline Isa active_isa() {
+  const int chosen = detail::chosen_isa.load(std::memory_order_relaxed);
+  return chosen >= 0 ? static_cast<Isa>(chosen) : limit_isa(detail::isa_from_environment());
+}
+
+/// Calls `kernel(set)` with the operations of the active set. Mark the kernel and the templates
+/// that it calls RUNEBOOK_INLINE: they are written once and compiled into each set's entry point.
+template <class Kernel>
+auto dispatch(const Kernel& kernel) {
+#ifdef RUNEBOOK_X86
+  const Isa isa = active_isa();
+  if (isa == Isa::avx512) return detail::run_avx512(kernel);
+  if (isa == Isa::avx2) return detail::run_avx2(kernel);
+#endif
+  return kernel(Portable{});
+}
+
+}  // namespace runebook::simd

@@ -1,0 +1,86 @@
+// The vector operations in plain C++. This file defines them; the other sets only do them faster.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+
+namespace runebook::simd {
+
+inline constexpr std::size_t cache_line = 64;
+inline constexpr float lowest = -std::numeric_limits<float>::infinity();
+
+struct Portable {
+  /// Whether the set has a `Window`, 64 bytes of text that are classified and decoded at once.
+  static constexpr bool has_window = false;
+
+  /// Copies whole cache lines to an aligned place, past the cache where the processor can.
+  static void stream_lines(std::byte* to, const std::byte* from, std::size_t lines) {
+    std::memcpy(to, from, lines * cache_line);
+  }
+
+  /// Makes streamed lines visible to other threads.
+  static void fence() {}
+
+  /// Replaces each value v by table[min(v, last)], and returns the OR of the results.
+  static std::uint32_t look_up(std::uint32_t* values, std::size_t count, const std::uint32_t* table,
+                               std::uint32_t last) {
+    std::uint32_t seen = 0;
+    for (std::size_t i = 0; i < count; ++i) seen |= values[i] = table[std::min(values[i], last)];
+    return seen;
+  }
+
+  /// The largest absolute value. Compared as integers, so a NaN wins and is not lost.
+  static float magnitude(const float* values, std::size_t count) {
+    std::uint32_t largest = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      largest = std::max(largest, std::bit_cast<std::uint32_t>(values[i]) & 0x7FFFFFFFU);
+    }
+    return std::bit_cast<float>(largest);
+  }
+
+  /// The largest value under `limit`, or `lowest` if there is none.
+  static float largest_below(const float* values, std::size_t count, float limit) {
+    float largest = lowest;
+    for (std::size_t i = 0; i < count; ++i) {
+      largest = std::max(largest, values[i] < limit ? values[i] : lowest);
+    }
+    return largest;
+  }
+
+  /// A bit for each of at most 64 values that equals `wanted`.
+  static std::uint64_t equal(const float* values, std::size_t count, float wanted) {
+    std::uint64_t mask = 0;
+    for (std::size_t i = 0; i < count; ++i) mask |= std::uint64_t{values[i] == wanted} << i;
+    return mask;
+  }
+
+  /// A register of running sums, which starts at zero.
+  class Sums {
+   public:
+    static constexpr std::size_t lanes = 4;
+
+    void add(const float* values) {
+      for (std::size_t i = 0; i < lanes; ++i) sums_[i] += values[i];
+    }
+    void scale(float factor) {
+      for (float& sum : sums_) sum *= factor;
+    }
+    /// A bit for each sum that exceeds its bar.
+    [[nodiscard]] std::uint64_t above(const float* bars) const {
+      std::uint64_t mask = 0;
+      for (std::size_t i = 0; i < lanes; ++i) mask |= std::uint64_t{sums_[i] > bars[i]} << i;
+      return mask;
+    }
+    void store(float* out) const { std::memcpy(out, sums_.data(), sizeof sums_); }
+
+   private:
+    std::array<float, lanes> sums_{};
+  };
+};
+
+}  // namespace runebook::simd

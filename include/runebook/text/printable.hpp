@@ -1,0 +1,58 @@
+// Shows users' text in messages and tables without letting it drive the terminal.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "runebook/base/compiler.hpp"
+#include "runebook/text/utf8.hpp"
+
+namespace runebook {
+
+/// Control characters, line separators, and the marks that reorder the text around them.
+constexpr bool disturbs_display(char32_t c) noexcept {
+  return c < 0x20 || (c >= 0x7F && c < 0xA0) || c == 0x61C || c == 0x200E || c == 0x200F ||
+         (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) || c == 0xFEFF ||
+         c == 0xFFFE || c == 0xFFFF;
+}
+
+/// `text` with such characters as \n, \t, \r or \u{1B}, and ill-formed bytes as \xFF.
+inline std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const utf8::Decoded next = utf8::decode(text);
+    const char32_t c = next.character;
+    if (next.fault != utf8::Fault::none) {
+      for (const char byte : text.substr(0, next.length)) {
+        shown += fmt::format("\\x{:02X}", static_cast<std::uint8_t>(byte));
+      }
+    } else if (c == '\n' || c == '\t' || c == '\r') {
+      shown += '\\';
+      shown += c == '\n' ? 'n' : (c == '\t' ? 't' : 'r');
+    } else if (disturbs_display(c)) {
+      shown += fmt::format("\\u{{{:X}}}", std::uint32_t{c});
+    } else {
+      shown += text.substr(0, next.length);
+    }
+    text.remove_prefix(next.length);
+  }
+  return shown;
+}
+
+inline std::string printable(char32_t c) {
+  std::string text;
+  utf8::append(text, c);
+  return printable(text);
+}
+
+/// The start of `text`, printable and in quotes, for a message.
+RUNEBOOK_COLD inline std::string excerpt(std::string_view text, std::size_t most_bytes = 60) {
+  const std::size_t end = utf8::boundary(text, most_bytes);
+  return fmt::format("'{}{}'", printable(text.substr(0, end)), end < text.size() ? "..." : "");
+}
+
+}  // namespace runebook

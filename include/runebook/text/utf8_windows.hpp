@@ -1,0 +1,141 @@
+// UTF-8, 64 bytes at a time. Whatever needs a decision is left to the caller and utf8.hpp.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "runebook/simd/dispatch.hpp"
+#include "runebook/text/markers.hpp"
+#include "runebook/text/utf8.hpp"
+
+namespace runebook::utf8 {
+
+inline constexpr std::size_t window_bytes = 64;
+
+/// The well-formed start of a text.
+struct Run {
+  std::size_t bytes = 0;
+  std::size_t characters = 0;
+  unsigned longest = 1;  ///< No character of the run has more bytes.
+};
+
+namespace detail {
+
+/// The bytes at the end of a full window that belong to a character which goes on past it.
+inline std::size_t overhang(const std::uint8_t* window) {
+  // At most one term is set in well-formed text, and in any other the window is refused anyway.
+  return std::size_t{window[63] >= 0xC0} | std::size_t{window[62] >= 0xE0} * 2 |
+         std::size_t{window[61] >= 0xF0} * 3;
+}
+
+template <class Set, bool Store>
+RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* out) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  Run run;
+  while (run.bytes < text.size()) {
+    const std::size_t available = text.size() - run.bytes;
+    std::size_t size = std::min(available, window_bytes);
+    const typename Set::Window window(bytes + run.bytes, available);
+    if constexpr (Store) {
+      if (window.displaced_controls() << (window_bytes - size) != 0) break;
+    }
+    const std::uint64_t high = window.non_ascii();
+    if (high == 0) {
+      if constexpr (Store) window.widen(out + run.characters);
+      run.bytes += size;
+      run.characters += size;
+      continue;
+    }
+
+    // Each lead byte says which of the next bytes must be continuations; no other may be one.
+    const std::uint64_t leads = window.at_least(0xC0);
+    const std::uint64_t continuations = high & ~leads;
+    const std::uint64_t long_leads = window.at_least(0xE0);
+    std::uint64_t expected = leads << 1;
+    std::uint64_t faults = leads & ~window.at_least(0xC2);
+    unsigned longest = 2;
+    if (long_leads != 0) {
+      const std::uint64_t next_high = window.at_least(0xA0);
+      faults |= (window.equal(0xE0) << 1 & ~next_high) | (window.equal(0xED) << 1 & next_high);
+      expected |= long_leads << 2;
+      longest = 3;
+      if (const std::uint64_t four_leads = window.at_least(0xF0); four_leads != 0) {
+        const std::uint64_t next_wide = window.at_least(0x90);
+        faults |= (window.equal(0xF0) << 1 & ~next_wide) | (window.equal(0xF4) << 1 & next_wide) |
+                  window.at_least(0xF5);
+        expected |= four_leads << 3;
+        longest = 4;
+      }
+    }
+    if ((faults | (expected ^ continuations)) != 0) break;
+
+    // A short window ends in zeros, so a character that is cut off there has failed above.
+    if (size == window_bytes) size -= overhang(bytes + run.bytes);
+    const std::uint64_t starts = ~continuations & ~std::uint64_t{0} >> (window_bytes - size);
+    if constexpr (Store) window.decode(starts, out + run.characters);
+    run.bytes += size;
+    run.characters += static_cast<std::size_t>(std::popcount(starts));
+    run.longest = std::max(run.longest, longest);
+  }
+  return run;
+}
+
+/// The same without vector instructions: eight bytes at once while they are printable ASCII.
+template <bool Store>
+Run read_words(std::string_view text, std::uint32_t* out) {
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  Run run;
+  while (run.bytes < text.size()) {
+    const std::string_view rest(text.data() + run.bytes, text.size() - run.bytes);
+    if (static_cast<std::uint8_t>(rest[0]) < 0x80 && rest.size() >= 8) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, rest.data(), sizeof word);
+      if (((word | (word - 0x20 * each_byte)) & 0x80 * each_byte) == 0) {
+        if constexpr (Store) {
+          std::array<std::uint8_t, 8> eight;
+          std::memcpy(eight.data(), &word, sizeof word);
+          std::copy(eight.begin(), eight.end(), out + run.characters);
+        }
+        run.bytes += 8;
+        run.characters += 8;
+        continue;
+      }
+    }
+    const Decoded next = decode(rest);
+    if (next.fault != Fault::none || (Store && is_marker(next.character))) break;
+    if constexpr (Store) out[run.characters] = ordinal(next.character);
+    run.bytes += next.length;
+    ++run.characters;
+    run.longest = std::max<unsigned>(run.longest, next.length);
+  }
+  return run;
+}
+
+template <bool Store>
+Run read(std::string_view text, std::uint32_t* out) {
+  return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
+    if constexpr (Set::has_window) {
+      return read_windows<Set, Store>(text, out);
+    } else {
+      return read_words<Store>(text, out);
+    }
+  });
+}
+
+}  // namespace detail
+
+/// Counts characters. Stops at most a window before ill-formed bytes.
+inline Run check(std::string_view text) { return detail::read<false>(text, nullptr); }
+
+/// Writes ordinals to `out`, which has room for one a byte and a window more. Stops at most a
+/// window before ill-formed bytes or a control character whose id went to a marker.
+inline Run read_ordinals(std::string_view text, std::uint32_t* out) {
+  return detail::read<true>(text, out);
+}
+
+}  // namespace runebook::utf8
