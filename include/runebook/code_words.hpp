@@ -1,0 +1,54 @@
+// Tells whether binary rows are code words, and how far they are from one.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "runebook/codebook.hpp"
+
+namespace runebook {
+
+enum class Verdict {
+  code_word,     ///< The row of an id. A row of zeros is that of PAD.
+  wrong_weight,  ///< No row has so many ones, or so few.
+  not_a_member   ///< The weight is possible, but no id has these ones.
+};
+
+struct RowCheck {
+  Verdict verdict;
+  Id id;                    ///< What the row decodes to.
+  std::uint32_t corrected;  ///< The bits in which the row differs from that id's.
+};
+
+/// Checks rows of zeros and ones: dense, sparse, `Packed` or `Indices`.
+template <RowInput Input>
+std::vector<RowCheck> check_rows(const Codebook& book, const Input& input) {
+  const auto reader = detail::reader_for(book.code(), input);
+  static_assert(decltype(reader)::metric == detail::Metric::cosine,
+                "binarize the output of a head first");
+  std::uint32_t least_weight = 0;
+  for (const Block& block : book.blocks()) least_weight += block.min_ones;
+  const std::vector<Id> ids = book.decode_ids(input);
+  std::vector<float> scratch(book.dimension());
+  std::vector<RowCheck> checks;
+  book.rows().cache.for_each<Column>(ids, true, [&](const Column* cells) {
+    const std::size_t row = checks.size();
+    const float* values = reader.read(row, scratch.data()).values;
+    if (values == nullptr) return checks.push_back({Verdict::code_word, marker::pad, 0});
+    std::uint32_t weight = 0;
+    for (std::size_t c = 0; c < book.dimension(); ++c) {
+      if (values[c] != 0 && values[c] != 1) detail::refuse_cell(row, c, "neither 0 nor 1");
+      weight += values[c] != 0 ? 1 : 0;
+    }
+    const detail::Record nearest(cells);
+    const auto shared = static_cast<std::uint32_t>(detail::dot(nearest, values));
+    const std::uint32_t corrected = weight + nearest.weight() - 2 * shared;
+    Verdict verdict = corrected == 0 ? Verdict::code_word : Verdict::not_a_member;
+    if (weight < least_weight || weight > book.max_weight()) verdict = Verdict::wrong_weight;
+    checks.push_back({verdict, ids[row], corrected});
+  });
+  return checks;
+}
+
+}  // namespace runebook

@@ -1,0 +1,213 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "runebook/codes/code.hpp"
+#include "runebook/decode/decoder.hpp"
+#include "runebook/output/forms.hpp"
+#include "runebook/output/sparse.hpp"
+#include "runebook/text/alphabet.hpp"
+#include "runebook/text/text_writer.hpp"
+
+namespace runebook {
+
+/// An alphabet and a code: a binary row for each character. Immutable, cheap to copy, and safe to
+/// share between threads.
+///
+///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Coprime{23, 31, 37,
+///     43}}; const runebook::Matrix<float> x = book.dense<float>("héllo"); const std::string text =
+///     book.decode(x);
+///
+/// Each output takes UTF-8 text, an array of ids or `all_ids()`. Its `_into` form fills the top
+/// rows of the caller's memory, allocates nothing, and returns the number of rows. If the input is
+/// bad or the buffer too small, it throws before it writes.
+class Codebook {
+ public:
+  Codebook(const Alphabet& alphabet, const Code& code)
+      : rows_(std::make_shared<const detail::Rows>(alphabet, code)) {}
+
+  // Moving copies, so that no codebook is ever left empty.
+  Codebook(const Codebook&) = default;
+  Codebook& operator=(const Codebook&) = default;
+
+  [[nodiscard]] const Alphabet& alphabet() const { return code().alphabet(); }
+  /// The number of ids, markers included.
+  [[nodiscard]] Id size() const { return alphabet().size(); }
+  [[nodiscard]] Id capacity() const { return alphabet().capacity(); }
+  /// The number of columns.
+  [[nodiscard]] Column dimension() const { return code().dimension(); }
+  /// The width of `indices`.
+  [[nodiscard]] std::uint32_t max_weight() const { return code().max_weight(); }
+  /// The width of `bits`.
+  [[nodiscard]] std::size_t packed_bytes() const { return code().packed_bytes(); }
+  [[nodiscard]] const std::vector<Block>& blocks() const { return code().blocks(); }
+
+  [[nodiscard]] Id char2int(char32_t c) const { return alphabet().char2int(c); }
+  [[nodiscard]] char32_t int2char(Id id) const { return alphabet().int2char(id); }
+  [[nodiscard]] IdRange all_ids() const { return {0, size()}; }
+
+  /// False if a generator is user-defined.
+  [[nodiscard]] bool has_line() const { return !code().line().empty(); }
+
+  /// The canonical `ALPHABET/CODE`: the codebook's whole identity, and its saved form.
+  [[nodiscard]] std::string line() const {
+    if (!has_line()) detail::fail<ConfigError>("a user-defined generator has no codebook line");
+    return alphabet().line() + '/' + code().line();
+  }
+
+  /// The 64-bit FNV-1a hash of the line.
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    std::uint64_t hash = 0xCBF29CE484222325;
+    for (const char byte : line()) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100000001B3;
+    return hash;
+  }
+
+  /// Whether every id and row of `base` is the same here, so that its models still apply.
+  [[nodiscard]] bool extends(const Codebook& base) const {
+    const auto same_part = [](const auto& a, const auto& b) {
+      return !a.facts.line.empty() && a.facts.line == b.facts.line &&
+             a.facts.blocks == b.facts.blocks;
+    };
+    return alphabet().extends(base.alphabet()) &&
+           std::ranges::equal(code().parts(), base.code().parts(), same_part);
+  }
+
+  /// The number of rows that `source` gives. Throws whatever encoding it would.
+  [[nodiscard]] std::size_t count(const Source& source, const EncodeOptions& options = {}) const {
+    return detail::Job(alphabet(), source, options, sizeof(Id)).rows();
+  }
+
+  template <IndexNumber T = Id>
+  [[nodiscard]] std::vector<T> ids(const Source& source, const EncodeOptions& options = {}) const {
+    return detail::encode_ids<T>(*rows_, source, options);
+  }
+
+  template <Number Scalar = float>
+  [[nodiscard]] Matrix<Scalar> dense(const Source& source,
+                                     const EncodeOptions& options = {}) const {
+    return detail::encode_matrix<detail::DenseForm, Scalar>(*rows_, source, options);
+  }
+
+  /// The dense row of every id.
+  template <Number Scalar = std::uint8_t>
+  [[nodiscard]] Matrix<Scalar> table() const {
+    return dense<Scalar>(all_ids());
+  }
+
+  /// The columns of each row's ones, ascending, filled up to `max_weight()` with `dimension()`.
+  template <IndexNumber T = std::int32_t>
+  [[nodiscard]] Matrix<T> indices(const Source& source, const EncodeOptions& options = {}) const {
+    return detail::encode_matrix<detail::IndicesForm, T>(*rows_, source, options);
+  }
+
+  /// Rows of `packed_bytes()`: column c is bit c % 8 of byte c / 8.
+  [[nodiscard]] Matrix<std::uint8_t> bits(const Source& source,
+                                          const EncodeOptions& options = {}) const {
+    return detail::encode_matrix<detail::BitsForm, std::uint8_t>(*rows_, source, options);
+  }
+
+  template <Number Scalar = float, IndexNumber Index = int>
+  [[nodiscard]] SparseMatrix<Scalar, Index> sparse(const Source& source,
+                                                   const EncodeOptions& options = {}) const {
+    SparseMatrix<Scalar, Index> matrix;
+    detail::encode_sparse(*rows_, source, matrix, false, options);
+    return matrix;
+  }
+
+  template <Buffer B>
+  std::size_t ids_into(const Source& source, B&& buffer, const EncodeOptions& options = {}) const {
+    return into<detail::IdsForm>(source, buffer, options);
+  }
+
+  template <Buffer B>
+  std::size_t dense_into(const Source& source, B&& buffer,
+                         const EncodeOptions& options = {}) const {
+    return into<detail::DenseForm>(source, buffer, options);
+  }
+
+  template <Buffer B>
+  std::size_t indices_into(const Source& source, B&& buffer,
+                           const EncodeOptions& options = {}) const {
+    return into<detail::IndicesForm>(source, buffer, options);
+  }
+
+  template <Buffer B>
+  std::size_t bits_into(const Source& source, B&& buffer, const EncodeOptions& options = {}) const {
+    return into<detail::BitsForm>(source, buffer, options);
+  }
+
+  /// The matrix keeps its shape, and its rows past the text become empty. It allocates only if it
+  /// has never held, or reserved room for, so many entries.
+  template <Number Scalar, IndexNumber Index>
+  std::size_t sparse_into(const Source& source, SparseMatrix<Scalar, Index>& matrix,
+                          const EncodeOptions& options = {}) const {
+    return detail::encode_sparse(*rows_, source, matrix, true, options);
+  }
+
+  template <Number Scalar, IndexNumber Index, IndexNumber Offset>
+  std::size_t sparse_into(const Source& source, const CsrArrays<Scalar, Index, Offset>& arrays,
+                          const EncodeOptions& options = {}) const {
+    return detail::encode_csr(*rows_, source, arrays, options);
+  }
+
+  /// For each row, the id other than PAD with the highest cosine similarity, the lowest on a tie;
+  /// PAD for exact zeros. For `Logits` and `Probabilities`, the most probable id. Always exact.
+  template <Decodable Input>
+  [[nodiscard]] std::vector<Id> decode_ids(const Input& input,
+                                           const DecodeOptions& options = {}) const {
+    return detail::decode_ids(code(), input, options);
+  }
+
+  /// The text of `decode_ids`.
+  template <Decodable Input>
+  [[nodiscard]] std::string decode(const Input& input, const DecodeOptions& options = {}) const {
+    std::vector<std::string> texts = decode_each(input, options);
+    for (std::size_t i = 1; i < texts.size(); ++i) texts[0] += texts[i];
+    return std::move(texts[0]);
+  }
+
+  /// A string for each of `options.lengths`.
+  template <Decodable Input>
+  [[nodiscard]] std::vector<std::string> decode_each(const Input& input,
+                                                     const DecodeOptions& options) const {
+    const std::vector<Id> ids = decode_ids(input, options);
+    std::vector<std::string> texts;
+    detail::for_each_string(ids.size(), options, [&](std::size_t first, std::size_t length) {
+      std::span<const Id> own = std::span(ids).subspan(first, length);
+      const auto etx = options.stop_at_etx ? std::ranges::find(own, marker::etx) : own.end();
+      if (etx != own.end()) own = {own.begin(), etx + 1};
+      texts.emplace_back().reserve(own.size());
+      detail::append_text(alphabet(), own, options.show_markers, texts.back());
+    });
+    return texts;
+  }
+
+  /// The `k` best ids of each row with their scores; fewer if there are not so many to choose from.
+  template <RowInput Input>
+  [[nodiscard]] Ranked top_k(const Input& input, std::size_t k,
+                             const DecodeOptions& options = {}) const {
+    return detail::decode_top_k(code(), input, k, options);
+  }
+
+  /// For the layers that are built on a codebook. Not a stable interface.
+  [[nodiscard]] const detail::BoundCode& code() const { return rows_->code; }
+  [[nodiscard]] const detail::Rows& rows() const { return *rows_; }
+
+ private:
+  template <class Form, class B>
+  std::size_t into(const Source& source, B& buffer, const EncodeOptions& options) const {
+    return detail::encode_into<Form>(*rows_, source, detail::rows_of(buffer, Form::columns(code())),
+                                     options);
+  }
+
+  std::shared_ptr<const detail::Rows> rows_;
+};
+
+}  // namespace runebook

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runebook/codes/generator.hpp"
+#include "runebook/codes/parameters.hpp"
+#include "runebook/codes/structure.hpp"
+#include "runebook/text/alphabet.hpp"
+
+namespace runebook {
+
+namespace detail {
+
+inline void add_bits(std::uint32_t bits, Ones& row) {
+  for (; bits != 0; bits &= bits - 1) row.add(static_cast<Column>(std::countr_zero(bits)));
+}
+
+inline std::uint32_t bits_at(std::span<const Column> ones) {
+  std::uint32_t bits = 0;
+  for (const Column column : ones) bits |= 1U << column;
+  return bits;
+}
+
+}  // namespace detail
+
+/// `binary:B`: the bits of the id, lowest first. A dense baseline.
+///
+///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Binary{21}};
+template <Parameters P = Values>
+class Binary : public detail::BuiltIn<Binary<P>> {
+ public:
+  template <class... Arguments>
+  explicit Binary(const Arguments&... bits) : parameters_(bits...) {
+    detail::check_parameters("binary:B", parameters_.get(), 1);
+  }
+
+  void bind(const Alphabet& alphabet) { capacity_ = alphabet.capacity(); }
+
+  [[nodiscard]] std::vector<Block> blocks() const { return {Block::free(width())}; }
+
+  void ones(Id id, Ones& row) const { detail::add_bits(static_cast<Id>(id & mask()), row); }
+
+  [[nodiscard]] std::uint32_t max_weight() const {
+    // The heaviest id is the last, or else the longest run of ones below it.
+    return std::min(width(), static_cast<std::uint32_t>(std::bit_width(capacity_)) - 1);
+  }
+
+  [[nodiscard]] std::uint64_t period() const { return width() < 32 ? mask() + 1 : complete; }
+  [[nodiscard]] std::string line() const { return detail::spell("binary", parameters_.get()); }
+  [[nodiscard]] std::vector<detail::Separation> separations() const { return {{1, period()}}; }
+
+  [[nodiscard]] detail::Key key() const {
+    const Column used = std::min(width(), static_cast<Column>(std::bit_width(capacity_ - 1)));
+    return {detail::shapes_by_weight(used, 0, max_weight()), period()};
+  }
+
+  [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
+    return detail::bits_at(ones);
+  }
+
+ private:
+  [[nodiscard]] Column width() const { return parameters_.get()[0]; }
+  [[nodiscard]] std::uint64_t mask() const { return (1ULL << std::min(width(), 32U)) - 1; }
+
+  P parameters_;
+  Id capacity_ = limits::capacity;
+};
+
+template <class... Arguments>
+Binary(Arguments...) -> Binary<typename detail::ParametersFor<Arguments...>::Type>;
+
+}  // namespace runebook

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runebook/codes/generator.hpp"
+#include "runebook/codes/parameters.hpp"
+#include "runebook/codes/structure.hpp"
+
+namespace runebook {
+
+/// `choose:N,k`: the id-th k-subset of N columns, in lexicographic order.
+///
+///     const runebook::Codebook book{runebook::Alphabet::utf8(1), runebook::Choose{17, 2}};
+///
+/// Counted back from the last subset, a rank is a sum of one binomial for each one: the j-th from
+/// the right, lying s columns left of its rightmost place, adds C(s + j - 1, j).
+template <Parameters P = Values>
+class Choose : public detail::BuiltIn<Choose<P>> {
+ public:
+  template <class... Arguments>
+  explicit Choose(const Arguments&... n_and_k) : parameters_(n_and_k...) {
+    detail::check_parameters("choose:N,k", parameters_.get(), 2);
+    if (k() > n()) detail::fail<ConfigError>("{} is impossible: k is more than N", line());
+    if (k() > limits::weight) {
+      detail::fail<ConfigError>("{} is past the limit of {} ones a row", line(), limits::weight);
+    }
+    // Once the ones on the right can count past every id, those on the left never move.
+    count_ = n() - k() + 1;
+    while (levels_.size() + 1 < k() && count_ < limits::capacity) add_level();
+  }
+
+  [[nodiscard]] std::vector<Block> blocks() const { return {Block::k_hot(n(), k())}; }
+
+  void ones(Id id, Ones& row) const {
+    std::uint64_t rank = count_ - 1 - (id < count_ ? id : id % static_cast<Id>(count_));
+    const auto moving = static_cast<std::uint32_t>(levels_.size() + 1);
+    for (Column column = 0; column < k() - moving; ++column) row.add(column);
+    for (std::uint32_t j = moving; j > 1; --j) {
+      const Level& level = levels_[j - 2];
+      std::uint32_t shift = level.guide[rank >> level.guide_shift];
+      while (level.binomials[shift + 1] <= rank) ++shift;
+      rank -= level.binomials[shift];
+      row.add(n() - j - shift);
+    }
+    row.add(n() - 1 - static_cast<Column>(rank));
+  }
+
+  [[nodiscard]] std::uint64_t period() const {
+    return count_ < limits::capacity ? count_ : complete;
+  }
+
+  [[nodiscard]] std::string line() const { return detail::spell("choose", parameters_.get()); }
+  [[nodiscard]] detail::Key key() const { return {{{{0, n(), k()}}}, period()}; }
+  [[nodiscard]] std::vector<detail::Separation> separations() const { return {{2, period()}}; }
+
+  [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
+    std::uint64_t rank = 0;
+    for (const Column column : ones) {
+      std::uint32_t j = 0;
+      for (const Column other : ones) j += other >= column ? 1 : 0;
+      const std::uint32_t shift = n() - j - column;
+      if (j <= levels_.size() + 1) {
+        rank += j == 1 ? shift : levels_[j - 2].binomials[shift];
+      } else if (column != k() - j) {
+        return no_id;
+      }
+    }
+    return count_ - 1 - rank;
+  }
+
+ private:
+  struct Level {
+    std::vector<std::uint64_t> binomials;  ///< By shift, and last the count of all placements.
+    std::vector<std::uint32_t> guide;      ///< From a rank's top bits to a shift not past its own.
+    unsigned guide_shift = 0;
+  };
+
+  [[nodiscard]] std::uint32_t n() const { return parameters_.get()[0]; }
+  [[nodiscard]] std::uint32_t k() const { return parameters_.get()[1]; }
+
+  RUNEBOOK_COLD void add_level() {
+    const std::size_t places = n() - k() + 1;
+    Level level;
+    level.binomials.resize(places + 1);
+    for (std::size_t s = 1; s <= places; ++s) {
+      level.binomials[s] =
+          level.binomials[s - 1] + (levels_.empty() ? s : levels_.back().binomials[s]);
+    }
+    count_ = level.binomials.back();
+    while (count_ >> level.guide_shift > std::min<std::size_t>(32 * places, 4096)) {
+      ++level.guide_shift;
+    }
+    std::uint32_t shift = 0;
+    for (std::uint64_t rank = 0; rank < count_; rank += std::uint64_t{1} << level.guide_shift) {
+      while (level.binomials[shift + 1] <= rank) ++shift;
+      level.guide.push_back(shift);
+    }
+    levels_.push_back(std::move(level));
+  }
+
+  P parameters_;
+  std::vector<Level> levels_;  ///< For the second one from the right, the third, and so on.
+  std::uint64_t count_ = 0;    ///< The placements of the ones that move.
+};
+
+template <class... Arguments>
+Choose(Arguments...) -> Choose<typename detail::ParametersFor<Arguments...>::Type>;
+
+}  // namespace runebook

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "runebook/codes/generator.hpp"
+#include "runebook/codes/parameters.hpp"
+#include "runebook/codes/structure.hpp"
+#include "runebook/text/alphabet.hpp"
+
+namespace runebook {
+
+/// `coprime:m1,m2,..`: block j is one-hot of the id modulo mj.
+///
+///     const runebook::Codebook book{runebook::Alphabet::utf8(1), runebook::Coprime{3, 5, 11}};
+template <Parameters P = Values>
+class Coprime : public detail::BuiltIn<Coprime<P>> {
+ public:
+  template <class... Arguments>
+  explicit Coprime(const Arguments&... moduli) : moduli_(moduli...) {
+    const auto m = moduli_.get();
+    detail::check_parameters("coprime:m1,m2,..", m, 0);
+    for (std::size_t i = 0; i < m.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        if (const std::uint32_t factor = std::gcd(m[i], m[j]); factor != 1) {
+          detail::fail<ConfigError>("the moduli {} and {} are not co-prime: both divide by {}",
+                                    m[j], m[i], factor);
+        }
+      }
+      quotients_.emplace_back(1, m[i]);
+    }
+  }
+
+  [[nodiscard]] std::vector<Block> blocks() const {
+    std::vector<Block> blocks;
+    for (const std::uint32_t modulus : moduli_.get()) blocks.push_back(Block::one_hot(modulus));
+    return blocks;
+  }
+
+  void ones(Id id, Ones& row) const {
+    const detail::Ratio* quotient = quotients_.data();
+    Column offset = 0;
+    for (const std::uint32_t modulus : moduli_.get()) {
+      row.add(offset + id - quotient++->of(id) * modulus);
+      offset += modulus;
+    }
+  }
+
+  [[nodiscard]] std::uint64_t period() const {
+    const auto m = moduli_.get();
+    return std::accumulate(m.begin(), m.end(), std::uint64_t{1}, detail::saturating_product);
+  }
+
+  [[nodiscard]] std::string line() const { return detail::spell("coprime", moduli_.get()); }
+
+  /// Prepares the Chinese remainder theorem over as few of the last moduli as tell ids apart.
+  void bind(const Alphabet& alphabet) {
+    const auto m = moduli_.get();
+    Column offset = std::accumulate(m.begin(), m.end(), Column{0});
+    terms_.clear();
+    key_period_ = 1;
+    for (std::size_t j = m.size(); j-- > 0 && key_period_ < alphabet.capacity();) {
+      offset -= m[j];
+      terms_.push_back({{offset, m[j], 1}, 0});
+      key_period_ *= m[j];
+    }
+    for (Term& term : terms_) {
+      const std::uint64_t others = key_period_ / term.pick.width;
+      while (term.unit % term.pick.width != 1 % term.pick.width) term.unit += others;
+    }
+  }
+
+  [[nodiscard]] detail::Key key() const {
+    detail::Key key{{{}}, key_period_};
+    for (const Term& term : terms_) key.shapes[0].push_back(term.pick);
+    return key;
+  }
+
+  [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
+    // The period is under 2^42 and the widths add up to 2^22 at most, so the sum fits.
+    std::uint64_t sum = 0;
+    for (std::size_t j = 0; j < ones.size(); ++j) {
+      sum += (ones[j] - terms_[j].pick.offset) * terms_[j].unit;
+    }
+    return sum % key_period_;
+  }
+
+  [[nodiscard]] std::vector<detail::Separation> separations() const {
+    std::vector<detail::Separation> all;
+    for (const std::uint32_t modulus : moduli_.get()) all.push_back({2, modulus});
+    return all;
+  }
+
+ private:
+  struct Term {
+    detail::Pick pick;
+    std::uint64_t unit;  ///< 1 modulo this modulus, 0 modulo the key's others.
+  };
+
+  P moduli_;
+  std::vector<detail::Ratio> quotients_;
+  std::vector<Term> terms_;
+  std::uint64_t key_period_ = 1;
+};
+
+template <class... Arguments>
+Coprime(Arguments...) -> Coprime<typename detail::ParametersFor<Arguments...>::Type>;
+
+}  // namespace runebook

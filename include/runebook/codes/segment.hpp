@@ -1,0 +1,117 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "runebook/codes/generator.hpp"
+#include "runebook/codes/parameters.hpp"
+#include "runebook/codes/spelling.hpp"
+#include "runebook/codes/structure.hpp"
+
+namespace runebook {
+
+/// `length`: one-hot of the character's UTF-8 length. It only adds redundancy.
+///
+///     const auto code = runebook::concat(runebook::Length{}, runebook::Choose{45, 5});
+class Length : public detail::Spelling, public detail::BuiltIn<Length> {
+ public:
+  static std::vector<Block> blocks() { return {Block::one_hot(4)}; }
+  void ones(Id id, Ones& row) const { row.add(bytes_of(id).length - 1); }
+
+  static std::uint64_t period() { return 1; }
+  static std::string line() { return "length"; }
+};
+
+/// `segment[:S]`: one-hot of the UTF-8 length, of the first byte, and of each further byte.
+///
+///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Segment{}};
+template <Parameters P = Values>
+class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
+ public:
+  template <class... Arguments>
+  explicit Segment(const Arguments&... segments) : parameters_(segments...) {
+    if (parameters_.get().empty()) return;
+    detail::check_parameters("segment:S", parameters_.get(), 1);
+    if (segments_used() > 4) detail::fail<ConfigError>("in segment:S, S must be from 1 to 4");
+  }
+
+  void bind(const Alphabet& alphabet) {
+    Spelling::bind(alphabet);
+    if (alphabet.longest() > segments_used()) {
+      detail::fail<ConfigError>(
+          "segment:{0} is too short for an alphabet with characters of {1} bytes; segment:{1} fits",
+          segments_used(), alphabet.longest());
+    }
+  }
+
+  [[nodiscard]] std::vector<Block> blocks() const {
+    std::vector<Block> blocks(segments_used() + 1, Block::optional(64));
+    blocks[0] = Block::one_hot(4);
+    blocks[1] = Block::one_hot(256);
+    return blocks;
+  }
+
+  void ones(Id id, Ones& row) const {
+    const utf8::Bytes bytes = bytes_of(id);
+    row.add(bytes.length - 1);
+    row.add(lead_offset + bytes.values[0]);
+    for (unsigned i = 1; i < bytes.length; ++i) row.add(offset(i) + (bytes.values[i] & 0x3FU));
+  }
+
+  [[nodiscard]] std::uint32_t max_weight() const {
+    return 1 + std::min(segments_used(), longest_possible());
+  }
+
+  [[nodiscard]] std::string line() const {
+    return segments_used() == default_segments() ? "segment"
+                                                 : detail::spell("segment", parameters_.get());
+  }
+
+  [[nodiscard]] RUNEBOOK_COLD detail::Key key() const {
+    // The first bytes that each length can have, and the markers.
+    constexpr std::array<detail::Pick, 4> leads = {{{lead_offset, 0x80, 1},
+                                                    {lead_offset + 0xC2, 0x1E, 1},
+                                                    {lead_offset + 0xE0, 0x10, 1},
+                                                    {lead_offset + 0xF0, 0x05, 1}}};
+    detail::Key key{{{{0, 1, 1}, {lead_offset + marker_base + 1, markers.size() - 1, 1}}},
+                    complete};
+    for (unsigned length = 1; length <= alphabet().longest(); ++length) {
+      key.shapes.push_back({{length - 1, 1, 1}, leads[length - 1]});
+      for (unsigned i = 1; i < length; ++i) key.shapes.back().push_back({offset(i), 64, 1});
+    }
+    return key;
+  }
+
+  [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
+    utf8::Bytes bytes{{static_cast<std::uint8_t>(ones[1] - lead_offset), 0, 0, 0}, ones[0] + 1};
+    for (unsigned i = 1; i < bytes.length && i < bytes.values.size(); ++i) {
+      bytes.values[i] = static_cast<std::uint8_t>(0x80 | (ones[i + 1] - offset(i)));
+    }
+    return id_of(bytes);
+  }
+
+  static std::vector<detail::Separation> separations() { return {{2}}; }
+
+ private:
+  static constexpr Column lead_offset = 4;
+
+  static constexpr Column offset(unsigned byte) { return lead_offset + 256 + 64 * (byte - 1); }
+
+  [[nodiscard]] unsigned default_segments() const {
+    return alphabet().is_custom() ? 4 : alphabet().longest();
+  }
+  [[nodiscard]] unsigned segments_used() const {
+    return parameters_.get().empty() ? default_segments() : parameters_.get()[0];
+  }
+
+  P parameters_;
+};
+
+template <class... Arguments>
+Segment(Arguments...) -> Segment<typename detail::ParametersFor<Arguments...>::Type>;
+
+}  // namespace runebook

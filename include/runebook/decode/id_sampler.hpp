@@ -1,0 +1,123 @@
+// Draws an id in proportion to exp(score / temperature).
+//
+// The key's blocks are drawn independently, and the id that they give is kept with the chance that
+// the rest of its row leaves it. If that keeps failing, every candidate is weighed. Both are exact.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "runebook/base/random.hpp"
+#include "runebook/decode/key_layout.hpp"
+#include "runebook/decode/ranking.hpp"
+
+namespace runebook::detail {
+
+class IdSampler {
+ public:
+  IdSampler(const BoundCode& code, const Candidates& candidates, double temperature)
+      : code_(code),
+        candidates_(candidates),
+        temperature_(temperature),
+        key_(code),
+        record_(code.record_size()),
+        scratch_(limits::weight) {}
+
+  Id draw(const float* scores, Random& random) {
+    const std::size_t attempts = key_.exists() ? candidates_.size() / 256 : 0;
+    if (attempts != 0) prepare(scores);
+    for (std::size_t i = 0; i < attempts; ++i) {
+      if (const Id id = attempt(scores, random); id != no_id) return id;
+    }
+    return weigh_all(scores, random);
+  }
+
+ private:
+  /// Replaces scores by weights relative to the largest, and returns the log of their true sum.
+  double to_weights(std::span<double> scores) const {
+    const double largest = *std::ranges::max_element(scores);
+    double sum = 0;
+    for (double& score : scores) sum += score = std::exp((score - largest) / temperature_);
+    return largest + temperature_ * std::log(sum);
+  }
+
+  void prepare(const float* scores) {
+    rest_bound_ = key_.rest_bound<simd::Portable>(scores, scratch_.data());
+    shape_weights_.clear();
+    pick_weights_.resize(key_.shapes().size());
+    for (const std::vector<Pick>& picks : key_.shapes()) {
+      std::vector<std::vector<double>>& weights = pick_weights_[shape_weights_.size()];
+      weights.resize(picks.size());
+      double mass = 0;
+      for (std::size_t i = 0; i < picks.size(); ++i) {
+        const float* first = scores + key_.offset() + picks[i].offset;
+        weights[i].assign(first, first + picks[i].width);
+        // Independent draws reach a set of ones in each of its orders.
+        mass += picks[i].count * to_weights(weights[i]);
+        for (std::uint32_t n = 2; n <= picks[i].count; ++n) mass -= temperature_ * std::log(n);
+      }
+      shape_weights_.push_back(mass);
+    }
+    to_weights(shape_weights_);
+  }
+
+  Id attempt(const float* scores, Random& random) {
+    const std::size_t shape = random.pick(shape_weights_);
+    ones_.clear();
+    double key_sum = 0;
+    for (std::size_t i = 0; i < key_.shapes()[shape].size(); ++i) {
+      const Pick& pick = key_.shapes()[shape][i];
+      for (std::uint32_t n = 0; n < pick.count; ++n) {
+        const Column column =
+            pick.offset + static_cast<Column>(random.pick(pick_weights_[shape][i]));
+        if (std::ranges::count(ones_, column) != 0) return no_id;
+        ones_.push_back(column);
+        key_sum += scores[key_.offset() + column];
+      }
+    }
+    const Id size = code_.alphabet().size();
+    const std::uint64_t laps = (size + key_.period() - 1) / key_.period();
+    const std::uint64_t drawn = key_.invert(ones_) + random.below(laps) * key_.period();
+    const auto id = static_cast<Id>(drawn);
+    if (drawn >= size || !candidates_.contains(id)) return no_id;
+    code_.write({&id, 1}, record_.data());
+    const double shortfall = dot(Record(record_.data()), scores) - key_sum - rest_bound_;
+    return random.uniform() < std::exp(shortfall / temperature_) ? id : no_id;
+  }
+
+  /// Draws within each run of candidates, and lets that draw replace the earlier by its share.
+  Id weigh_all(const float* scores, Random& random) {
+    Id drawn = no_id;
+    double mass_so_far = -std::numeric_limits<double>::infinity();
+    std::vector<double> weights;
+    candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
+      weights.resize(ids.size());
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        weights[i] = dot(Record(records + i * code_.record_size()), scores);
+      }
+      std::array<double, 2> masses = {mass_so_far, to_weights(weights)};
+      mass_so_far = to_weights(masses);
+      if (random.pick(masses) == 1) drawn = ids[random.pick(weights)];
+    });
+    return drawn;
+  }
+
+  const BoundCode& code_;
+  const Candidates& candidates_;
+  double temperature_;
+  KeyLayout key_;
+  double rest_bound_ = 0;
+  std::vector<double> shape_weights_;
+  std::vector<std::vector<std::vector<double>>> pick_weights_;  ///< By shape, pick and column.
+  std::vector<Column> ones_;
+  std::vector<Column> record_;
+  std::vector<ColumnValue> scratch_;
+};
+
+}  // namespace runebook::detail

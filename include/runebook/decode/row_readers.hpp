@@ -1,0 +1,291 @@
+// Every kind of decoder input as rows of floats.
+//
+// A reader has `rows()`, a `metric`, and `read(row, scratch)`. One whose rows are often equal also
+// has `bytes(row)`, which lets the decoder reuse an earlier answer.
+#pragma once
+
+#include <Eigen/Core>
+#include <Eigen/SparseCore>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "runebook/codes/bound_code.hpp"
+#include "runebook/decode/head_scores.hpp"
+#include "runebook/decode/inputs.hpp"
+#include "runebook/decode/ranking.hpp"
+#include "runebook/simd/dispatch.hpp"
+
+namespace runebook::detail {
+
+struct RowView {
+  const float* values;  ///< Null for a vector of exact zeros.
+  double constant = 0;  ///< To add to the scores of a head.
+};
+
+[[noreturn]] RUNEBOOK_COLD inline void refuse_cell(std::size_t row, std::size_t column,
+                                                   std::string_view what) {
+  throw RowError(fmt::format("column {} is {}", column, what), row);
+}
+
+/// The cells of a dense expression, evaluated once if it has no memory of its own.
+template <EigenDense M>
+class Cells {
+ public:
+  using Scalar = typename M::Scalar;
+
+  /// A vector, whichever way it stands, is one row.
+  Cells(const M& matrix, std::size_t width, const char* form)
+      : matrix_(matrix.derived()), width_(width) {
+    const bool standing = M::ColsAtCompileTime == 1 && width != 1;
+    const Eigen::Index columns = standing ? matrix_.rows() : matrix_.cols();
+    rows_ = static_cast<std::size_t>(standing ? 1 : matrix_.rows());
+    row_step_ = matrix_.rowStride();
+    column_step_ = standing ? matrix_.rowStride() : matrix_.colStride();
+
+    if (static_cast<std::size_t>(columns) != width_) {
+      fail<SizeError>("the input has {} columns, but this codebook's {} have {}", columns, form,
+                      width);
+    }
+  }
+
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] std::size_t width() const { return width_; }
+  [[nodiscard]] bool contiguous() const { return column_step_ == 1; }
+  [[nodiscard]] const Scalar* row(std::size_t i) const {
+    return matrix_.data() + static_cast<Eigen::Index>(i) * row_step_;
+  }
+  [[nodiscard]] Scalar at(std::size_t i, std::size_t column) const {
+    return row(i)[static_cast<Eigen::Index>(column) * column_step_];
+  }
+
+  /// Empty if the row's cells lie apart.
+  [[nodiscard]] std::string_view bytes(std::size_t i) const {
+    return {reinterpret_cast<const char*>(row(i)), contiguous() ? width_ * sizeof(Scalar) : 0};
+  }
+
+ private:
+  using Derived = std::remove_cvref_t<decltype(std::declval<const M&>().derived())>;
+  static constexpr bool has_memory = (Derived::Flags & Eigen::DirectAccessBit) != 0;
+
+  std::conditional_t<has_memory, const Derived&, const typename Derived::PlainObject> matrix_;
+  std::size_t rows_ = 0;
+  std::size_t width_ = 0;
+  Eigen::Index row_step_ = 0;
+  Eigen::Index column_step_ = 0;
+};
+
+/// A type that holds every value of `Scalar` closely enough.
+template <class Scalar>
+using Wide = std::conditional_t<std::is_same_v<Scalar, long double>, long double, double>;
+
+/// Writes `value(0)`, `value(1)`, ... as floats, scaled by a power of two that keeps their sums
+/// clear of overflow and underflow. That changes no cosine. Returns false if all are zero.
+template <class Value>
+bool scale_to_floats(std::size_t row, std::size_t width, const Value& value, float* out) {
+  decltype(value(0)) largest = 0;
+  for (std::size_t c = 0; c < width; ++c) {
+    if (!std::isfinite(value(c))) refuse_cell(row, c, std::isnan(value(c)) ? "NaN" : "infinite");
+    largest = std::max(largest, std::abs(value(c)));
+  }
+  if (largest == 0) return false;
+  const int exponent = largest > 0x1p-40 && largest < 0x1p40 ? 0 : -std::ilogb(largest);
+  for (std::size_t c = 0; c < width; ++c) {
+    out[c] = static_cast<float>(exponent == 0 ? value(c) : std::scalbn(value(c), exponent));
+  }
+  return true;
+}
+
+/// Whether floats can be searched as they are: finite, not all zero, and of a moderate size.
+inline bool moderate(const float* values, std::size_t width) {
+  const float largest =
+      simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE { return Set::magnitude(values, width); });
+  return largest > 0x1p-40F && largest < 0x1p40F;
+}
+
+template <EigenDense M>
+class VectorReader : public Cells<M> {
+ public:
+  using Scalar = typename M::Scalar;
+  static constexpr Metric metric = Metric::cosine;
+  static constexpr bool repeats = std::is_integral_v<Scalar>;
+
+  VectorReader(const BoundCode& code, const M& matrix)
+      : Cells<M>(matrix, code.dimension(), "rows") {}
+
+  RowView read(std::size_t row, float* scratch) const {
+    const std::size_t width = this->width();
+    const float* values = scratch;
+    if (!this->contiguous()) {
+      for (std::size_t c = 0; c < width; ++c) scratch[c] = static_cast<float>(this->at(row, c));
+    } else if constexpr (std::is_same_v<Scalar, float>) {
+      values = this->row(row);
+    } else {
+      const auto size = static_cast<Eigen::Index>(width);
+      Eigen::ArrayXf::Map(scratch, size) =
+          Eigen::ArrayX<Scalar>::Map(this->row(row), size).template cast<float>();
+    }
+    if (moderate(values, width)) return {values};
+    const auto value = [&](std::size_t c) { return static_cast<Wide<Scalar>>(this->at(row, c)); };
+    return {scale_to_floats(row, width, value, scratch) ? scratch : nullptr};
+  }
+};
+
+template <EigenSparse M>
+class SparseReader {
+ public:
+  using Scalar = typename M::Scalar;
+  static constexpr Metric metric = Metric::cosine;
+  static constexpr bool repeats = false;
+
+  SparseReader(const BoundCode& code, const M& matrix) : matrix_(matrix.derived()) {
+    if (matrix_.cols() != code.dimension()) {
+      fail<SizeError>("the input has {} columns, but this codebook's rows have {}", matrix_.cols(),
+                      code.dimension());
+    }
+  }
+
+  [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(matrix_.rows()); }
+
+  RowView read(std::size_t row, float* scratch) const {
+    const auto width = static_cast<std::size_t>(matrix_.cols());
+    const auto outer = static_cast<Eigen::Index>(row);
+    std::fill_n(scratch, width, 0.0F);
+    for (typename View::InnerIterator entry(matrix_, outer); entry; ++entry) {
+      scratch[entry.col()] = static_cast<float>(entry.value());
+    }
+    if (moderate(scratch, width)) return {scratch};
+    const auto value = [&](std::size_t c) {
+      return static_cast<Wide<Scalar>>(matrix_.coeff(outer, static_cast<Eigen::Index>(c)));
+    };
+    return {scale_to_floats(row, width, value, scratch) ? scratch : nullptr};
+  }
+
+ private:
+  using View =
+      Eigen::Ref<const Eigen::SparseMatrix<Scalar, Eigen::RowMajor, typename M::StorageIndex>>;
+  View matrix_;
+};
+
+template <EigenDense M>
+class PackedReader : public Cells<M> {
+ public:
+  static_assert(std::is_same_v<typename M::Scalar, std::uint8_t>, "packed bits are std::uint8_t");
+  static constexpr Metric metric = Metric::cosine;
+  static constexpr bool repeats = true;
+
+  PackedReader(const BoundCode& code, const M& matrix)
+      : Cells<M>(matrix, code.packed_bytes(), "packed rows"), dimension_(code.dimension()) {}
+
+  RowView read(std::size_t row, float* scratch) const {
+    std::fill_n(scratch, dimension_, 0.0F);
+    const float* values = nullptr;
+    for (std::size_t byte = 0; byte < this->width(); ++byte) {
+      for (unsigned bits = this->at(row, byte); bits != 0; bits &= bits - 1) {
+        const std::size_t column = 8 * byte + static_cast<unsigned>(std::countr_zero(bits));
+        if (column >= dimension_) refuse_cell(row, column, "set, but lies past the code's last");
+        scratch[column] = 1;
+        values = scratch;
+      }
+    }
+    return {values};
+  }
+
+ private:
+  std::size_t dimension_;
+};
+
+template <EigenDense M>
+class IndicesReader : public Cells<M> {
+ public:
+  static_assert(std::is_integral_v<typename M::Scalar>, "column indices are integers");
+  static constexpr Metric metric = Metric::cosine;
+  static constexpr bool repeats = true;
+
+  IndicesReader(const BoundCode& code, const M& matrix)
+      : Cells<M>(matrix, code.max_weight(), "rows of indices"), dimension_(code.dimension()) {}
+
+  RowView read(std::size_t row, float* scratch) const {
+    std::fill_n(scratch, dimension_, 0.0F);
+    const float* values = nullptr;
+    for (std::size_t i = 0; i < this->width(); ++i) {
+      const auto column = this->at(row, i);
+      if (std::cmp_equal(column, dimension_)) continue;
+      if (std::cmp_less(column, 0) || std::cmp_greater(column, dimension_)) {
+        refuse_cell(row, i, fmt::format("{}, but indices run from 0 to {}", column, dimension_));
+      }
+      scratch[column] = 1;
+      values = scratch;
+    }
+    return {values};
+  }
+
+ private:
+  std::size_t dimension_;
+};
+
+template <EigenDense M>
+class HeadReader : public Cells<M> {
+ public:
+  static constexpr Metric metric = Metric::sum;
+  static constexpr bool repeats = false;
+
+  HeadReader(const BoundCode& code, const M& matrix, Head head, bool are_logits)
+      : Cells<M>(matrix, code.dimension(), "rows"), code_(code), head_(head), logits_(are_logits) {}
+
+  RowView read(std::size_t row, float* scratch) const {
+    read_checked(row, scratch);
+    return {scratch, to_scores(code_.blocks(), head_, logits_, scratch)};
+  }
+
+  /// The row as it was given.
+  void read_checked(std::size_t row, float* scratch) const {
+    using Value = Wide<typename M::Scalar>;
+    for (std::size_t c = 0; c < this->width(); ++c) {
+      const auto value = static_cast<Value>(this->at(row, c));
+      if (!std::isfinite(value)) refuse_cell(row, c, std::isnan(value) ? "NaN" : "infinite");
+      if (!logits_ && (value < 0 || value > 1.001)) {
+        refuse_cell(row, c, fmt::format("{}, which is no probability", static_cast<double>(value)));
+      }
+      scratch[c] = static_cast<float>(std::clamp<Value>(value, -largest_logit, largest_logit));
+    }
+  }
+
+ private:
+  const BoundCode& code_;
+  Head head_;
+  bool logits_;
+};
+
+template <EigenDense M>
+VectorReader<M> reader_for(const BoundCode& code, const M& matrix) {
+  return {code, matrix};
+}
+template <EigenSparse M>
+SparseReader<M> reader_for(const BoundCode& code, const M& matrix) {
+  return {code, matrix};
+}
+template <class M>
+PackedReader<M> reader_for(const BoundCode& code, const Packed<M>& input) {
+  return {code, input.matrix};
+}
+template <class M>
+IndicesReader<M> reader_for(const BoundCode& code, const Indices<M>& input) {
+  return {code, input.matrix};
+}
+template <class M>
+HeadReader<M> reader_for(const BoundCode& code, const Logits<M>& input) {
+  return {code, input.matrix, input.head, true};
+}
+template <class M>
+HeadReader<M> reader_for(const BoundCode& code, const Probabilities<M>& input) {
+  return {code, input.matrix, input.head, false};
+}
+
+}  // namespace runebook::detail

@@ -1,0 +1,169 @@
+// For networks whose output layer is as wide as the code: activations, targets and sampling.
+// To decode such output, pass `Logits{output}` or `Probabilities{output}` to the codebook.
+#pragma once
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runebook/base/random.hpp"
+#include "runebook/codebook.hpp"
+#include "runebook/decode/id_sampler.hpp"
+
+namespace runebook {
+
+/// `Logits` or `Probabilities`.
+template <class T>
+concept HeadOutput = RowInput<T> && requires(const T& output) {
+  output.head;
+  output.matrix;
+};
+
+/// The target that PyTorch's cross-entropy skips.
+inline constexpr std::int64_t ignore_index = -100;
+
+/// The probabilities that a head gives its columns.
+template <class M>
+Matrix<float> probabilities(const Codebook& book, const Logits<M>& logits) {
+  const auto reader = detail::reader_for(book.code(), logits);
+  Matrix<float> result = detail::new_matrix<float>(reader.rows(), book.dimension());
+  for (std::size_t row = 0; row < reader.rows(); ++row) {
+    float* values = result.data() + row * book.dimension();
+    reader.read_checked(row, values);
+    for (const Block& block : book.blocks()) {
+      Eigen::Map<Eigen::ArrayXf> x(values + block.offset, block.width);
+      if (logits.head == Head::sigmoid || block.is_free()) {
+        x = 1 / (1 + (-x).min(80.0F).exp());
+      } else {
+        x = (x - x.maxCoeff()).max(-80.0F).exp();
+        x /= x.sum();
+      }
+    }
+  }
+  return result;
+}
+
+/// A softmax over each block, and a sigmoid on blocks with any number of ones.
+template <EigenDense M>
+Matrix<float> softmax(const Codebook& book, const M& logits) {
+  return probabilities(book, Logits{logits, Head::softmax});
+}
+
+template <EigenDense M>
+Matrix<float> sigmoid(const Codebook& book, const M& logits) {
+  return probabilities(book, Logits{logits, Head::sigmoid});
+}
+
+/// The number of target columns that a block has: see `targets`.
+constexpr std::uint32_t target_count(const Block& block) {
+  return block.is_free() ? block.width : block.max_ones;
+}
+
+/// Training targets, block after block. A one-hot block has one, its column within the block; a
+/// k-hot block has k; a block with any number of ones has a 0 or 1 for each column. Absent blocks,
+/// and all blocks of PAD, have `ignore_index`.
+inline Matrix<std::int64_t> targets(const Codebook& book, const Source& source,
+                                    const EncodeOptions& options = {}) {
+  const std::vector<Id> ids = book.ids(source, options);
+  std::size_t width = 0;
+  for (const Block& block : book.blocks()) width += target_count(block);
+  Matrix<std::int64_t> result = detail::new_matrix<std::int64_t>(ids.size(), width);
+  std::int64_t* out = result.setConstant(ignore_index).data();
+  const Id* id = ids.data();
+  book.rows().cache.for_each<Column>(ids, true, [&](const Column* cells) {
+    const detail::Record record(cells);
+    const Column* one = record.begin();
+    const bool is_pad = *id++ == marker::pad;
+    for (const Block& block : book.blocks()) {
+      if (block.is_free() && !is_pad) std::fill_n(out, block.width, 0);
+      for (std::size_t i = 0; one != record.end() && *one - block.offset < block.width;
+           ++i, ++one) {
+        const Column column = *one - block.offset;
+        out[block.is_free() ? column : i] = block.is_free() ? 1 : column;
+      }
+      out += target_count(block);
+    }
+  });
+  return result;
+}
+
+/// Each block's own best guess: its best column, its best k, or its columns above one half. A block
+/// is left empty if the most probable id lacks it. The result need not be a code word.
+template <HeadOutput Output>
+Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
+  const auto reader = detail::reader_for(book.code(), output);
+  const bool has_absences = std::ranges::any_of(book.blocks(), &Block::may_be_absent);
+  Matrix<std::uint8_t> rows = book.dense<std::uint8_t>(
+      has_absences ? book.decode_ids(output) : std::vector<Id>(reader.rows()));
+  std::vector<float> scores(book.dimension());
+  std::vector<detail::ColumnValue> top(book.max_weight() + 1);
+  for (std::size_t row = 0; row < reader.rows(); ++row) {
+    reader.read(row, scores.data());
+    std::uint8_t* out = rows.data() + row * book.dimension();
+    for (const Block& block : book.blocks()) {
+      const std::span<std::uint8_t> cells(out + block.offset, block.width);
+      if (block.may_be_absent() && std::ranges::count(cells, 1) == 0) continue;
+      for (Column c = 0; c < block.width; ++c) {
+        cells[c] = block.is_free() && scores[block.offset + c] > 0 ? 1 : 0;
+      }
+      if (block.is_free()) continue;
+      detail::top_columns(scores.data(), block.offset, block.width, block.max_ones, top.data());
+      for (std::uint32_t i = 0; i < block.max_ones; ++i) out[top[i].column] = 1;
+    }
+  }
+  return rows;
+}
+
+/// The natural logarithm of the probability that each row gives to its id in `ids`; 0 for PAD.
+/// Independent blocks also spend probability on rows that are no id, so these need not add up to 1.
+template <HeadOutput Output>
+std::vector<double> log_probabilities(const Codebook& book, const Output& output,
+                                      std::span<const Id> ids) {
+  const auto reader = detail::reader_for(book.code(), output);
+  if (ids.size() != reader.rows()) {
+    detail::fail<SizeError>("there are {} ids for {} rows", ids.size(), reader.rows());
+  }
+  detail::check_ids(book.alphabet(), ids);
+  std::vector<float> scores(book.dimension());
+  std::vector<double> result;
+  book.rows().cache.for_each<Column>(ids, true, [&](const Column* cells) {
+    const std::size_t row = result.size();
+    if (ids[row] == marker::pad) return result.push_back(0);
+    const detail::RowView view = reader.read(row, scores.data());
+    result.push_back(view.constant + detail::dot(detail::Record(cells), view.values));
+  });
+  return result;
+}
+
+struct SampleOptions {
+  /// Draw only among these ids. By default, among all but PAD.
+  const IdSet* allowed = nullptr;
+  /// Log-probabilities are divided by this.
+  double temperature = 1;
+};
+
+/// One id for each row, drawn in exact proportion to its probability.
+template <HeadOutput Output>
+std::vector<Id> sample(const Codebook& book, const Output& output, Random& random,
+                       const SampleOptions& options = {}) {
+  if (!(options.temperature > 0) || std::isinf(options.temperature)) {
+    detail::fail<ConfigError>("the temperature must be positive and finite, not {}",
+                              options.temperature);
+  }
+  const auto reader = detail::reader_for(book.code(), output);
+  const detail::Candidates candidates(book.code(), options.allowed);
+  detail::IdSampler sampler(book.code(), candidates, options.temperature);
+  std::vector<float> scores(book.dimension());
+  std::vector<Id> ids(reader.rows());
+  for (std::size_t row = 0; row < ids.size(); ++row) {
+    ids[row] = sampler.draw(reader.read(row, scores.data()).values, random);
+  }
+  return ids;
+}
+
+}  // namespace runebook

@@ -1,0 +1,191 @@
+// The forms whose rows all have one length. Each says how a run of ids becomes its rows.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "runebook/base/memory.hpp"
+#include "runebook/output/job.hpp"
+#include "runebook/output/outlet.hpp"
+#include "runebook/output/row_buffer.hpp"
+#include "runebook/output/row_cache.hpp"
+
+namespace runebook::detail {
+
+/// A bound code with its cache: all that the forms need from a codebook.
+struct Rows {
+  Rows(const Alphabet& alphabet, const Code& parts) : code(alphabet, parts), cache(code) {}
+
+  BoundCode code;
+  RowCache cache;
+};
+
+/// Calls `task` with a function that copies at least `bytes`, in whole 16-byte moves. Rows are so
+/// short that a loop or a call for each would cost more than the copy.
+template <class Task>
+void with_short_copy(std::size_t bytes, const Task& task) {
+  static_assert(RowCache::overread >= 16 && Outlet::spill_bytes >= 16);
+  const auto fixed = [&]<std::size_t Bytes>() {
+    task([](void* to, const void* from) { std::memcpy(to, from, Bytes); });
+  };
+  if (bytes <= 16) return fixed.template operator()<16>();
+  if (bytes <= 32) return fixed.template operator()<32>();
+  if (bytes <= 48) return fixed.template operator()<48>();
+  if (bytes <= 64) return fixed.template operator()<64>();
+  task([bytes](void* to, const void* from) { std::memcpy(to, from, bytes); });
+}
+
+struct DenseForm {
+  static std::size_t columns(const BoundCode& code) { return code.dimension(); }
+  static Column padding(const BoundCode&) { return 0; }
+  template <class T>
+  static constexpr bool spills = false;
+
+  template <Number T>
+  static void write(const Rows& rows, std::span<const Id> ids, bool keep, T* out) {
+    const std::size_t width = rows.code.dimension();
+    std::memset(static_cast<void*>(out), 0, ids.size() * width * sizeof(T));
+    rows.cache.for_each<Column>(ids, keep, [out, width](const Column* cells) mutable {
+      for (const Column column : Record(cells)) out[column] = static_cast<T>(1);
+      out += width;
+    });
+  }
+};
+
+struct IndicesForm {
+  static std::size_t columns(const BoundCode& code) { return code.max_weight(); }
+  static Column padding(const BoundCode& code) { return code.dimension(); }
+  template <class T>
+  static constexpr bool spills = sizeof(T) == sizeof(Column);
+
+  template <IndexNumber T>
+  static void write(const Rows& rows, std::span<const Id> ids, bool keep, T* out) {
+    write(rows, ids, keep, out, [width = rows.code.max_weight()](Record) { return width; });
+  }
+
+  /// Writes each row's indices `advance(record)` cells after those of the row before.
+  template <IndexNumber T, class Advance>
+  static void write(const Rows& rows, std::span<const Id> ids, bool keep, T* out, Advance advance) {
+    const auto copy_rows = [&](auto copy) {
+      rows.cache.for_each<Column>(ids, keep, [out, copy, advance](const Column* cells) mutable {
+        const std::size_t step = advance(Record(cells));
+        copy(out, Record(cells).begin());
+        out += step;
+      });
+    };
+    const std::size_t width = rows.code.max_weight();
+    if constexpr (spills<T>) {
+      with_short_copy(width * sizeof(T), copy_rows);
+    } else {
+      copy_rows([width](T* to, const Column* from) { std::copy_n(from, width, to); });
+    }
+  }
+};
+
+struct BitsForm {
+  static std::size_t columns(const BoundCode& code) { return code.packed_bytes(); }
+  static Column padding(const BoundCode&) { return 0; }
+  template <class T>
+  static constexpr bool spills = true;
+
+  static void write(const Rows& rows, std::span<const Id> ids, bool keep, std::uint8_t* out) {
+    const std::size_t width = rows.code.packed_bytes();
+    if (!rows.cache.keeps_packed()) {
+      std::memset(out, 0, ids.size() * width);
+      rows.cache.for_each<Column>(ids, keep, [out, width](const Column* cells) mutable {
+        set_bits(Record(cells), out);
+        out += width;
+      });
+      return;
+    }
+    with_short_copy(width, [&](auto copy) {
+      rows.cache.for_each<std::uint8_t>(ids, keep, [=](const std::uint8_t* bits) mutable {
+        copy(out, bits);
+        out += width;
+      });
+    });
+  }
+};
+
+struct IdsForm {
+  static std::size_t columns(const BoundCode&) { return 1; }
+  static Column padding(const BoundCode&) { return marker::pad; }
+  template <class T>
+  static constexpr bool spills = false;
+
+  template <IndexNumber T>
+  static void write(const Rows&, std::span<const Id> ids, bool, T* out) {
+    if constexpr (sizeof(T) == sizeof(Id)) {
+      std::memcpy(out, ids.data(), ids.size_bytes());
+    } else {
+      std::copy(ids.begin(), ids.end(), out);
+    }
+  }
+};
+
+/// Hands `task` the ids of a piece, at most `step` at a time.
+template <class Task>
+void for_each_run(Job::Piece& piece, std::size_t step, const Task& task) {
+  for (std::span<const Id> ids = piece.next(); !ids.empty(); ids = piece.next()) {
+    for (std::size_t i = 0; i < ids.size(); i += step) {
+      task(ids.subspan(i, std::min(step, ids.size() - i)));
+    }
+  }
+}
+
+template <class Form, class T>
+void write_rows(const Rows& rows, const Job& job, const RowBuffer<T>& buffer, bool new_memory) {
+  const std::size_t row_bytes = buffer.columns * sizeof(T);
+  const bool stream = worth_streaming(job.rows() * row_bytes, new_memory);
+  // Only short rows are copied in whole moves.
+  const bool spills = Form::template spills<T> && row_bytes <= Outlet::staging_bytes;
+  job.run([&](Job::Piece& piece) {
+    Outlet outlet(buffer, piece.first_row(), piece.rows(), stream, spills);
+    for_each_run(piece, outlet.step(), [&](std::span<const Id> ids) {
+      Form::write(rows, ids, job.ids_repeat(), outlet.space<T>(ids.size()));
+      outlet.commit(ids.size());
+    });
+  });
+}
+
+template <class Form, class T>
+std::size_t encode_into(const Rows& rows, const Source& source, const RowBuffer<T>& buffer,
+                        const EncodeOptions& options) {
+  const Job job(rows.code.alphabet(), source, options, buffer.columns * sizeof(T));
+  buffer.require(job.rows());
+  write_rows<Form>(rows, job, buffer, false);
+  if (options.pad) buffer.fill_from(job.rows(), static_cast<T>(Form::padding(rows.code)));
+  return job.rows();
+}
+
+template <class Form, class T>
+Matrix<T> encode_matrix(const Rows& rows, const Source& source, const EncodeOptions& options) {
+  const std::size_t columns = Form::columns(rows.code);
+  const Job job(rows.code.alphabet(), source, options, columns * sizeof(T));
+  Matrix<T> matrix = new_matrix<T>(job.rows(), columns);
+  write_rows<Form>(rows, job, RowBuffer<T>{matrix.data(), job.rows(), columns, columns}, true);
+  return matrix;
+}
+
+template <IndexNumber T>
+std::vector<T> encode_ids(const Rows& rows, const Source& source, const EncodeOptions& options) {
+  const Job job(rows.code.alphabet(), source, options, sizeof(T));
+  std::vector<T> ids;
+  reserve(ids, job.rows());
+  if (job.pieces() > 1) {
+    ids.resize(job.rows());
+    write_rows<IdsForm>(rows, job, rows_of(ids, 1), true);
+    return ids;
+  }
+  job.run([&](Job::Piece& piece) {  // Appending saves the pass in which `resize` writes zeros.
+    for_each_run(piece, block_ids,
+                 [&](std::span<const Id> run) { ids.insert(ids.end(), run.begin(), run.end()); });
+  });
+  return ids;
+}
+
+}  // namespace runebook::detail

@@ -1,0 +1,133 @@
+// A source that has been checked and counted, so that writing its rows cannot fail half-way.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <span>
+
+#include "runebook/base/limits.hpp"
+#include "runebook/base/parallel.hpp"
+#include "runebook/output/source.hpp"
+#include "runebook/text/text_reader.hpp"
+
+namespace runebook::detail {
+
+/// Throws for the first id that the alphabet lacks. `first_row` is added to its position.
+inline void check_ids(const Alphabet& alphabet, std::span<const Id> ids,
+                      std::size_t first_row = 0) {
+  constexpr std::size_t run = 64;  // A fixed count and no early exit, so that it vectorises.
+  const Id size = alphabet.size();
+  std::size_t i = 0;
+  for (; i + run <= ids.size(); i += run) {
+    Id outside = 0;
+    for (std::size_t j = 0; j < run; ++j) outside |= ids[i + j] | (size - 1 - ids[i + j]);
+    if (outside >> 31 != 0) break;
+  }
+  for (; i < ids.size(); ++i) {
+    if (ids[i] < size) continue;
+    throw RowError(alphabet.why_missing_id(static_cast<std::int32_t>(ids[i])), first_row + i);
+  }
+}
+
+class Job {
+ public:
+  /// The share of one thread, read a block at a time.
+  class Piece {
+   public:
+    Piece(const Job& job, std::size_t index)
+        : job_(job), index_(index), next_(job.cuts_[index]), reader_(job.reader(index)) {}
+
+    [[nodiscard]] std::size_t index() const { return index_; }
+    [[nodiscard]] std::size_t first_row() const { return job_.first_rows_[index_]; }
+    [[nodiscard]] std::size_t rows() const { return job_.first_rows_[index_ + 1] - first_row(); }
+
+    /// The next ids; none at the end.
+    std::span<const Id> next() {
+      const Source& source = job_.source_;
+      if (source.kind() == Source::Kind::text) return {block_.data(), reader_.read(block_.data())};
+      const std::size_t first = next_;
+      next_ = std::min(first + block_ids, job_.cuts_[index_ + 1]);
+      if (source.kind() == Source::Kind::ids) return source.ids().subspan(first, next_ - first);
+      const std::span<Id> ids(block_.data(), next_ - first);
+      std::iota(ids.begin(), ids.end(), static_cast<Id>(source.first() + first));
+      return ids;
+    }
+
+   private:
+    const Job& job_;
+    std::size_t index_;
+    std::size_t next_;
+    TextReader reader_;
+    IdBlock block_;
+  };
+
+  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting.
+  Job(const Alphabet& alphabet, const Source& source, const EncodeOptions& options,
+      std::size_t row_bytes)
+      : alphabet_(alphabet), source_(source), policy_{options.invalid, options.unknown} {
+    cuts_[0] = first_rows_[0] = 0;
+    if (source.kind() == Source::Kind::text && source.size() <= block_ids) {
+      const std::size_t rows =
+          TextReader(alphabet, source.text(), policy_).read(short_text_.data());
+      source_ = std::span(short_text_.data(), rows);
+      cuts_[1] = first_rows_[1] = rows;
+    } else {
+      constexpr std::size_t least_bytes_per_thread = 2 << 20;
+      measure(piece_count(options.threads, source.size(), least_bytes_per_thread / row_bytes + 1));
+    }
+  }
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  [[nodiscard]] std::size_t rows() const { return first_rows_[pieces_]; }
+  [[nodiscard]] std::size_t pieces() const { return pieces_; }
+
+  /// A range names each id once, so caching its rows would only push useful ones out.
+  [[nodiscard]] bool ids_repeat() const { return source_.kind() != Source::Kind::range; }
+
+  template <class Task>
+  void run(const Task& task) const {
+    for_each_piece(pieces_, [&](std::size_t index) {
+      Piece piece(*this, index);
+      task(piece);
+    });
+  }
+
+ private:
+  [[nodiscard]] TextReader reader(std::size_t piece) const {
+    if (source_.kind() != Source::Kind::text) return {alphabet_, {}, policy_};
+    return {alphabet_, source_.text().substr(cuts_[piece], cuts_[piece + 1] - cuts_[piece]),
+            policy_, cuts_[piece]};
+  }
+
+  void measure(std::size_t pieces) {
+    const bool is_text = source_.kind() == Source::Kind::text;
+    pieces_ = pieces;
+    for (std::size_t i = 1; i <= pieces; ++i) {
+      const std::size_t cut = i == pieces ? source_.size() : source_.size() / pieces * i;
+      cuts_[i] = first_rows_[i] = is_text ? utf8::boundary(source_.text(), cut) : cut;
+    }
+    if (is_text) {
+      for_each_piece(pieces, [&](std::size_t i) { first_rows_[i + 1] = reader(i).count(); });
+      for (std::size_t i = 0; i < pieces; ++i) first_rows_[i + 1] += first_rows_[i];
+    } else if (source_.kind() == Source::Kind::ids) {
+      check_ids(alphabet_, source_.ids());
+    } else if (std::uint64_t{source_.first()} + source_.size() > alphabet_.size()) {
+      const Id missing = std::max(source_.first(), alphabet_.size());
+      throw RowError(alphabet_.why_missing_id(missing), missing - source_.first());
+    }
+  }
+
+  const Alphabet& alphabet_;
+  Source source_;
+  ErrorPolicy policy_;
+  std::size_t pieces_ = 1;
+  std::array<std::size_t, limits::threads + 1> cuts_;
+  std::array<std::size_t, limits::threads + 1> first_rows_;
+  IdBlock short_text_;
+};
+
+}  // namespace runebook::detail

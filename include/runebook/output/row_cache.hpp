@@ -1,0 +1,154 @@
+// Keeps the rows that text uses, so that every code encodes at the speed of a copy.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "runebook/codes/bound_code.hpp"
+
+namespace runebook::detail {
+
+/// Writes a row's ones into zeroed bytes, lowest bit first.
+inline void set_bits(Record record, std::uint8_t* bytes) {
+  for (const Column column : record) {
+    bytes[column / 8] = static_cast<std::uint8_t>(bytes[column / 8] | 1U << column % 8);
+  }
+}
+
+/// Pages of rows in one arena that is reserved up front and filled on first use. Nothing is ever
+/// evicted, so readers take no lock. Once the arena is full, other rows are computed each time.
+class RowCache {
+ public:
+  /// Every row that is handed out may be read this many bytes past its end.
+  static constexpr std::size_t overread = 16;
+  /// Longer packed rows are not kept: setting their few bits is quicker than copying them.
+  static constexpr std::size_t most_packed_bytes = 256;
+
+  explicit RowCache(const BoundCode& code)
+      : code_(code),
+        packed_bytes_(code.packed_bytes() <= most_packed_bytes ? code.packed_bytes() : 0),
+        slots_(code.alphabet().size() / page_rows + 1) {
+    const std::size_t record_cells = page_cells<Column>(code.record_size());
+    const std::size_t packed_cells = page_cells<std::uint8_t>(packed_bytes_);
+    const std::size_t page_bytes = record_cells * sizeof(Column) + packed_cells;
+    slot_count_ = std::min({slots_.size() + 1, arena_bytes / page_bytes, std::size_t{0xFFFF}});
+    // Left uninitialised, so that pages which are never filled cost no memory.
+    records_.reset(new Column[slot_count_ * record_cells]);
+    packed_.reset(new std::uint8_t[slot_count_ * packed_cells]);
+  }
+
+  [[nodiscard]] bool keeps_packed() const { return packed_bytes_ != 0; }
+
+  /// Calls `visit` with the row of each id in turn: its record's cells if `Cell` is `Column`, its
+  /// packed bits if `Cell` is a byte. Returns `visit`, with whatever state it has gathered.
+  template <class Cell, class Visit>
+  Visit for_each(std::span<const Id> ids, bool keep, Visit visit) const {
+    constexpr bool packed = std::is_same_v<Cell, std::uint8_t>;
+    const std::size_t stride = packed ? packed_bytes_ : code_.record_size();
+    const std::atomic<std::uint16_t>* slots = slots_.data();
+    const Cell* arena = nullptr;
+    if constexpr (packed) {
+      arena = packed_.get();
+    } else {
+      arena = records_.get();
+    }
+    Scratch scratch;
+    const Id* next = ids.data();
+    for (const Id* const end = next + ids.size(); next != end;) {
+      const Id id = *next;
+      const std::size_t slot = slots[id / page_rows].load(std::memory_order_acquire);
+      if (slot != 0) [[likely]] {
+        visit(arena + slot * page_cells<Cell>(stride) + id % page_rows * stride);
+        ++next;
+      } else if (!keep || !fill(id / page_rows)) {
+        const std::size_t count = compute({next, end}, packed, scratch);
+        for (std::size_t i = 0; i < count; ++i) visit(scratch.cells<Cell>() + i * stride);
+        next += count;
+      }
+    }
+    return visit;
+  }
+
+ private:
+  static constexpr std::size_t page_rows = 16;
+  static constexpr std::size_t arena_bytes = std::size_t{7} << 19;
+  static constexpr std::size_t scratch_rows = 32;
+  /// Room is held back for these first pages, so that no earlier text can crowd out ASCII.
+  static constexpr std::size_t favoured_pages = 16;
+
+  /// Pages end in a gap, so that reading past a row never touches a page that is being filled.
+  template <class Cell>
+  static constexpr std::size_t page_cells(std::size_t stride) {
+    return page_rows * stride + overread / sizeof(Cell);
+  }
+
+  struct Scratch {
+    std::array<Column, 2 * limits::weight + overread> records;
+    std::array<std::uint8_t, scratch_rows * most_packed_bytes + overread> packed;
+
+    template <class Cell>
+    [[nodiscard]] const Cell* cells() const {
+      if constexpr (std::is_same_v<Cell, Column>) {
+        return records.data();
+      } else {
+        return packed.data();
+      }
+    }
+  };
+
+  void write(std::span<const Id> ids, Column* records, std::uint8_t* packed) const {
+    code_.write(ids, records);
+    if (packed == nullptr) return;
+    std::memset(packed, 0, ids.size() * packed_bytes_);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      set_bits(Record(records + i * code_.record_size()), packed + i * packed_bytes_);
+    }
+  }
+
+  std::size_t compute(std::span<const Id> ids, bool packed, Scratch& scratch) const {
+    const std::size_t fitting = 2 * std::size_t{limits::weight} / code_.record_size();
+    const std::size_t count = std::min({ids.size(), scratch_rows, fitting});
+    write(ids.first(count), scratch.records.data(), packed ? scratch.packed.data() : nullptr);
+    return count;
+  }
+
+  /// Whether the page is there afterwards.
+  RUNEBOOK_COLD bool fill(std::size_t page) const {
+    const bool favoured = page < favoured_pages;
+    const auto full = [&] {
+      return slot_count_ <= slots_.size() && !favoured && used_ + favoured_pages >= slot_count_;
+    };
+    if (full()) return false;
+    const std::lock_guard lock(filling_);
+    if (slots_[page].load(std::memory_order_relaxed) != 0) return true;
+    if (full()) return false;
+    std::array<Id, page_rows> ids{};
+    std::iota(ids.begin(), ids.end(), static_cast<Id>(page * page_rows));
+    write({ids.data(), std::min<std::size_t>(page_rows, code_.alphabet().size() - ids[0])},
+          &records_[used_ * page_cells<Column>(code_.record_size())],
+          keeps_packed() ? &packed_[used_ * page_cells<std::uint8_t>(packed_bytes_)] : nullptr);
+    slots_[page].store(static_cast<std::uint16_t>(used_++), std::memory_order_release);
+    return true;
+  }
+
+  const BoundCode& code_;
+  std::size_t packed_bytes_;
+  std::size_t slot_count_ = 0;
+  std::unique_ptr<Column[]> records_;
+  std::unique_ptr<std::uint8_t[]> packed_;
+  mutable std::vector<std::atomic<std::uint16_t>> slots_;  ///< By page; 0 where it is missing.
+  mutable std::atomic<std::size_t> used_{1};
+  mutable std::mutex filling_;
+};
+
+}  // namespace runebook::detail
