@@ -1,0 +1,78 @@
+"""What the benchmark suites share: inputs, timing, and the rows of the report."""
+
+import json
+import subprocess
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Row:
+    """One comparison. With `unit` "s" or "B" less is better; with any other, more."""
+
+    job: str
+    ours: float
+    peer_name: str
+    peer: float
+    target: float | None = None  # The least ratio that the project aims for.
+    unit: str = "s"
+
+    @property
+    def ratio(self) -> float:
+        return self.peer / self.ours if self.unit in ("s", "B") else self.ours / self.peer
+
+
+@dataclass(frozen=True)
+class Context:
+    binaries: Path  # The folder with the tool and the bench_* programs.
+    scratch: Path  # An empty folder for this run.
+    corpora: list[Path]  # The files that the user named, or one generated file.
+
+    @property
+    def tool(self) -> Path:
+        return self.binaries / "runebook"
+
+    def text(self, characters: int) -> str:
+        """The corpora back to back, repeated or cut to this length."""
+        whole = "".join(path.read_bytes().decode() for path in self.corpora)
+        return (whole * (characters // len(whole) + 1))[:characters]
+
+    def save(self, name: str, text: str) -> Path:
+        path = self.scratch / name
+        path.write_bytes(text.encode())
+        return path
+
+    def ours(self, program: str, *args: object, only: str = ".") -> dict[str, float]:
+        """Runs a Google Benchmark program: the least seconds an iteration, by benchmark name."""
+        report = self.scratch / "report.json"
+        flags = [f"--benchmark_filter={only}", f"--benchmark_out={report}"]
+        flags += ["--benchmark_repetitions=5", "--benchmark_min_time=0.03"]
+        command = [str(self.binaries / program), *flags, *map(str, args)]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            raise RuntimeError(f"{program} failed: {done.stderr}")
+        scale = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
+        best: dict[str, float] = {}
+        for run in json.loads(report.read_text())["benchmarks"]:
+            if run["run_type"] == "iteration":
+                name = run["run_name"].removesuffix("/real_time")
+                seconds = run["real_time"] * scale[run["time_unit"]]
+                best[name] = min(seconds, best.get(name, seconds))
+        return best
+
+
+def best_time(*ways: Callable[[], object], repeats: int = 5) -> float:
+    """The seconds of the fastest way to do one job, timed as `Context.ours` times ours."""
+    best = float("inf")
+    for way in ways:
+        start = time.perf_counter()
+        way()
+        calls = max(1, int(0.03 / (time.perf_counter() - start)))
+        for _ in range(repeats):
+            start = time.perf_counter()
+            for _ in range(calls):
+                way()
+            best = min(best, (time.perf_counter() - start) / calls)
+    return best

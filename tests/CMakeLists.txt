@@ -1,0 +1,42 @@
+runebook_require(Catch2)
+
+if(TARGET Catch2::Catch2WithMain AND NOT Catch2_VERSION MATCHES "^2")
+  add_library(runebook_catch INTERFACE)
+  target_link_libraries(runebook_catch INTERFACE Catch2::Catch2WithMain)
+  target_compile_definitions(runebook_catch INTERFACE RUNEBOOK_CATCH_3)
+  target_include_directories(runebook_catch INTERFACE .)
+else()
+  add_library(runebook_catch STATIC support/catch2_main.cpp)
+  target_link_libraries(runebook_catch PUBLIC Catch2::Catch2)
+  target_compile_features(runebook_catch PUBLIC cxx_std_20)
+  target_compile_options(runebook_catch PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
+  target_include_directories(runebook_catch PUBLIC .)
+endif()
+
+# Each of these folders is one Catch2 program.
+foreach(suite encode decode feed allocation threads train compose)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  if(NOT sources OR (suite STREQUAL compose AND NOT TARGET runebook::compose))
+    continue()
+  endif()
+  runebook_program(test_${suite} ${sources})
+  target_link_libraries(test_${suite} PRIVATE runebook_catch
+                        $<$<STREQUAL:${suite},compose>:runebook::compose>)
+  if(NOT MSVC)
+    target_compile_options(test_${suite} PRIVATE -UNDEBUG) # Keeps Eigen's checks.
+  endif()
+  add_test(NAME ${suite} COMMAND test_${suite})
+  set_tests_properties(${suite} PROPERTIES LABELS library)
+endforeach()
+
+if(TARGET runebook_tool)
+  set(RUNEBOOK_PYTHON python3 CACHE STRING "A Python with NumPy and SciPy, for the tool's tests")
+  file(GLOB scripts CONFIGURE_DEPENDS tool/test_*.py)
+  foreach(script IN LISTS scripts)
+    get_filename_component(name ${script} NAME_WE)
+    string(REPLACE test_ tool_ name ${name})
+    add_test(NAME ${name} COMMAND ${RUNEBOOK_PYTHON} -B ${script})
+    set_tests_properties(${name} PROPERTIES
+      LABELS tool ENVIRONMENT RUNEBOOK_BIN=$<TARGET_FILE_DIR:runebook_tool>)
+  endforeach()
+endif()

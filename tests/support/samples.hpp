@@ -1,0 +1,45 @@
+// Seeded inputs, and a way to run a check on every instruction set.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+
+#include "runebook/base/random.hpp"
+#include "runebook/simd/dispatch.hpp"
+#include "runebook/text/alphabet.hpp"
+#include "support/catch.hpp"
+
+namespace support {
+
+template <class Check>
+void on_every_isa(const Check& check) {
+  using runebook::simd::Isa;
+  const Isa before = runebook::simd::active_isa();
+  for (const Isa isa : {Isa::portable, Isa::avx2, Isa::avx512}) {
+    if (runebook::simd::limit_isa(isa) != isa) continue;
+    INFO("instruction set " << runebook::simd::isa_names[static_cast<std::size_t>(isa)]);
+    check();
+  }
+  runebook::simd::limit_isa(before);
+}
+
+/// Runs of characters of one UTF-8 length each, all in `alphabet`, displaced controls included.
+inline std::string random_text(const runebook::Alphabet& alphabet, std::size_t characters,
+                               std::uint64_t seed) {
+  constexpr std::array<runebook::Id, 5> reach = {128, 128, 2048, 63488, 1112071};
+  runebook::Random random(seed);
+  std::string text;
+  runebook::Id below = 128;
+  while (characters > 0) {
+    if (random.below(40) == 0) below = reach[random.below(reach.size())];
+    const auto id = static_cast<runebook::Id>(random.below(std::min(below, alphabet.size())));
+    if (runebook::is_marker(id)) continue;
+    runebook::utf8::append(text, alphabet.character(id));
+    --characters;
+  }
+  return text;
+}
+
+}  // namespace support
