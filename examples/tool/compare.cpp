@@ -1,0 +1,165 @@
+// runebook compare: the same network on one-hot input, on each code, and on the baselines.
+#include <algorithm>
+#include <memory>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hashed_ids.hpp"
+#include "runebook/make_codebook.hpp"
+#include "tool/codebook_option.hpp"
+#include "tool/commands.hpp"
+#include "tool/compare_report.hpp"
+#include "tool/files.hpp"
+#include "tool/training.hpp"
+
+namespace tool {
+namespace compare_command {
+
+using namespace training;
+using runebook::Codebook;
+
+struct Arguments {
+  Job job;
+  std::vector<std::string> codebooks;
+  std::string plot;
+};
+
+struct Entrant {
+  std::string name;
+  Codebook book;
+};
+
+/// A column for each character of a corpus, and for nothing else.
+struct CorpusOneHot {
+  std::vector<runebook::Id> ids;  ///< Ascending.
+
+  [[nodiscard]] std::vector<runebook::Block> blocks() const {
+    return {runebook::Block::optional(static_cast<runebook::Column>(ids.size()))};
+  }
+  void ones(runebook::Id id, runebook::Ones& row) const {
+    const auto found = std::lower_bound(ids.begin(), ids.end(), id);
+    if (found == ids.end() || *found != id) return;
+    row.add(static_cast<runebook::Column>(found - ids.begin()));
+  }
+};
+
+Codebook one_hot_over(const std::u32string& characters) {
+  const auto all = runebook::Alphabet::utf8(4);
+  CorpusOneHot code;
+  for (const char32_t c : characters) code.ids.push_back(all.char2int(c));
+  std::sort(code.ids.begin(), code.ids.end());
+  return {all, std::move(code)};
+}
+
+std::vector<Entrant> entrants_for(const Arguments& args) {
+  std::vector<Entrant> entrants;
+  for (const std::string& spec : args.codebooks) {
+    const Codebook book = load_settings(spec).codebook;
+    const bool is_preset = std::any_of(runebook::presets.begin(), runebook::presets.end(),
+                                       [&](const auto& preset) { return preset.name == spec; });
+    entrants.push_back({is_preset ? spec : book.line(), book});
+  }
+  if (!entrants.empty()) return entrants;
+  for (const auto& [name, line] : runebook::presets) {
+    if (name.ends_with("-4"))
+      entrants.push_back({std::string(name), runebook::make_codebook(line)});
+  }
+  for (const char* line : {"utf8:4/binary:21", "utf8:4/utf8bits"}) {
+    entrants.push_back({line, runebook::make_codebook(line)});
+  }
+  // Its columns are too many for a head of their own.
+  if (args.job.bigram.output == train::Output::softmax) {
+    entrants.push_back({"hashed-ids", {runebook::Alphabet::utf8(4), example::HashedIds{}}});
+  }
+  return entrants;
+}
+
+/// The least of three times to turn `text` into the columns of its ones, which a network looks up.
+double encoding_seconds(const Codebook& book, std::string_view text) {
+  constexpr std::size_t piece = 4096;
+  runebook::Matrix<std::int32_t> buffer(piece, book.max_weight());
+  double least = HUGE_VAL;
+  for (int round = 0; round < 3; ++round) {
+    const Stopwatch watch;
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::size_t size = runebook::utf8::boundary(rest, piece);
+      book.indices_into(rest.substr(0, size), buffer);
+      rest.remove_prefix(size);
+    }
+    least = std::min(least, watch.seconds());
+  }
+  return least;
+}
+
+Json whole_alphabet_one_hot(const runebook::Alphabet& alphabet, const Job& job,
+                            std::size_t characters) {
+  const bool own_head = job.bigram.output == train::Output::softmax;
+  const train::Shape shape{alphabet.size(), job.bigram.hidden,
+                           own_head ? characters : alphabet.size()};
+  return {{"alphabet", alphabet.line()},
+          {"columns", shape.inputs},
+          {"parameters", shape.parameters()},
+          {"memory_bytes", shape.parameters() * sizeof(float) * train::Trainer::copies}};
+}
+
+void run(const Arguments& args) {
+  std::vector<Entrant> entrants = entrants_for(args);
+  std::vector<fs::path> inputs = {args.job.file};
+  for (const std::string& spec : args.codebooks) inputs = with_codebook_file(inputs, spec);
+  Outputs outputs(inputs);
+  std::ostream* const picture = args.plot.empty() ? nullptr : &outputs.open(args.plot);
+
+  const std::string text = read_file(args.job.file);
+  const runebook::Alphabet alphabet = entrants[0].book.alphabet();
+  const train::Corpus corpus = args.job.count(text, alphabet);
+  const std::u32string& characters = corpus.training.characters();
+  entrants.insert(entrants.begin(), {"one-hot", one_hot_over(characters)});
+  const std::string_view body =
+      args.job.corpus.exact ? text : runebook::utf8::without_byte_order_mark(text);
+
+  // An alphabet that lacks a character, or a network past a limit, stops the run before it is long.
+  Json results = Json::array();
+  for (const auto& [name, book] : entrants) {
+    const auto lacks = [&, own = book.alphabet()](char32_t c) { return !own.contains(c); };
+    if (std::any_of(characters.begin(), characters.end(), lacks)) {
+      (void)args.job.count(text, book.alphabet());  // Throws, with the position.
+    }
+    train::shape_for(train::symbols_for(book, characters, args.job.bigram.output),
+                     args.job.bigram.hidden);
+    results.push_back({{"name", name},
+                       {"codebook", book.has_line() ? Json(book.line()) : Json()},
+                       {"encoding_seconds", encoding_seconds(book, body)}});
+  }
+  for (std::size_t i = 0; i < entrants.size(); ++i) {
+    const std::string label = fmt::format("{}/{} {}", i + 1, entrants.size(), name_of(results[i]));
+    fit(args.job, entrants[i].book, corpus, label, 1, results[i]);
+  }
+
+  Json report = describe(args.job, corpus.training);
+  report["results"] = std::move(results);
+  report["whole_alphabet_one_hot"] = whole_alphabet_one_hot(alphabet, args.job, characters.size());
+  if (picture) *picture << plot(report);
+  outputs.commit();
+  report_stream({args.plot}) << (args.job.json ? report.dump(2) + '\n' : table(report));
+}
+
+}  // namespace compare_command
+
+void add_compare(CLI::App& app) {
+  const auto args = std::make_shared<compare_command::Arguments>();
+  CLI::App& command =
+      *app.add_subcommand("compare", "Train one network on one-hot input and on each code");
+  command
+      .add_option("-c,--codebook", args->codebooks,
+                  "Compare this with one-hot; repeat for more. By default: every utf8:4 preset, "
+                  "the dense baselines and hashed ids")
+      ->type_name("BOOK")
+      ->allow_extra_args(false);
+  args->job.add_to(command);
+  training::add_output(command, "-o,--plot", args->plot, "Draw the table as SVG");
+  command.callback([args] { compare_command::run(*args); });
+}
+
+}  // namespace tool

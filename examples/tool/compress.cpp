@@ -1,0 +1,94 @@
+// runebook compress: a dense table for a codebook, learned by an autoencoder.
+#include <memory>
+#include <optional>
+#include <ostream>
+#include <string>
+
+#include "runebook/io/npy.hpp"
+#include "runebook/train/autoencoder.hpp"
+#include "tool/codebook_option.hpp"
+#include "tool/commands.hpp"
+#include "tool/files.hpp"
+#include "tool/training.hpp"
+
+namespace tool {
+namespace compress_command {
+
+using namespace training;
+
+struct Arguments {
+  std::string codebook;
+  std::string table;
+  std::string decoder;
+  train::CompressOptions options;
+  bool json = false;
+  bool quiet = false;
+};
+
+train::Compressed compress(const runebook::Codebook& book, const Arguments& args) {
+  StepLog log("compress", args.quiet, 20);
+  Progress checking("decoding every id", book.size() - 1);
+  train::CompressOptions options = args.options;
+  options.on_step = log.callback();
+  if (!args.quiet) options.on_check = [&](std::size_t done) { checking.update(done); };
+  return train::compress(book, options);
+}
+
+void run(const Arguments& args) {
+  const runebook::Codebook book = load_settings(args.codebook).codebook;
+  Outputs outputs(with_codebook_file({}, args.codebook));
+  std::ostream* const table = args.table.empty() ? nullptr : &outputs.open(args.table);
+  std::ostream* const decoder = args.decoder.empty() ? nullptr : &outputs.open(args.decoder);
+  const Stopwatch watch;
+  const train::Compressed result = compress(book, args);
+  const double seconds = watch.seconds();
+  if (table) runebook::write_npy(*table, result.table);
+  if (decoder) runebook::write_npy(*decoder, result.decoder);
+  outputs.commit();
+
+  const Json report = {
+      {"codebook", book.line()},
+      {"head", train::output_names[static_cast<std::size_t>(args.options.output)]},
+      {"dimension", args.options.dimension},
+      {"epochs", result.epochs},
+      {"symbols", result.symbols},
+      {"correct", result.correct},
+      {"accuracy", static_cast<double>(result.correct) / static_cast<double>(result.symbols)},
+      {"seconds", seconds},
+      {"table_bytes", result.table.size() * sizeof(float)},
+      {"decoder_bytes", result.decoder.size() * sizeof(float)},
+      {"code_columns", book.dimension()},
+      {"code_line_bytes", book.line().size()}};
+  print_report(report_stream({args.table, args.decoder}), report, args.json);
+  if (result.correct < result.symbols) {
+    fmt::print(stderr, "runebook: warning: {} ids decode wrongly; raise --dim or --epochs\n",
+               result.symbols - result.correct);
+  }
+}
+
+}  // namespace compress_command
+
+void add_compress(CLI::App& app) {
+  using namespace compress_command;
+  const auto args = std::make_shared<Arguments>();
+  train::CompressOptions& options = args->options;
+  CLI::App& command =
+      *app.add_subcommand("compress", "Learn a dense table for a codebook with an autoencoder");
+  add_codebook_option(command, args->codebook);
+  add_count(command, "--dim", options.dimension, "Columns of the table (default 32)");
+  add_choice(command, "--head", options.output, train::output_names,
+             "The output layer; it must be code-sized");
+  add_count(command, "--epochs", options.epochs, "The most passes (default 20)");
+  add_count(command, "--batch", options.batch, "Ids in a mini-batch (default 256)");
+  command.add_option("--lr,--rate", options.rate, "The learning rate")->capture_default_str();
+  add_count(command, "--seed", options.seed, "For the first weights and the shuffles", 0,
+            UINT64_MAX);
+  add_output(command, "-o,--output", args->table, "Write the table as .npy: ids x columns");
+  add_output(command, "--decoder", args->decoder,
+             "Write the layer from the table to logits as .npy; its last row is the bias");
+  command.add_flag("--json", args->json, "Print the results as JSON");
+  command.add_flag("-q,--quiet", args->quiet, "Show no progress");
+  command.callback([args] { compress_command::run(*args); });
+}
+
+}  // namespace tool

@@ -1,0 +1,88 @@
+// runebook train: a bigram model of one text.
+#include <memory>
+#include <ostream>
+#include <string>
+
+#include "runebook/train/csv.hpp"
+#include "runebook/train/heat_map.hpp"
+#include "runebook/train/model_file.hpp"
+#include "tool/codebook_option.hpp"
+#include "tool/commands.hpp"
+#include "tool/files.hpp"
+#include "tool/training.hpp"
+
+namespace tool {
+namespace train_command {
+
+using namespace training;
+
+struct Arguments {
+  Job job;
+  std::string codebook;
+  std::string model;
+  std::string weights;
+  std::string probabilities;
+  std::string counted;
+  std::string heat_map;
+};
+
+void run(const Arguments& args) {
+  const runebook::Codebook book = load_settings(args.codebook).codebook;
+  // Opened first, so that a bad path is reported before the training and not after it.
+  Outputs outputs(with_codebook_file({args.job.file}, args.codebook));
+  const auto open = [&](const std::string& path) {
+    return path.empty() ? nullptr : &outputs.open(path);
+  };
+  std::ostream* const saved = open(args.model);
+  std::ostream* const weights = open(args.weights);
+  std::ostream* const probabilities = open(args.probabilities);
+  std::ostream* const counted = open(args.counted);
+  std::ostream* const heat_map = open(args.heat_map);
+
+  const train::Corpus corpus = args.job.count(read_file(args.job.file), book.alphabet());
+  Json report = {{"codebook", book.line()}};
+  report.update(describe(args.job, corpus.training));
+  const train::Model model = fit(args.job, book, corpus, "train", 10, report);
+
+  if (saved) *saved << train::save_model(model);
+  if (weights) train::write_weights_csv(*weights, model);
+  if (probabilities) train::write_probabilities_csv(*probabilities, model);
+  if (counted) train::write_probabilities_csv(*counted, corpus.training);
+  if (heat_map) *heat_map << train::heat_map(model, corpus.training);
+  outputs.commit();
+  print_report(
+      report_stream({args.model, args.weights, args.probabilities, args.counted, args.heat_map}),
+      report, args.job.json);
+}
+
+}  // namespace train_command
+
+void add_train(CLI::App& app) {
+  using namespace train_command;
+  const auto args = std::make_shared<Arguments>();
+  CLI::App& command =
+      *app.add_subcommand("train", "Train a bigram model, and set its loss beside the optimum");
+  add_codebook_option(command, args->codebook);
+  args->job.add_to(command);
+  train::Weights& start = args->job.bigram.weights;
+  add_choice(command, "--init", start.init, train::init_names,
+             "The first weights; all but uniform need --hidden 0");
+  const CLI::Option* constant =
+      command.add_option("--constant", start.constant, "The value for --init constant")
+          ->capture_default_str();
+  command.add_flag("--non-negative", start.non_negative, "Keep every weight at or above zero");
+  add_output(command, "-o,--output", args->model, "Save the model, for `sample`");
+  add_output(command, "--weights", args->weights, "Write the weights as CSV");
+  add_output(command, "--probabilities", args->probabilities,
+             "Write the learned probabilities as CSV");
+  add_output(command, "--counted", args->counted, "Write the counted probabilities as CSV");
+  add_output(command, "--heat-map", args->heat_map, "Draw both side by side as SVG");
+  command.callback([args, constant] {
+    if (constant->count() > 0 && args->job.bigram.weights.init != train::Init::constant) {
+      throw runebook::ConfigError("--constant needs --init constant");
+    }
+    train_command::run(*args);
+  });
+}
+
+}  // namespace tool

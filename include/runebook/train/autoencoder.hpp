@@ -1,0 +1,105 @@
+// The learned alternative to a code: a dense table from an autoencoder that is overfitted to it.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "runebook/train/initialise.hpp"
+#include "runebook/train/trainer.hpp"
+
+namespace runebook::train {
+
+struct CompressOptions {
+  std::size_t dimension = 32;
+  Output output = Output::multi_softmax;
+  /// Training stops sooner, once every id decodes.
+  std::size_t epochs = 20;
+  std::size_t batch = 256;
+  double rate = 0.01;
+  std::uint64_t seed = 0;
+  OnStep on_step{};
+  /// Called while the ids are decoded after an epoch, with the number done.
+  std::function<void(std::size_t done)> on_check{};
+};
+
+struct Compressed {
+  /// A row for each id, from -1 to 1. That of PAD is zero.
+  Matrix<float> table;
+  /// From a row of the table to the head's logits; the last row is the bias.
+  Matrix<float> decoder;
+  std::size_t symbols = 0;  ///< All ids but PAD.
+  std::size_t correct = 0;  ///< Those whose row decodes to them. Every one is tried.
+  std::size_t epochs = 0;   ///< Those that were run.
+};
+
+/// Fills in `table` for all of `symbols`, and returns those that do not decode to themselves.
+inline std::vector<Symbol> tabulate(const Network& network, const Symbols& symbols,
+                                    const CompressOptions& options, Matrix<float>& table) {
+  constexpr std::size_t rows = 1024;
+  Activations values(network.shape(), rows);
+  std::vector<Symbol> piece;
+  std::vector<Symbol> wrong;
+  for (std::size_t first = 0; first < symbols.size(); first += rows) {
+    piece.resize(std::min(rows, symbols.size() - first));
+    std::iota(piece.begin(), piece.end(), static_cast<Symbol>(first));
+    network.forward(symbols.inputs(), piece, values);
+    const Matrix<float> logits = values.logits.top(piece.size());
+    const std::vector<Id> decoded = symbols.book().decode_ids(Logits{logits, symbols.head()});
+    for (std::size_t row = 0; row < piece.size(); ++row) {
+      const Id id = symbols.ids()[piece[row]];
+      std::copy_n(values.hidden[row], table.cols(), &table(id, 0));
+      if (decoded[row] != id) wrong.push_back(piece[row]);
+    }
+    if (options.on_check) options.on_check(first + piece.size());
+  }
+  return wrong;
+}
+
+/// Trains code -> `dimension` -> tanh -> code on every id of `book`.
+inline Compressed compress(const Codebook& book, const CompressOptions& options = {}) {
+  if (options.dimension == 0) detail::fail<ConfigError>("the table needs at least one column");
+  if (options.output == Output::softmax) {
+    detail::fail<ConfigError>("the autoencoder needs a code-sized head: multi-softmax or sigmoid");
+  }
+  std::vector<Id> ids(book.size() - 1);
+  std::iota(ids.begin(), ids.end(), marker::pad + 1);
+  const Symbols symbols(book, std::move(ids), options.output);
+  Network network(shape_for(symbols, options.dimension));
+  Random random(options.seed);
+  initialise(network, symbols, {}, random);
+
+  // A small alphabet goes round several times an epoch, so that an epoch is always worth a check.
+  constexpr std::size_t least_pairs = 1U << 16;
+  const std::size_t usual = symbols.size() * ((least_pairs - 1) / symbols.size() + 1);
+  const std::size_t extra = usual / 8;
+  Trainer trainer(network, symbols,
+                  {options.rate, steps_for(usual + extra, options.batch, options.epochs), 0.5},
+                  false, options.on_step);
+  Compressed result{detail::new_matrix<float>(book.size(), options.dimension), {}, symbols.size()};
+  result.table.row(marker::pad).setZero();
+  std::vector<Pair> pairs(usual + extra);
+  std::vector<Symbol> wrong;
+  while (result.epochs < options.epochs && result.correct < result.symbols) {
+    // The extra places go to the ids that failed. In a million, the few with rare columns would
+    // otherwise be seen once an epoch.
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      const auto symbol = i >= usual && !wrong.empty() ? wrong[random.below(wrong.size())]
+                                                       : static_cast<Symbol>(i % symbols.size());
+      pairs[i] = {symbol, symbol};
+    }
+    trainer.epoch(pairs, options.batch, random);
+    wrong = tabulate(network, symbols, options, result.table);
+    result.correct = result.symbols - wrong.size();
+    ++result.epochs;
+  }
+  result.decoder = network.layers().back().matrix();
+  return result;
+}
+
+}  // namespace runebook::train

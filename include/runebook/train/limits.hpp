@@ -1,0 +1,14 @@
+// Training past one of these limits is refused before any work is done for it.
+#pragma once
+
+#include <cstddef>
+
+namespace runebook::train::limits {
+
+inline constexpr std::size_t characters = 1U << 16;    ///< Distinct characters in a corpus.
+inline constexpr std::size_t ones = 1U << 22;          ///< Those, times the ones in a code's row.
+inline constexpr std::size_t hidden = 4096;            ///< Hidden units.
+inline constexpr std::size_t head_columns = 1U << 16;  ///< Columns of a code-sized head.
+inline constexpr std::size_t parameters = 1U << 26;    ///< Stored weights: 1 GiB while training.
+
+}  // namespace runebook::train::limits

@@ -1,0 +1,126 @@
+// A trained bigram model, and how good it is.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "runebook/decode/head_scores.hpp"
+#include "runebook/train/counts.hpp"
+#include "runebook/train/network.hpp"
+
+namespace runebook::train {
+
+/// What follows one character, on the scale that all heads share.
+struct Prediction {
+  /// For each of the model's characters, normalised over them.
+  std::vector<double> log_probabilities;
+  /// What the head itself gives to anything else: other characters, and rows that are no id.
+  double outside;
+
+  [[nodiscard]] std::vector<double> probabilities() const {
+    std::vector<double> result = log_probabilities;
+    for (double& value : result) value = std::exp(value);
+    return result;
+  }
+};
+
+/// The symbols of a model of `characters`.
+inline Symbols symbols_for(const Codebook& book, std::u32string_view characters, Output output) {
+  if (characters.size() > limits::ones / book.max_weight()) {
+    detail::fail<ConfigError>("{} characters of {} ones each are past the limit of {} ones",
+                              characters.size(), book.max_weight(), limits::ones);
+  }
+  std::vector<Id> ids;
+  for (const char32_t c : characters) ids.push_back(book.char2int(c));
+  return {book, std::move(ids), output};
+}
+
+class Model {
+ public:
+  /// All weights are zero. `start` is what text follows when there is no prompt.
+  Model(Symbols symbols, std::size_t hidden, char32_t start)
+      : symbols_(std::move(symbols)), network_(shape_for(symbols_, hidden)), start_(start) {
+    for (const Id id : symbols_.ids()) characters_ += book().int2char(id);
+  }
+
+  [[nodiscard]] const Codebook& book() const { return symbols_.book(); }
+  [[nodiscard]] const Symbols& symbols() const { return symbols_; }
+  /// Those of the corpus, ascending.
+  [[nodiscard]] const std::u32string& characters() const { return characters_; }
+  [[nodiscard]] char32_t start() const { return start_; }
+  [[nodiscard]] const Network& network() const { return network_; }
+  [[nodiscard]] Network& network() { return network_; }
+
+  /// The raw output after any character, as one row. One outside the alphabet counts as UNK.
+  [[nodiscard]] Matrix<float> logits(char32_t previous) const {
+    const Id id = book().alphabet().find(previous);
+    const Symbol only = 0;
+    Activations values(network_.shape(), 1);
+    network_.forward(symbols_.input_of(id == no_id ? marker::unk : id), {&only, 1}, values);
+    return values.logits.matrix();
+  }
+
+  [[nodiscard]] Prediction predict(char32_t previous) const {
+    Matrix<float> scores = logits(previous);
+    const double constant =
+        detail::to_scores(symbols_.blocks(), symbols_.head(), true, scores.data());
+    std::vector<double> logs(symbols_.size());
+    for (Symbol symbol = 0; symbol < logs.size(); ++symbol) {
+      for (const Column one : symbols_.targets()[symbol]) logs[symbol] += scores.data()[one];
+    }
+    const double largest = *std::max_element(logs.begin(), logs.end());
+    double sum = 0;
+    for (double& value : logs) sum += std::exp(value -= largest);
+    const double log_sum = std::log(sum);
+    for (double& value : logs) value -= log_sum;
+    const double inside = std::exp(std::min(constant + largest + log_sum, 0.0));
+    return {std::move(logs), symbols_.output() == Output::softmax ? 0 : 1 - inside};
+  }
+
+  /// The weights that a network with an input for every column of the code has.
+  [[nodiscard]] std::uint64_t parameters() const {
+    return Shape{book().dimension(), network_.shape().hidden, symbols_.outputs()}.parameters();
+  }
+
+  /// Throws unless `counts` are over the same characters.
+  void check_matches(const Counts& counts) const {
+    if (counts.characters() != characters_) {
+      detail::fail<ConfigError>("the counts are not over the characters of this model");
+    }
+  }
+
+ private:
+  Symbols symbols_;
+  Network network_;
+  std::u32string characters_;
+  char32_t start_;
+};
+
+/// Means over the pairs of a text.
+struct Evaluation {
+  double loss = 0;     ///< In nats per character, normalised over the model's characters.
+  double outside = 0;  ///< See `Prediction`.
+};
+
+inline Evaluation evaluate(const Model& model, const Counts& counts) {
+  model.check_matches(counts);
+  Evaluation mean;
+  for (Symbol from = 0; from < counts.characters().size(); ++from) {
+    if (counts.after(from).empty()) continue;
+    const Prediction prediction = model.predict(counts.characters()[from]);
+    for (const Transition& next : counts.after(from)) {
+      const double share = static_cast<double>(next.count) / static_cast<double>(counts.pairs());
+      mean.loss -= share * prediction.log_probabilities[next.to];
+      mean.outside += share * prediction.outside;
+    }
+  }
+  return mean;
+}
+
+}  // namespace runebook::train

@@ -1,0 +1,104 @@
+// Text from a model.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runebook/heads.hpp"
+#include "runebook/train/model.hpp"
+
+namespace runebook::train {
+
+struct SamplerOptions {
+  std::uint64_t seed = 0;
+  /// Log-probabilities are divided by this.
+  double temperature = 1;
+  /// Draw only among this many of the likeliest characters: 0 for all, and 1 is greedy.
+  std::size_t top_k = 0;
+  /// Lets a code-sized head draw from the whole alphabet, not only from the corpus's characters.
+  bool any_character = false;
+};
+
+/// Refers to its model, which must outlive it.
+class Sampler {
+ public:
+  explicit Sampler(const Model& model, const SamplerOptions& options = {})
+      : model_(model), options_(options), random_(options.seed) {
+    if (!(options.temperature > 0) || std::isinf(options.temperature)) {
+      detail::fail<ConfigError>("the temperature must be a finite number above 0, not {}",
+                                options.temperature);
+    }
+    if (!options.any_character) return;
+    if (model.symbols().output() == Output::softmax) {
+      detail::fail<ConfigError>(
+          "a softmax head knows only its corpus's characters; train with a code-sized head");
+    }
+    std::vector<Id> ids(model.book().size());
+    std::iota(ids.begin(), ids.end(), Id{0});
+    std::erase_if(ids, is_marker);
+    everything_.emplace(ids);
+  }
+  explicit Sampler(Model&&, const SamplerOptions& = {}) = delete;
+
+  /// Draws what follows `previous`, which may be any character.
+  char32_t next(char32_t previous) {
+    if (!everything_) {
+      return model_.characters()[draw(model_.predict(previous).log_probabilities)];
+    }
+    const Codebook& book = model_.book();
+    const Matrix<float> row = model_.logits(previous);
+    const Logits logits{row, model_.symbols().head()};
+    if (options_.top_k == 0) {
+      return book.int2char(
+          sample(book, logits, random_, {&*everything_, options_.temperature}).front());
+    }
+    const Ranked best = book.top_k(logits, options_.top_k, {.allowed = &*everything_});
+    const float* scores = best.scores.data();
+    return book.int2char(best.ids.data()[draw({scores, scores + best.scores.size()})]);
+  }
+
+  /// The character that the text after `prompt` follows.
+  [[nodiscard]] char32_t last_of(std::string_view prompt) const {
+    return prompt.empty() ? model_.start() : characters_of(prompt).back();
+  }
+
+  /// The `length` characters after `prompt`, without it.
+  std::string text(std::size_t length, std::string_view prompt = {}) {
+    std::string text;
+    for (char32_t c = last_of(prompt); length > 0; --length) utf8::append(text, c = next(c));
+    return text;
+  }
+
+ private:
+  /// A place in `logs`, which are logarithms of weights.
+  std::size_t draw(std::vector<double> logs) {
+    if (options_.top_k != 0 && options_.top_k < logs.size()) {
+      std::vector<std::size_t> order(logs.size());
+      std::iota(order.begin(), order.end(), std::size_t{0});
+      const auto cut = order.begin() + static_cast<std::ptrdiff_t>(options_.top_k);
+      // Ties go to the lower place, so that no library's way of sorting decides them.
+      std::nth_element(order.begin(), cut, order.end(), [&](std::size_t a, std::size_t b) {
+        return logs[a] != logs[b] ? logs[a] > logs[b] : a < b;
+      });
+      std::for_each(cut, order.end(), [&](std::size_t place) { logs[place] = -HUGE_VAL; });
+    }
+    const double largest = *std::max_element(logs.begin(), logs.end());
+    for (double& value : logs) value = std::exp((value - largest) / options_.temperature);
+    return random_.pick(logs);
+  }
+
+  const Model& model_;
+  SamplerOptions options_;
+  Random random_;
+  std::optional<IdSet> everything_;
+};
+
+}  // namespace runebook::train
