@@ -76,7 +76,8 @@ class Codebook {
              a.facts.blocks == b.facts.blocks;
     };
     return alphabet().extends(base.alphabet()) &&
-           std::ranges::equal(code().parts(), base.code().parts(), same_part);
+           std::equal(code().parts().begin(), code().parts().end(), base.code().parts().begin(),
+                      base.code().parts().end(), same_part);
   }
 
   /// The number of rows that `source` gives. Throws whatever encoding it would.
@@ -180,9 +181,7 @@ class Codebook {
     const std::vector<Id> ids = decode_ids(input, options);
     std::vector<std::string> texts;
     detail::for_each_string(ids.size(), options, [&](std::size_t first, std::size_t length) {
-      std::span<const Id> own = std::span(ids).subspan(first, length);
-      const auto etx = options.stop_at_etx ? std::ranges::find(own, marker::etx) : own.end();
-      if (etx != own.end()) own = {own.begin(), etx + 1};
+      const auto own = detail::before_stop(std::span(ids).subspan(first, length), options);
       texts.emplace_back().reserve(own.size());
       detail::append_text(alphabet(), own, options.show_markers, texts.back());
     });

@@ -97,7 +97,8 @@ inline Matrix<std::int64_t> targets(const Codebook& book, const Source& source,
 template <HeadOutput Output>
 Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
   const auto reader = detail::reader_for(book.code(), output);
-  const bool has_absences = std::ranges::any_of(book.blocks(), &Block::may_be_absent);
+  const bool has_absences = std::any_of(book.blocks().begin(), book.blocks().end(),
+                                        [](const Block& block) { return block.may_be_absent(); });
   Matrix<std::uint8_t> rows = book.dense<std::uint8_t>(
       has_absences ? book.decode_ids(output) : std::vector<Id>(reader.rows()));
   std::vector<float> scores(book.dimension());
@@ -107,7 +108,7 @@ Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
     std::uint8_t* out = rows.data() + row * book.dimension();
     for (const Block& block : book.blocks()) {
       const std::span<std::uint8_t> cells(out + block.offset, block.width);
-      if (block.may_be_absent() && std::ranges::count(cells, 1) == 0) continue;
+      if (block.may_be_absent() && std::count(cells.begin(), cells.end(), 1) == 0) continue;
       for (Column c = 0; c < block.width; ++c) {
         cells[c] = block.is_free() && scores[block.offset + c] > 0 ? 1 : 0;
       }

@@ -5,7 +5,15 @@
 //     const std::string text = book.decode(x);
 #pragma once
 
+#include "runebook/analysis/plan.hpp"
+#include "runebook/batch.hpp"
 #include "runebook/code_words.hpp"
 #include "runebook/codebook.hpp"
+#include "runebook/embedding.hpp"
 #include "runebook/heads.hpp"
+#include "runebook/io/npy.hpp"
+#include "runebook/io/settings.hpp"
 #include "runebook/make_codebook.hpp"
+#include "runebook/masking.hpp"
+#include "runebook/stream_encoder.hpp"
+#include "runebook/text/character_counts.hpp"

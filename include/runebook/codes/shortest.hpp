@@ -56,7 +56,8 @@ class ModuliSearch {
     if (left == 1) from = std::max(from, static_cast<std::uint32_t>(std::ceil(symbols_ / product)));
     for (std::uint32_t m = from; sum + static_cast<double>(m) * left <= limit_; ++m) {
       const auto shares_factor = [&](std::uint32_t other) { return std::gcd(m, other) != 1; };
-      if (primes_only_ ? !is_prime(m) : std::ranges::any_of(chosen_, shares_factor)) continue;
+      if (primes_only_ ? !is_prime(m) : std::any_of(chosen_.begin(), chosen_.end(), shares_factor))
+        continue;
       chosen_.push_back(m);
       extend(product * m, sum + m, m + 1);
       chosen_.pop_back();

@@ -41,7 +41,7 @@ class IdSampler {
  private:
   /// Replaces scores by weights relative to the largest, and returns the log of their true sum.
   double to_weights(std::span<double> scores) const {
-    const double largest = *std::ranges::max_element(scores);
+    const double largest = *std::max_element(scores.begin(), scores.end());
     double sum = 0;
     for (double& score : scores) sum += score = std::exp((score - largest) / temperature_);
     return largest + temperature_ * std::log(sum);
@@ -76,7 +76,7 @@ class IdSampler {
       for (std::uint32_t n = 0; n < pick.count; ++n) {
         const Column column =
             pick.offset + static_cast<Column>(random.pick(pick_weights_[shape][i]));
-        if (std::ranges::count(ones_, column) != 0) return no_id;
+        if (std::count(ones_.begin(), ones_.end(), column) != 0) return no_id;
         ones_.push_back(column);
         key_sum += scores[key_.offset() + column];
       }

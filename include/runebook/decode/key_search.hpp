@@ -101,8 +101,8 @@ class KeySearch {
     const auto same = [&](const Range& r) {
       return r.offset == pick.offset && r.width == pick.width;
     };
-    const auto index =
-        static_cast<std::uint32_t>(std::ranges::find_if(ranges_, same) - ranges_.begin());
+    const auto index = static_cast<std::uint32_t>(
+        std::find_if(ranges_.begin(), ranges_.end(), same) - ranges_.begin());
     if (index == ranges_.size()) ranges_.push_back({pick.offset, pick.width});
     Range& range = ranges_[index];
     range.needed = std::max(range.needed, std::min(pick.count + 1, pick.width));

@@ -30,6 +30,12 @@ struct DecodeOptions {
 
 namespace detail {
 
+/// A string's ids up to its first ETX, if that is where it should stop.
+inline std::span<const Id> before_stop(std::span<const Id> ids, const DecodeOptions& options) {
+  const auto etx = options.stop_at_etx ? std::find(ids.begin(), ids.end(), marker::etx) : ids.end();
+  return etx == ids.end() ? ids : ids.first(static_cast<std::size_t>(etx - ids.begin()) + 1);
+}
+
 /// Calls `visit(first_row, length)` for each string.
 template <class Visit>
 void for_each_string(std::size_t rows, const DecodeOptions& options, const Visit& visit) {

@@ -31,7 +31,7 @@ inline void append_text(const Alphabet& alphabet, std::span<const Id> ids, bool 
         put(alphabet.character(id));
       } else if (show_markers) {
         put(0x25C1);
-        out = std::ranges::copy(markers[marker_index(id)].name, out).out;
+        out = std::copy_n(markers[marker_index(id)].name.data(), 3, out);
         put(0x25B7);
       } else if (id == marker::unk) {
         put(utf8::replacement);

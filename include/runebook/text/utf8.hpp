@@ -110,6 +110,20 @@ constexpr std::size_t boundary(std::string_view text, std::size_t offset) noexce
   return offset;
 }
 
+/// The bytes at the end of `text` that start a character which further bytes could complete.
+constexpr std::size_t unfinished(std::string_view text) noexcept {
+  if (text.empty()) return 0;
+  const std::string_view last = text.substr(boundary(text, text.size() - 1));
+  const Decoded decoded = decode(last);
+  return decoded.fault == Fault::incomplete && decoded.length == last.size() ? last.size() : 0;
+}
+
+/// The offset `count` characters or maximal subparts after `offset`, or the end of the text.
+constexpr std::size_t skip(std::string_view text, std::size_t offset, std::size_t count) noexcept {
+  for (; count > 0 && offset < text.size(); --count) offset += decode(text.substr(offset)).length;
+  return offset;
+}
+
 constexpr std::string_view without_byte_order_mark(std::string_view text) noexcept {
   return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
 }

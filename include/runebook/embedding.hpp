@@ -1,0 +1,203 @@
+// The first layer of a network, code x W, without forming the code matrix.
+//
+//     const runebook::Matrix<float> y = runebook::embed(book, text, weights);
+//     const runebook::Matrix<float> dw = runebook::embedding_gradient(book, text, dy);
+#pragma once
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "runebook/codebook.hpp"
+
+namespace runebook {
+
+namespace detail {
+
+template <class Scalar>
+using ConstRows = Eigen::Ref<const Matrix<Scalar>, 0, Eigen::OuterStride<>>;
+
+/// A row of numbers for each id that was seen lately. Text repeats few characters, so the work
+/// that depends on the code is done once for each of them and not for every occurrence.
+template <class Scalar>
+class RowMemo {
+ public:
+  struct Entry {
+    Id id = no_id;
+    Scalar* row = nullptr;
+  };
+
+  RowMemo(std::size_t rows, std::size_t width)
+      : entries_(std::bit_ceil(std::clamp<std::size_t>(
+            std::min(rows, most_bytes / (width * sizeof(Scalar))), 1, 8192))),
+        pool_(new_matrix<Scalar>(entries_.size(), width)) {}
+
+  /// The entry for `id`. It may hold another id, or none.
+  Entry& at(Id id) {
+    Entry& entry = entries_[id & (entries_.size() - 1)];
+    if (entry.row == nullptr) entry.row = pool_.row(used_++).data();
+    return entry;
+  }
+
+  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+
+ private:
+  static constexpr std::size_t most_bytes = std::size_t{2} << 20;
+
+  std::vector<Entry> entries_;
+  Matrix<Scalar> pool_;
+  Eigen::Index used_ = 0;
+};
+
+/// Sums `Registers` registers' worth of columns at a time, as far as they reach. Returns how far.
+template <class Set, std::size_t Registers>
+RUNEBOOK_INLINE inline std::size_t sum_columns(Record ones, const float* weights,
+                                               std::size_t stride, std::size_t first,
+                                               std::size_t width, float* out) {
+  constexpr std::size_t lanes = Set::Sums::lanes;
+  for (; first + Registers * lanes <= width; first += Registers * lanes) {
+    std::array<typename Set::Sums, Registers> sums;
+    for (const Column one : ones) {
+      RUNEBOOK_UNROLL
+      for (std::size_t r = 0; r < Registers; ++r)
+        sums[r].add(weights + one * stride + first + r * lanes);
+    }
+    RUNEBOOK_UNROLL
+    for (std::size_t r = 0; r < Registers; ++r) sums[r].store(out + first + r * lanes);
+  }
+  return first;
+}
+
+/// Always adds in the order of the ones, so every instruction set gives the same bits.
+template <class Scalar>
+void sum_rows(Record ones, const ConstRows<Scalar>& weights, Scalar* out) {
+  Eigen::Index done = 0;
+  if constexpr (std::is_same_v<Scalar, float>) {
+    done = static_cast<Eigen::Index>(simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+      const auto stride = static_cast<std::size_t>(weights.outerStride());
+      const auto width = static_cast<std::size_t>(weights.cols());
+      const std::size_t wide = sum_columns<Set, 4>(ones, weights.data(), stride, 0, width, out);
+      return sum_columns<Set, 1>(ones, weights.data(), stride, wide, width, out);
+    }));
+  }
+  if (done == weights.cols()) return;
+  auto rest = Eigen::RowVectorX<Scalar>::Map(out + done, weights.cols() - done);
+  rest.setZero();
+  for (const Column one : ones) rest += weights.row(one).tail(rest.size());
+}
+
+template <class Scalar>
+void write_embedding(const Codebook& book, const Job& job, const ConstRows<Scalar>& weights,
+                     const RowBuffer<Scalar>& out, bool new_memory) {
+  const std::size_t row_bytes = out.columns * sizeof(Scalar);
+  const bool stream = worth_streaming(job.rows() * row_bytes, new_memory);
+  job.run([&](Job::Piece& piece) {
+    RowMemo<Scalar> memo(piece.rows(), out.columns);
+    Outlet outlet(out, piece.first_row(), piece.rows(), stream, false);
+    for_each_run(piece, outlet.step(), [&](std::span<const Id> ids) {
+      auto* next = outlet.space<Scalar>(ids.size());
+      const Id* id = ids.data();
+      book.rows().cache.for_each<Column>(ids, job.ids_repeat(), [&](const Column* cells) {
+        auto& entry = memo.at(*id);
+        if (entry.id != *id) sum_rows<Scalar>(Record(cells), weights, entry.row);
+        entry.id = *id++;
+        next = std::copy_n(entry.row, out.columns, next);
+      });
+      outlet.commit(ids.size());
+    });
+  });
+}
+
+/// The number of columns of `weights`, once they are known to suit the codebook.
+template <class Derived>
+std::size_t embedding_width(const Codebook& book, const Eigen::MatrixBase<Derived>& weights) {
+  if (weights.rows() != book.dimension() || weights.cols() == 0) {
+    fail<SizeError>("the weights are {} x {}, but need a row for each of the code's {} columns",
+                    weights.rows(), weights.cols(), book.dimension());
+  }
+  return static_cast<std::size_t>(weights.cols());
+}
+
+}  // namespace detail
+
+/// `book.dense(source) * weights`. Row-major weights are used in place; others are copied first.
+template <class Derived>
+Matrix<typename Derived::Scalar> embed(const Codebook& book, const Source& source,
+                                       const Eigen::MatrixBase<Derived>& weights,
+                                       const EncodeOptions& options = {}) {
+  using Scalar = typename Derived::Scalar;
+  const std::size_t width = detail::embedding_width(book, weights);
+  const detail::Job job(book.alphabet(), source, options, width * sizeof(Scalar));
+  Matrix<Scalar> result = detail::new_matrix<Scalar>(job.rows(), width);
+  detail::write_embedding<Scalar>(book, job, weights, detail::rows_of(result, width), true);
+  return result;
+}
+
+/// The same into the top rows of the caller's memory. Returns the number of rows.
+template <class Derived, Buffer B>
+std::size_t embed_into(const Codebook& book, const Source& source,
+                       const Eigen::MatrixBase<Derived>& weights, B&& buffer,
+                       const EncodeOptions& options = {}) {
+  using Scalar = typename Derived::Scalar;
+  const auto out = detail::rows_of(buffer, detail::embedding_width(book, weights));
+  const detail::Job job(book.alphabet(), source, options, out.columns * sizeof(Scalar));
+  out.require(job.rows());
+  detail::write_embedding<Scalar>(book, job, weights, out, false);
+  if (options.pad) out.fill_from(job.rows(), Scalar{0});
+  return job.rows();
+}
+
+/// The gradient with respect to the weights: `book.dense(source).transpose() * output_gradient`.
+/// It runs on one thread, since the order of the sums decides their last bits.
+template <class Derived>
+Matrix<typename Derived::Scalar> embedding_gradient(
+    const Codebook& book, const Source& source, const Eigen::MatrixBase<Derived>& output_gradient,
+    EncodeOptions options = {}) {
+  using Scalar = typename Derived::Scalar;
+  options.threads = 1;
+  const detail::ConstRows<Scalar> rows(output_gradient);
+  const detail::Job job(book.alphabet(), source, options, 1);
+  if (static_cast<std::size_t>(rows.rows()) != job.rows() || rows.cols() == 0) {
+    detail::fail<SizeError>("the gradient is {} x {}, but needs a row for each of {} characters",
+                            rows.rows(), rows.cols(), job.rows());
+  }
+  const auto width = static_cast<std::size_t>(rows.cols());
+  Matrix<Scalar> gradient = detail::new_matrix<Scalar>(book.dimension(), width);
+  gradient.setZero();
+  detail::RowMemo<Scalar> memo(job.rows(), width);
+  const auto sum_of = [&](const auto& entry) {
+    return Eigen::RowVectorX<Scalar>::Map(entry.row, rows.cols());
+  };
+  const auto spread = [&](const auto& entry) {
+    if (entry.id == no_id) return;
+    book.rows().cache.for_each<Column>({&entry.id, 1}, job.ids_repeat(), [&](const Column* cells) {
+      for (const Column one : detail::Record(cells)) gradient.row(one) += sum_of(entry);
+    });
+  };
+  job.run([&](detail::Job::Piece& piece) {
+    Eigen::Index row = 0;
+    detail::for_each_run(piece, detail::block_ids, [&](std::span<const Id> ids) {
+      for (const Id id : ids) {
+        auto& entry = memo.at(id);
+        if (entry.id != id) {
+          spread(entry);
+          entry.id = id;
+          sum_of(entry).setZero();
+        }
+        sum_of(entry) += rows.row(row++);
+      }
+    });
+  });
+  for (const auto& entry : memo.entries()) spread(entry);
+  return gradient;
+}
+
+}  // namespace runebook

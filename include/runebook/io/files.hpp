@@ -1,0 +1,39 @@
+// Opening files, with a message that says why it failed.
+#pragma once
+
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <system_error>
+
+#include "runebook/base/error.hpp"
+#include "runebook/text/printable.hpp"
+
+namespace runebook {
+
+/// Throws for the system call that has just failed on `path`.
+[[noreturn]] inline void fail_on_file(const char* action, const std::filesystem::path& path,
+                                      int error = errno) {
+  detail::fail<FileError>("cannot {} {}: {}", action, printable(path.string()),
+                          std::generic_category().message(error));
+}
+
+inline std::ifstream open_for_reading(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) fail_on_file("read", path);
+  if (std::filesystem::is_directory(path)) fail_on_file("read", path, EISDIR);
+  return file;
+}
+
+/// Runs `read`, and puts the file's name before the message of any error in its content.
+template <class Read>
+auto naming_file(const std::filesystem::path& path, const Read& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    throw FileError(printable(path.string()) + ": " + error.what());
+  }
+}
+
+}  // namespace runebook

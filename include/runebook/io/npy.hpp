@@ -1,0 +1,206 @@
+// Reads and writes NumPy .npy arrays.
+//
+//     const runebook::Matrix<float> weights = runebook::read_npy<float>("weights.npy");
+#pragma once
+
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+#include <istream>
+#include <ostream>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "runebook/base/memory.hpp"
+#include "runebook/io/files.hpp"
+#include "runebook/io/npy_header.hpp"
+
+namespace runebook {
+
+/// Hands out the items of an array in C order, whatever its type, byte order and layout. Memory
+/// follows the bytes that are really there, never the sizes that the header claims.
+class NpyReader {
+ public:
+  explicit NpyReader(std::istream& in) : in_(in), header_(read_npy_header(in)) {
+    const std::streamoff start = in.tellg();
+    if (start >= 0 && in.seekg(0, std::ios::end)) {  // A pipe shows its length only at its end.
+      const auto found = static_cast<std::uint64_t>(in.tellg() - start);
+      if (found < data_bytes()) truncated(found);
+      if (found > data_bytes()) overlong();
+      in.seekg(start);
+      measured_ = true;
+    }
+    in.clear();
+    if (header_.fortran_order && header_.shape.size() > 1) load_columns();
+  }
+
+  [[nodiscard]] const NpyHeader& header() const { return header_; }
+  /// The items that have not been read yet.
+  [[nodiscard]] std::uint64_t left() const { return header_.items - next_; }
+
+  /// Fills the start of `out`, and returns how many items that took. Integers must fit `T`.
+  template <class T>
+  std::size_t read(std::span<T> out) {
+    const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(out.size(), left()));
+    if (std::is_integral_v<T> && header_.type.kind == 'f') {
+      detail::fail<FileError>("the array holds floating-point numbers, where integers are needed");
+    }
+    if (header_.type == NpyType::of<T>() && !std::is_same_v<T, bool>) {
+      fetch(reinterpret_cast<char*>(out.data()), count);
+      return count;
+    }
+    std::array<char, 16384> raw;
+    for (std::size_t done = 0; done < count;) {
+      const std::size_t run = std::min(count - done, raw.size() / header_.type.bytes);
+      fetch(raw.data(), run);
+      convert(raw.data(), out.subspan(done, run));
+      done += run;
+    }
+    return count;
+  }
+
+  /// All the items, with a row for each run of the last dimension. One dimension makes a column.
+  template <class T>
+  Matrix<T> read_matrix() {
+    if (!measured_) load_data();
+    const std::uint64_t columns = header_.shape.size() > 1 ? header_.shape.back() : 1;
+    Matrix<T> matrix = detail::new_matrix<T>(columns == 0 ? 0 : left() / columns, columns);
+    read(std::span(matrix.data(), static_cast<std::size_t>(matrix.size())));
+    return matrix;
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t data_bytes() const { return header_.items * header_.type.bytes; }
+
+  [[noreturn]] void truncated(std::uint64_t found) const {
+    detail::fail<FileError>(
+        "the file is truncated: its shape needs {} bytes of data, and it has {}", data_bytes(),
+        found);
+  }
+
+  [[noreturn]] void overlong() const {
+    detail::fail<FileError>("the file goes on after the {} bytes of data that its shape needs",
+                            data_bytes());
+  }
+
+  void read_bytes(char* out, std::size_t size) {
+    consumed_ +=
+        static_cast<std::uint64_t>(in_.read(out, static_cast<std::streamsize>(size)).gcount());
+    if (!in_) truncated(consumed_);
+    if (size != 0 && consumed_ == data_bytes() && in_.peek() != std::istream::traits_type::eof()) {
+      overlong();
+    }
+  }
+
+  void load_data() {
+    first_loaded_ = next_;
+    while (consumed_ < data_bytes()) {
+      const std::size_t step = std::min<std::uint64_t>(data_bytes() - consumed_, 1 << 20);
+      loaded_.resize(loaded_.size() + step);
+      read_bytes(&loaded_[loaded_.size() - step], step);
+    }
+    measured_ = true;
+  }
+
+  /// Rows lie scattered over such a file, so all of it is read and put in C order.
+  void load_columns() {
+    load_data();
+    const std::vector<char> columns = loaded_;
+    const std::vector<std::uint64_t>& shape = header_.shape;
+    std::vector<std::uint64_t> strides = {header_.type.bytes};
+    for (const std::uint64_t size : shape) strides.push_back(strides.back() * size);
+    std::vector<std::uint64_t> index(shape.size());
+    std::uint64_t from = 0;
+    for (std::size_t to = 0; to < loaded_.size(); to += header_.type.bytes) {
+      std::memcpy(&loaded_[to], &columns[from], header_.type.bytes);
+      for (std::size_t axis = shape.size(); axis-- > 0;) {
+        from += strides[axis];
+        if (++index[axis] < shape[axis]) break;
+        from -= strides[axis + 1];
+        index[axis] = 0;
+      }
+    }
+  }
+
+  /// The next items, in this machine's byte order.
+  void fetch(char* out, std::size_t count) {
+    const std::size_t bytes = header_.type.bytes;
+    if (count == 0) return;
+    if (loaded_.empty()) {
+      read_bytes(out, count * bytes);
+    } else {
+      std::memcpy(out, &loaded_[(next_ - first_loaded_) * bytes], count * bytes);
+    }
+    next_ += count;
+    for (std::size_t i = 0; header_.swapped && i < count; ++i) {
+      std::reverse(out + i * bytes, out + (i + 1) * bytes);
+    }
+  }
+
+  template <class T>
+  void convert(const char* raw, std::span<T> out) const {
+    const auto as = [&]<class Stored>(Stored) {
+      if (header_.type != NpyType::of<Stored>()) return;
+      for (std::size_t i = 0; i < out.size(); ++i) {
+        std::conditional_t<std::is_same_v<Stored, bool>, std::uint8_t, Stored> stored;
+        std::memcpy(static_cast<void*>(&stored), raw + i * sizeof stored, sizeof stored);
+        out[i] = cast<T>(static_cast<Stored>(stored), next_ - out.size() + i);
+      }
+    };
+    const auto each = [&](auto... samples) { (as(samples), ...); };
+    each(bool{}, std::int8_t{}, std::uint8_t{}, std::int16_t{}, std::uint16_t{}, std::int32_t{},
+         std::uint32_t{}, std::int64_t{}, std::uint64_t{});
+    if constexpr (!std::is_integral_v<T>) each(Eigen::half{}, float{}, double{});
+  }
+
+  template <class T, class Stored>
+  static T cast(Stored value, std::uint64_t item) {
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> &&
+                  !std::is_same_v<Stored, bool>) {
+      if (!std::in_range<T>(value)) {
+        detail::fail<FileError>("item {} is {}, which is out of range", item, value);
+      }
+    }
+    return static_cast<T>(value);
+  }
+
+  std::istream& in_;
+  NpyHeader header_;
+  bool measured_ = false;  ///< The data is known to be all there.
+  std::uint64_t next_ = 0;
+  std::uint64_t consumed_ = 0;
+  std::uint64_t first_loaded_ = 0;
+  std::vector<char> loaded_;
+};
+
+/// The array in a file, converted to `T`. See `NpyReader::read_matrix`.
+template <class T>
+Matrix<T> read_npy(const std::filesystem::path& path) {
+  std::ifstream file = open_for_reading(path);
+  return naming_file(path, [&] { return NpyReader(file).read_matrix<T>(); });
+}
+
+/// Writes a matrix as two dimensions, and a vector type as one.
+template <class Derived>
+void write_npy(std::ostream& out, const Eigen::DenseBase<Derived>& matrix) {
+  using Scalar = typename Derived::Scalar;
+  const Eigen::Ref<const Matrix<Scalar>, 0, Eigen::OuterStride<>> rows(matrix.derived().matrix());
+  std::vector<std::uint64_t> shape = {static_cast<std::uint64_t>(matrix.rows()),
+                                      static_cast<std::uint64_t>(matrix.cols())};
+  if (Derived::IsVectorAtCompileTime) shape = {shape[0] * shape[1]};
+  out << npy_header(NpyType::of<Scalar>(), shape);
+  const auto row_bytes = static_cast<std::streamsize>(rows.cols() * Eigen::Index{sizeof(Scalar)});
+  for (Eigen::Index i = 0; i < rows.rows(); ++i) {
+    out.write(reinterpret_cast<const char*>(rows.row(i).data()), row_bytes);
+  }
+  if (!out.flush()) fail_on_file("write", "the array");
+}
+
+}  // namespace runebook

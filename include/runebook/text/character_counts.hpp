@@ -1,0 +1,65 @@
+// Alphabets from text.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runebook/text/alphabet.hpp"
+#include "runebook/text/text_reader.hpp"
+
+namespace runebook {
+
+/// The characters of a string, with ids in the order in which they first appear.
+inline Alphabet alphabet_of(std::string_view text, std::optional<Id> capacity = {}) {
+  std::vector<CharRange> ranges;
+  std::vector<bool> seen(utf8::last_character + 1);
+  for (const char32_t c : characters_of(text)) {
+    if (!seen[c]) ranges.push_back({c, c});
+    seen[c] = true;
+  }
+  return Alphabet::from_ranges(ranges, capacity);
+}
+
+/// Counts the characters of corpora, to make an alphabet that does not depend on their order.
+///
+///     runebook::CharacterCounts counts;
+///     counts.add_document(text);
+///     const auto alphabet = runebook::Alphabet::from_ranges(counts.ranges(5));
+class CharacterCounts {
+ public:
+  /// Counts a whole file's text. A byte order mark at its start is not counted.
+  void add_document(std::string_view text, Invalid invalid = Invalid::error) {
+    const std::string_view content = utf8::without_byte_order_mark(text);
+    detail::TextReader reader(all_, content, {invalid}, text.size() - content.size());
+    detail::TextReader(reader).count();  // So that a bad document leaves the counts alone.
+    detail::IdBlock ids;
+    while (!reader.done()) add({ids.data(), reader.read(ids.data())});
+  }
+
+  /// Counts ids of utf8:4, as a `StreamEncoder` gives them.
+  void add(std::span<const Id> ids) {
+    for (const Id id : ids) ++counts_.at(id);
+  }
+
+  [[nodiscard]] std::uint64_t count(char32_t c) const { return counts_[all_.char2int(c)]; }
+
+  /// The characters that were seen at least `min_count` times, by code point.
+  [[nodiscard]] std::vector<CharRange> ranges(std::uint64_t min_count = 1) const {
+    std::vector<CharRange> found;
+    for (char32_t c = 0; c <= utf8::last_character; ++c) {
+      const std::uint64_t seen = utf8::is_character(c) ? counts_[all_.find(c)] : 0;
+      if (seen != 0 && seen >= min_count) found.push_back({c, c});
+    }
+    return found;
+  }
+
+ private:
+  Alphabet all_ = Alphabet::utf8(4);
+  std::vector<std::uint64_t> counts_ = std::vector<std::uint64_t>(all_.size());
+};
+
+}  // namespace runebook
