@@ -1,0 +1,97 @@
+// runebook alphabet: the custom alphabet of some texts.
+#include <iostream>
+#include <memory>
+#include <optional>
+
+#include "runebook/text/character_counts.hpp"
+#include "tool/codebook_option.hpp"
+#include "tool/commands.hpp"
+#include "tool/records.hpp"
+
+namespace tool {
+
+namespace alphabet {
+
+struct Arguments {
+  std::vector<std::string> files = {"-"};
+  std::string extend;
+  runebook::Id capacity = 0;
+  std::uint64_t min_count = 1;
+  std::string invalid;
+};
+
+std::vector<runebook::CharRange> characters_in(const Arguments& arguments) {
+  const runebook::Codebook all = runebook::make_codebook("utf8:4/segment");
+  runebook::EncodeOptions options;
+  apply_policies(arguments.invalid, "", options);
+  runebook::CharacterCounts counts;
+  for (const std::string& file : arguments.files) {
+    Input input(file);
+    for_each_chunk(input, {}, [&](std::string_view chunk, std::uint64_t offset) {
+      const std::string_view text =
+          offset == 0 ? runebook::utf8::without_byte_order_mark(chunk) : chunk;
+      try {
+        counts.add(all.ids(text, options));
+      } catch (const runebook::TextError& error) {
+        runebook::detail::fail<runebook::FileError>(
+            "{}: byte offset {}: {}", input.name().string(),
+            offset + chunk.size() - text.size() + error.offset(), error.cause());
+      }
+    });
+  }
+  return counts.ranges(arguments.min_count);
+}
+
+/// --extend takes whatever -c does, or an alphabet alone, as this command prints it.
+runebook::Alphabet base_alphabet(const std::string& spec, std::optional<runebook::Codebook>& book) {
+  const std::string text = spec[0] == '@' ? runebook::read_settings_file(spec.substr(1)) : spec;
+  const std::string_view line =
+      runebook::detail::trim(runebook::utf8::without_byte_order_mark(text));
+  if (line.starts_with("chars:") && line.find('/') == std::string_view::npos) {
+    return runebook::Alphabet(line);
+  }
+  return book.emplace(load_settings(spec).codebook).alphabet();
+}
+
+void run(const Arguments& arguments) {
+  std::optional<runebook::Codebook> book;
+  std::optional<runebook::Alphabet> base;
+  std::optional<runebook::Id> capacity;
+  if (arguments.capacity != 0) capacity = arguments.capacity;
+  if (!arguments.extend.empty()) {
+    base = base_alphabet(arguments.extend, book).extended({});
+    if (capacity.value_or(base->capacity()) != base->capacity()) {
+      runebook::detail::fail<runebook::ConfigError>(
+          "an extension keeps the capacity of {}, since rows can depend on it", base->capacity());
+    }
+  }
+  const std::vector<runebook::CharRange> ranges = characters_in(arguments);
+  try {
+    const runebook::Alphabet result =
+        base ? base->extended(ranges) : runebook::Alphabet::from_ranges(ranges, capacity);
+    // The new characters must also fit the code: segment:2 has no room for three bytes.
+    if (book) book.emplace(result, runebook::parse_code(book->code().line()));
+    std::cout << result.line() << '\n';
+  } catch (const runebook::ConfigError& error) {
+    throw runebook::Error(error.what());  // It is the texts that do not fit, not the usage.
+  }
+}
+
+}  // namespace alphabet
+
+void add_alphabet(CLI::App& app) {
+  const auto arguments = std::make_shared<alphabet::Arguments>();
+  CLI::App& command = *app.add_subcommand("alphabet", "Print the chars: alphabet of some texts");
+  command.add_option("files", arguments->files, "UTF-8 texts; by default standard input");
+  command.add_option("--extend", arguments->extend, "Keep the ids of this codebook or alphabet")
+      ->type_name("BOOK")
+      ->check(not_empty);
+  command.add_option("--capacity", arguments->capacity, "Leave room for this many ids in all")
+      ->check(CLI::Range(33U, runebook::limits::capacity));
+  command.add_option("--min-count", arguments->min_count, "Leave out characters that are rarer")
+      ->check(CLI::Range(1, INT32_MAX).description(""));
+  add_invalid_option(command, arguments->invalid);
+  command.callback([arguments] { alphabet::run(*arguments); });
+}
+
+}  // namespace tool

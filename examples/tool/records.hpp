@@ -1,0 +1,41 @@
+// Reads a text of any size in bounded memory: as chunks, or as lines.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "tool/files.hpp"
+
+namespace tool {
+
+/// The bytes of an input from `begin` up to `end`.
+struct ByteRange {
+  std::uint64_t begin = 0;
+  std::uint64_t end = UINT64_MAX;
+};
+
+/// The slice that `I/N` names. Slices meet at the start of a character, or of a line.
+ByteRange shard_range(Input& input, const std::string& shard, bool by_lines);
+
+/// Calls `visit(chunk, offset)`. No chunk ends inside a character or between CR and LF.
+void for_each_chunk(Input& input, ByteRange range,
+                    const std::function<void(std::string_view, std::uint64_t)>& visit);
+
+/// A line without its end, or a part of a long one.
+struct LinePiece {
+  std::string_view text;
+  std::uint64_t offset;  ///< In the input.
+  std::uint64_t line;    ///< From 1, within the range.
+  bool is_first;
+  bool is_last;
+};
+
+/// LF and CRLF end a line, a byte order mark at the input's start is dropped, and a final newline
+/// adds no line.
+void for_each_line_piece(Input& input, ByteRange range,
+                         const std::function<void(const LinePiece&)>& visit);
+
+}  // namespace tool
