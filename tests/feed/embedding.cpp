@@ -1,0 +1,49 @@
+#include <string>
+#include <vector>
+
+#include "runebook/runebook.hpp"
+#include "support/samples.hpp"
+
+namespace embedding {
+
+using namespace runebook;
+
+/// Small whole numbers, so that sums are exact in any order.
+Matrix<float> random_matrix(Eigen::Index rows, Eigen::Index columns, Random& random) {
+  Matrix<float> matrix(rows, columns);
+  for (float& value : matrix.reshaped()) value = static_cast<float>(random.below(17)) - 8;
+  return matrix;
+}
+
+TEST_CASE("the embedding and its gradient equal the dense products") {
+  Random random(12);
+  for (const char* name : {"segment-4", "rs-4"}) {
+    const Codebook book = make_codebook(name);
+    std::vector<Id> ids = book.ids(support::random_text(book.alphabet(), 700, 13));
+    ids[5] = marker::pad;
+    const Matrix<float> x = book.dense(ids);
+    for (const Eigen::Index width : {1, 64, 91}) {
+      const Matrix<float> weights = random_matrix(book.dimension(), width, random);
+      const Matrix<float> expected = x * weights;
+      support::on_every_isa([&] { CHECK((embed(book, ids, weights) == expected)); });
+      CHECK((embed(book, ids, Eigen::MatrixXd(weights.cast<double>())) == expected.cast<double>()));
+      const Matrix<float> upstream = random_matrix(700, width, random);
+      CHECK((embedding_gradient(book, ids, upstream) == Matrix<float>(x.transpose() * upstream)));
+    }
+  }
+}
+
+TEST_CASE("an embedding fills and pads the caller's memory, and checks shapes") {
+  const Codebook book = make_codebook("coprime-1");
+  Random random(14);
+  const Matrix<float> weights = random_matrix(19, 8, random);
+  Matrix<float> out = Matrix<float>::Ones(3, 8);
+  CHECK(embed_into(book, "ab", weights, out, {.pad = true}) == 2);
+  CHECK((out.topRows(2) == embed(book, "ab", weights) && out.row(2).isZero()));
+  CHECK(embed(book, "", weights).rows() == 0);
+  CHECK_THROWS_AS(embed_into(book, "abcd", weights, out), SizeError);
+  CHECK_THROWS_WITH(embed(book, "a", out), support::says("each of the code's 19 columns"));
+  CHECK_THROWS_WITH(embedding_gradient(book, "ab", out), support::says("each of 2 characters"));
+}
+
+}  // namespace embedding
