@@ -1,4 +1,4 @@
-// Dot products of one sparse query with a tile of rows, in bytes. Exact on every instruction set.
+// Dot products of sparse queries with a tile of rows, in bytes. Exact on every instruction set.
 #pragma once
 
 #include <array>
@@ -19,7 +19,7 @@ struct alignas(simd::cache_line) Quad {
   std::array<std::uint8_t, tile_rows * quad_columns> cells;
 };
 
-/// Four neighbouring values of a query, not all zero.
+/// Four neighbouring values of a query.
 struct Term {
   /// AVX2 adds two products in 16 bits, and 2 * 255 * 63 just fits.
   static constexpr int most = 63;
@@ -27,6 +27,10 @@ struct Term {
   std::uint32_t quad;
   std::array<std::int8_t, quad_columns> values;
 };
+
+/// Queries whose terms are on the same quads.
+template <std::size_t N>
+using TermGroup = std::array<std::span<const Term>, N>;
 
 using TileDots = std::array<std::int32_t, tile_rows>;
 
@@ -72,24 +76,34 @@ RUNEBOOK_AVX2 inline void byte_dots(simd::Avx2, const Quad* tile, std::span<cons
   }
 }
 
-RUNEBOOK_AVX512 inline void byte_dots(simd::Avx512, const Quad* tile, std::span<const Term> terms,
-                                      TileDots& dots) {
+/// Loads take longer than the arithmetic here, so the queries share them.
+template <std::size_t N>
+RUNEBOOK_AVX512 void group_dots(simd::Avx512, const Quad* tile, const TermGroup<N>& group,
+                                std::array<TileDots, N>& dots) {
   constexpr std::size_t registers = sizeof(Quad) / sizeof(__m512i);
-  __m512i sums[registers] = {};
-  for (const Term& term : terms) {
-    const __m512i values = _mm512_set1_epi32(std::bit_cast<int>(term.values));
-    const auto* cells = reinterpret_cast<const __m512i*>(&tile[term.quad]);
+  __m512i sums[N * registers] = {};
+  for (std::size_t term = 0; term < group[0].size(); ++term) {
+    const auto* cells = reinterpret_cast<const __m512i*>(&tile[group[0][term].quad]);
     RUNEBOOK_UNROLL
-    for (std::size_t i = 0; i < registers; ++i) {
-      sums[i] = _mm512_dpbusd_epi32(sums[i], _mm512_load_si512(cells + i), values);
+    for (std::size_t i = 0; i < N * registers; ++i) {
+      const int values = std::bit_cast<int>(group[i / registers][term].values);
+      sums[i] = _mm512_dpbusd_epi32(sums[i], _mm512_load_si512(cells + i % registers),
+                                    _mm512_set1_epi32(values));
     }
   }
   RUNEBOOK_UNROLL
-  for (std::size_t i = 0; i < registers; ++i) {
-    _mm512_storeu_si512(reinterpret_cast<__m512i*>(dots.data()) + i, sums[i]);
+  for (std::size_t i = 0; i < N * registers; ++i) {
+    auto* out = reinterpret_cast<__m512i*>(dots[i / registers].data());
+    _mm512_storeu_si512(out + i % registers, sums[i]);
   }
 }
 
 #endif
+
+template <class Set, std::size_t N>
+RUNEBOOK_INLINE inline void group_dots(Set set, const Quad* tile, const TermGroup<N>& group,
+                                       std::array<TileDots, N>& dots) {
+  for (std::size_t i = 0; i < N; ++i) byte_dots(set, tile, group[i], dots[i]);
+}
 
 }  // namespace runebook::detail

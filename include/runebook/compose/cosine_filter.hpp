@@ -116,8 +116,12 @@ class CosineFilter {
         term.values[i] = static_cast<std::int8_t>(scratch.quad(quad)[i] - Rounded::zero);
         query.bias += term.values[i] * Rounded::zero;
       }
-      if (term.values != Term{}.values) query.terms.push_back(term);
+      query.terms.push_back(term);
     }
+    // Past this point, sharing loads with other dense queries gains more than skipping zeros.
+    const auto is_zero = [](const Term& term) { return term.values == Term{}.values; };
+    const auto zeros = std::count_if(query.terms.begin(), query.terms.end(), is_zero);
+    if (8 * static_cast<std::size_t>(zeros) > quads_) std::erase_if(query.terms, is_zero);
     return query;
   }
 
@@ -125,24 +129,24 @@ class CosineFilter {
   /// `search.query()` may reach `search.bar()`. A tile stays in cache for all the searches.
   template <class Search>
   void scan(std::size_t rows, std::span<Search> searches) const {
+    std::vector<Search*> dense;
+    std::vector<Search*> alone;
+    for (Search& search : searches) {
+      if (!search.done())
+        (search.query().terms.size() == quads_ ? dense : alone).push_back(&search);
+    }
+    for (; dense.size() % group != 0; dense.pop_back()) alone.push_back(dense.back());
     for (std::size_t first = 0; first < rows; first += tile_rows) {
-      const std::size_t tile = first / tile_rows;
-      for (Search& search : searches) {
-        if (search.done()) continue;
-        Bounds bounds;
-        if (!bound(tile, search.query(), search.bar(), bounds)) continue;
-        for (std::size_t i = 0; i < std::min(tile_rows, rows - first); ++i) {
-          const float most = bounds.middle[i] + bounds.reach[i];
-          if (most < search.bar()) continue;
-          search.consider(static_cast<Id>(first + i), bounds.middle[i] - bounds.reach[i], most);
-        }
-      }
+      const std::size_t count = std::min(tile_rows, rows - first);
+      for (std::size_t i = 0; i < dense.size(); i += group) visit<group>(first, count, &dense[i]);
+      for (Search* search : alone) visit<1>(first, count, &search);
     }
   }
 
  private:
   /// Covers the float rounding in the bounds themselves, which is under 1e-5.
   static constexpr float slack = 1e-4F;
+  static constexpr std::size_t group = 4;
 
   struct Scales {
     std::array<float, tile_rows> steps;
@@ -154,22 +158,43 @@ class CosineFilter {
     std::array<float, tile_rows> reach;
   };
 
-  /// Whether any row of the tile may reach `bar`. If none does, `out` is left alone.
-  bool bound(std::size_t tile, const Query& query, float bar, Bounds& out) const {
-    return simd::dispatch([&](auto set) RUNEBOOK_INLINE {
-      TileDots dots;
-      byte_dots(set, &cells_[tile * quads_], query.terms, dots);
-      const Scales& scales = scales_[tile];
-      Bounds bounds;
-      int reaching = 0;
-      for (std::size_t i = 0; i < tile_rows; ++i) {
-        bounds.middle[i] = static_cast<float>(dots[i] - query.bias) * query.step * scales.steps[i];
-        bounds.reach[i] = scales.errors[i] * (1 + query.error) + (query.error + slack);
-        reaching += bounds.middle[i] + bounds.reach[i] >= bar ? 1 : 0;
+  template <std::size_t N, class Search>
+  void visit(std::size_t first, std::size_t count, Search* const* searches) const {
+    const std::size_t tile = first / tile_rows;
+    TermGroup<N> terms;
+    for (std::size_t i = 0; i < N; ++i) terms[i] = searches[i]->query().terms;
+    std::array<Bounds, N> bounds;
+    std::array<bool, N> reached{};
+    simd::dispatch([&](auto set) RUNEBOOK_INLINE {
+      std::array<TileDots, N> dots;
+      group_dots(set, &cells_[tile * quads_], terms, dots);
+      for (std::size_t i = 0; i < N; ++i) {
+        reached[i] =
+            bound(dots[i], scales_[tile], searches[i]->query(), searches[i]->bar(), bounds[i]);
       }
-      if (reaching != 0) out = bounds;
-      return reaching != 0;
     });
+    for (std::size_t i = 0; i < N; ++i) {
+      for (std::size_t row = 0; reached[i] && row < count; ++row) {
+        const float middle = bounds[i].middle[row];
+        const float reach = bounds[i].reach[row];
+        if (middle + reach < searches[i]->bar()) continue;
+        searches[i]->consider(static_cast<Id>(first + row), middle - reach, middle + reach);
+      }
+    }
+  }
+
+  /// Whether any row of the tile may reach `bar`. If none does, `out` is left alone.
+  RUNEBOOK_INLINE static bool bound(const TileDots& dots, const Scales& scales, const Query& query,
+                                    float bar, Bounds& out) {
+    Bounds bounds;  // A local cannot alias the inputs, which lets the loop be vectorised.
+    int reaching = 0;
+    for (std::size_t i = 0; i < tile_rows; ++i) {
+      bounds.middle[i] = static_cast<float>(dots[i] - query.bias) * query.step * scales.steps[i];
+      bounds.reach[i] = scales.errors[i] * (1 + query.error) + (query.error + slack);
+      reaching += bounds.middle[i] + bounds.reach[i] >= bar ? 1 : 0;
+    }
+    if (reaching != 0) out = bounds;
+    return reaching != 0;
   }
 
   std::size_t quads_;
