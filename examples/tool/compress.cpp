@@ -48,7 +48,7 @@ void run(const Arguments& args) {
 
   const Json report = {
       {"codebook", book.line()},
-      {"head", train::output_names[static_cast<std::size_t>(args.options.output)]},
+      {"head", train::output_names[static_cast<std::size_t>(result.output)]},
       {"dimension", args.options.dimension},
       {"epochs", result.epochs},
       {"symbols", result.symbols},
@@ -76,8 +76,9 @@ void add_compress(CLI::App& app) {
       *app.add_subcommand("compress", "Learn a dense table for a codebook with an autoencoder");
   add_codebook_option(command, args->codebook);
   add_count(command, "--dim", options.dimension, "Columns of the table (default 32)");
-  add_choice(command, "--head", options.output, train::output_names,
-             "The output layer; it must be code-sized");
+  add_choice<train::Output>(
+      command, "--head", options.output, train::output_names,
+      "The output layer: by default sigmoid for codes with a choose part, else multi-softmax");
   add_count(command, "--epochs", options.epochs, "The most passes (default 20)");
   add_count(command, "--batch", options.batch, "Ids in a mini-batch (default 256)");
   command.add_option("--lr,--rate", options.rate, "The learning rate")->capture_default_str();

@@ -65,8 +65,8 @@ void add_train(CLI::App& app) {
   add_codebook_option(command, args->codebook);
   args->job.add_to(command);
   train::Weights& start = args->job.bigram.weights;
-  add_choice(command, "--init", start.init, train::init_names,
-             "The first weights; all but uniform need --hidden 0");
+  add_choice<train::Init>(command, "--init", start.init, train::init_names,
+                          "The first weights; all but uniform, the default, need --hidden 0");
   const CLI::Option* constant =
       command.add_option("--constant", start.constant, "The value for --init constant")
           ->capture_default_str();

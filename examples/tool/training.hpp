@@ -46,15 +46,14 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, T& value,
 }
 
 /// An option that takes one of `names`, which are in the order of the enumeration.
-template <class Enum>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, Enum& value,
+template <class Enum, class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value,
                         std::span<const std::string_view> names, const std::string& help) {
   const auto read = [&value, names](const std::string& text) {
     value = static_cast<Enum>(std::find(names.begin(), names.end(), text) - names.begin());
   };
   return command.add_option_function<std::string>(name, read, help)
-      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())))
-      ->default_str(std::string(names[static_cast<std::size_t>(value)]));
+      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
 }
 
 /// The arguments that `train` and `compare` share.
@@ -68,7 +67,8 @@ struct Job {
   void add_to(CLI::App& command) {
     command.add_option("FILE", file, "UTF-8 text; standard input if left out");
     add_count(command, "--hidden", bigram.hidden, "Hidden units, or 0 for none (default 64)", 0);
-    add_choice(command, "--head", bigram.output, train::output_names, "The output layer");
+    add_choice<train::Output>(command, "--head", bigram.output, train::output_names,
+                              "The output layer (default softmax)");
     add_count(command, "--batch", bigram.batch,
               "Train on shuffled mini-batches of this size, not on the aggregated counts");
     add_count(command, "--epochs", bigram.epochs, "Passes (default 500, or 1 with --batch)");

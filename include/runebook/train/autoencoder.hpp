@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -17,7 +18,9 @@ namespace runebook::train {
 
 struct CompressOptions {
   std::size_t dimension = 32;
-  Output output = Output::multi_softmax;
+  /// By default a sigmoid if the code has a k-hot block, and otherwise multi-softmax. A softmax
+  /// must share its probability evenly among k columns, and the last ids then take long to learn.
+  std::optional<Output> output{};
   /// Training stops sooner, once every id decodes.
   std::size_t epochs = 20;
   std::size_t batch = 256;
@@ -33,6 +36,7 @@ struct Compressed {
   Matrix<float> table;
   /// From a row of the table to the head's logits; the last row is the bias.
   Matrix<float> decoder;
+  Output output;
   std::size_t symbols = 0;  ///< All ids but PAD.
   std::size_t correct = 0;  ///< Those whose row decodes to them. Every one is tried.
   std::size_t epochs = 0;   ///< Those that were run.
@@ -69,7 +73,10 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
   }
   std::vector<Id> ids(book.size() - 1);
   std::iota(ids.begin(), ids.end(), marker::pad + 1);
-  const Symbols symbols(book, std::move(ids), options.output);
+  const bool k_hot = std::any_of(book.blocks().begin(), book.blocks().end(),
+                                 [](const Block& block) { return block.is_k_hot(); });
+  const Symbols symbols(book, std::move(ids),
+                        options.output.value_or(k_hot ? Output::sigmoid : Output::multi_softmax));
   Network network(shape_for(symbols, options.dimension));
   Random random(options.seed);
   initialise(network, symbols, {}, random);
@@ -81,7 +88,10 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
   Trainer trainer(network, symbols,
                   {options.rate, steps_for(usual + extra, options.batch, options.epochs), 0.5},
                   false, options.on_step);
-  Compressed result{detail::new_matrix<float>(book.size(), options.dimension), {}, symbols.size()};
+  Compressed result{detail::new_matrix<float>(book.size(), options.dimension),
+                    {},
+                    symbols.output(),
+                    symbols.size()};
   result.table.row(marker::pad).setZero();
   std::vector<Pair> pairs(usual + extra);
   std::vector<Symbol> wrong;
