@@ -42,16 +42,15 @@ struct Compressed {
   std::size_t epochs = 0;   ///< Those that were run.
 };
 
-/// Fills in `table` for all of `symbols`, and returns those that do not decode to themselves.
+/// Fills in `table` for `chosen`, and returns those of them that do not decode to themselves.
 inline std::vector<Symbol> tabulate(const Network& network, const Symbols& symbols,
-                                    const CompressOptions& options, Matrix<float>& table) {
+                                    std::span<const Symbol> chosen, const CompressOptions& options,
+                                    Matrix<float>& table) {
   constexpr std::size_t rows = 1024;
   Activations values(network.shape(), rows);
-  std::vector<Symbol> piece;
   std::vector<Symbol> wrong;
-  for (std::size_t first = 0; first < symbols.size(); first += rows) {
-    piece.resize(std::min(rows, symbols.size() - first));
-    std::iota(piece.begin(), piece.end(), static_cast<Symbol>(first));
+  for (std::size_t first = 0; first < chosen.size(); first += rows) {
+    const auto piece = chosen.subspan(first, std::min(rows, chosen.size() - first));
     network.forward(symbols.inputs(), piece, values);
     const Matrix<float> logits = values.logits.top(piece.size());
     const std::vector<Id> decoded = symbols.book().decode_ids(Logits{logits, symbols.head()});
@@ -94,6 +93,8 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
                     symbols.size()};
   result.table.row(marker::pad).setZero();
   std::vector<Pair> pairs(usual + extra);
+  std::vector<Symbol> all(symbols.size());
+  std::iota(all.begin(), all.end(), Symbol{0});
   std::vector<Symbol> wrong;
   while (result.epochs < options.epochs && result.correct < result.symbols) {
     // The extra places go to the ids that failed. In a million, the few with rare columns would
@@ -104,9 +105,16 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
       pairs[i] = {symbol, symbol};
     }
     trainer.epoch(pairs, options.batch, random);
-    wrong = tabulate(network, symbols, options, result.table);
+    // Half-learned logits can be slow to decode, so the last failures and a sample must pass
+    // before all ids are tried.
+    if (++result.epochs < options.epochs) {
+      std::vector<Symbol> some(all.size() / 64);
+      for (Symbol& symbol : some) symbol = static_cast<Symbol>(random.below(all.size()));
+      some.insert(some.end(), wrong.begin(), wrong.end());
+      if (!tabulate(network, symbols, some, options, result.table).empty()) continue;
+    }
+    wrong = tabulate(network, symbols, all, options, result.table);
     result.correct = result.symbols - wrong.size();
-    ++result.epochs;
   }
   result.decoder = network.layers().back().matrix();
   return result;
