@@ -1,16 +1,20 @@
 runebook_require(benchmark)
 
+add_custom_target(runebook_benchmarks DEPENDS runebook_tool)
+
 # Each source file here is one Google Benchmark program, which a suite in suites/ runs.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   runebook_program(bench_${name} ${source})
   target_link_libraries(bench_${name} PRIVATE benchmark::benchmark runebook::compose)
+  add_dependencies(runebook_benchmarks bench_${name})
 endforeach()
 
 find_package(simdutf QUIET)
-if(simdutf_FOUND AND TARGET bench_ids)
+if(simdutf_FOUND)
   runebook_program(bench_ids_simdutf ids.cpp)
   target_link_libraries(bench_ids_simdutf PRIVATE benchmark::benchmark simdutf::simdutf)
   target_compile_definitions(bench_ids_simdutf PRIVATE RUNEBOOK_SIMDUTF)
+  add_dependencies(runebook_benchmarks bench_ids_simdutf)
 endif()

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+REPEATS = 5
+
 
 @dataclass(frozen=True)
 class Row:
@@ -44,11 +46,13 @@ class Context:
         path.write_bytes(text.encode())
         return path
 
-    def ours(self, program: str, *args: object, only: str = ".") -> dict[str, float]:
+    def ours(
+        self, program: str, *args: object, only: str = ".", least: float = 0.03
+    ) -> dict[str, float]:
         """Runs a Google Benchmark program: the least seconds an iteration, by benchmark name."""
         report = self.scratch / "report.json"
         flags = [f"--benchmark_filter={only}", f"--benchmark_out={report}"]
-        flags += ["--benchmark_repetitions=5", "--benchmark_min_time=0.03"]
+        flags += [f"--benchmark_repetitions={REPEATS}", f"--benchmark_min_time={least}"]
         command = [str(self.binaries / program), *flags, *map(str, args)]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
@@ -63,16 +67,23 @@ class Context:
         return best
 
 
-def best_time(*ways: Callable[[], object], repeats: int = 5) -> float:
+def best_time(*ways: Callable[[], object], repeats: int = REPEATS, least: float = 0.03) -> float:
     """The seconds of the fastest way to do one job, timed as `Context.ours` times ours."""
     best = float("inf")
     for way in ways:
         start = time.perf_counter()
         way()
-        calls = max(1, int(0.03 / (time.perf_counter() - start)))
+        calls = max(1, int(least / (time.perf_counter() - start)))
         for _ in range(repeats):
             start = time.perf_counter()
             for _ in range(calls):
                 way()
             best = min(best, (time.perf_counter() - start) / calls)
     return best
+
+
+def peak_memory(*command: object) -> float:
+    """The most bytes that a program holds, by GNU time."""
+    timed = ["/usr/bin/time", "-f", "%M", *map(str, command)]
+    report = subprocess.run(timed, capture_output=True, text=True, check=True).stderr
+    return 1024 * int(report.split()[-1])

@@ -13,6 +13,8 @@ else()
   target_include_directories(runebook_catch PUBLIC .)
 endif()
 
+set(RUNEBOOK_TEST_FILTER "" CACHE STRING "A Catch2 filter, such as ~[exhaustive]")
+
 # Each of these folders is one Catch2 program.
 foreach(suite encode decode feed allocation threads train compose)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
@@ -25,18 +27,23 @@ foreach(suite encode decode feed allocation threads train compose)
   if(NOT MSVC)
     target_compile_options(test_${suite} PRIVATE -UNDEBUG) # Keeps Eigen's checks.
   endif()
-  add_test(NAME ${suite} COMMAND test_${suite})
+  add_test(NAME ${suite} COMMAND test_${suite} ${RUNEBOOK_TEST_FILTER})
   set_tests_properties(${suite} PROPERTIES LABELS library)
 endforeach()
 
+# The scripts in tool/ run the built programs, and those in project/ build projects of their own.
 if(TARGET runebook_tool)
   set(RUNEBOOK_PYTHON python3 CACHE STRING "A Python with NumPy and SciPy, for the tool's tests")
-  file(GLOB scripts CONFIGURE_DEPENDS tool/test_*.py)
-  foreach(script IN LISTS scripts)
-    get_filename_component(name ${script} NAME_WE)
-    string(REPLACE test_ tool_ name ${name})
-    add_test(NAME ${name} COMMAND ${RUNEBOOK_PYTHON} -B ${script})
-    set_tests_properties(${name} PROPERTIES
-      LABELS tool ENVIRONMENT RUNEBOOK_BIN=$<TARGET_FILE_DIR:runebook_tool>)
+  string(REPLACE ";" ":" prefixes "${CMAKE_PREFIX_PATH}")
+  foreach(kind tool project)
+    file(GLOB scripts CONFIGURE_DEPENDS ${kind}/test_*.py)
+    foreach(script IN LISTS scripts)
+      get_filename_component(name ${script} NAME_WE)
+      string(REPLACE test_ ${kind}_ name ${name})
+      add_test(NAME ${name} COMMAND ${RUNEBOOK_PYTHON} -B ${script})
+      set_tests_properties(${name} PROPERTIES LABELS ${kind} ENVIRONMENT
+        "RUNEBOOK_BIN=$<TARGET_FILE_DIR:runebook_tool>;RUNEBOOK_BUILD=${PROJECT_BINARY_DIR};\
+CXX=${CMAKE_CXX_COMPILER};CMAKE_PREFIX_PATH=${prefixes}")
+    endforeach()
   endforeach()
 endif()

@@ -35,16 +35,17 @@ class RowMemo {
     Scalar* row = nullptr;
   };
 
-  RowMemo(std::size_t rows, std::size_t width)
+  /// Without a pool of its own, the caller says where each entry's row lies.
+  RowMemo(std::size_t rows, std::size_t width, bool pooled)
       : entries_(std::bit_ceil(std::clamp<std::size_t>(
             std::min(rows, most_bytes / (width * sizeof(Scalar))), 1, 8192))),
-        pool_(new_matrix<Scalar>(entries_.size(), width)) {}
+        pool_(new_matrix<Scalar>(pooled ? entries_.size() : 0, width)) {}
 
   /// The entry for `id`. It may hold another id, or none.
-  Entry& at(Id id) {
-    Entry& entry = entries_[id & (entries_.size() - 1)];
-    if (entry.row == nullptr) entry.row = pool_.row(used_++).data();
-    return entry;
+  Entry& at(Id id) { return entries_[id & (entries_.size() - 1)]; }
+
+  Scalar* pooled_row(Entry& entry) {
+    return entry.row != nullptr ? entry.row : pool_.row(used_++).data();
   }
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
@@ -100,17 +101,22 @@ void write_embedding(const Codebook& book, const Job& job, const ConstRows<Scala
   const std::size_t row_bytes = out.columns * sizeof(Scalar);
   const bool stream = worth_streaming(job.rows() * row_bytes, new_memory);
   job.run([&](Job::Piece& piece) {
-    RowMemo<Scalar> memo(piece.rows(), out.columns);
+    // An earlier row of the output serves as the copy, unless it has gone past the cache.
+    RowMemo<Scalar> memo(piece.rows(), out.columns, stream);
     Outlet outlet(out, piece.first_row(), piece.rows(), stream, false);
     for_each_run(piece, outlet.step(), [&](std::span<const Id> ids) {
       auto* next = outlet.space<Scalar>(ids.size());
-      const Id* id = ids.data();
-      book.rows().cache.for_each<Column>(ids, job.ids_repeat(), [&](const Column* cells) {
-        auto& entry = memo.at(*id);
-        if (entry.id != *id) sum_rows<Scalar>(Record(cells), weights, entry.row);
-        entry.id = *id++;
-        next = std::copy_n(entry.row, out.columns, next);
-      });
+      for (const Id id : ids) {
+        auto& entry = memo.at(id);
+        if (entry.id != id) {
+          entry = {id, stream ? memo.pooled_row(entry) : next};
+          book.rows().cache.for_each<Column>({&id, 1}, job.ids_repeat(), [&](const Column* cells) {
+            sum_rows<Scalar>(Record(cells), weights, entry.row);
+          });
+        }
+        if (entry.row != next) std::memcpy(next, entry.row, row_bytes);
+        next += out.columns;
+      }
       outlet.commit(ids.size());
     });
   });
@@ -172,7 +178,7 @@ Matrix<typename Derived::Scalar> embedding_gradient(
   const auto width = static_cast<std::size_t>(rows.cols());
   Matrix<Scalar> gradient = detail::new_matrix<Scalar>(book.dimension(), width);
   gradient.setZero();
-  detail::RowMemo<Scalar> memo(job.rows(), width);
+  detail::RowMemo<Scalar> memo(job.rows(), width, true);
   const auto sum_of = [&](const auto& entry) {
     return Eigen::RowVectorX<Scalar>::Map(entry.row, rows.cols());
   };
@@ -189,7 +195,7 @@ Matrix<typename Derived::Scalar> embedding_gradient(
         auto& entry = memo.at(id);
         if (entry.id != id) {
           spread(entry);
-          entry.id = id;
+          entry = {id, memo.pooled_row(entry)};
           sum_of(entry).setZero();
         }
         sum_of(entry) += rows.row(row++);

@@ -114,7 +114,7 @@ void check_against_brute_force(const Codebook& book) {
   for (Eigen::Index i = 0; i < 10; ++i) CHECK(book.decode_ids(x.row(i))[0] == expected[i]);
 }
 
-TEST_CASE("every preset decodes as a brute-force search does") {
+TEST_CASE("every preset decodes as a brute-force search does", "[exhaustive]") {
   for (const Preset& preset : presets) {
     INFO(preset.name);
     check_against_brute_force(make_codebook(preset.name));
@@ -170,7 +170,7 @@ TEST_CASE("the k best come in order with their cosines, among the allowed ids") 
                     says("135 is out of range"));
 }
 
-TEST_CASE("every character of utf8:4 round-trips through every family") {
+TEST_CASE("every character of utf8:4 round-trips through every family", "[exhaustive]") {
   for (const char* code : {"segment", "choose:45,5", "coprime:23,31,37,43", "rs:16,12,6",
                            "choose:45,5+coprime:3,7,11,13,17", "coprime:23,31,37,43+choose:58,5",
                            "coprime:23,31,37,43+cycle:11,17,30", "binary:21", "utf8bits"}) {

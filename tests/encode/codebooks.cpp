@@ -18,7 +18,7 @@ std::vector<int> ones_of(const Codebook& book, Id id) {
   return {row.data(), std::find(row.data(), row.data() + row.size(), book.dimension())};
 }
 
-TEST_CASE("the presets have the standard widths, and distinct rows") {
+TEST_CASE("the presets have the standard widths, and distinct rows", "[exhaustive]") {
   const std::vector<Column> widths = {260, 324, 388, 452, 17, 25, 37, 45,  19,  32,  65, 134,
                                       32,  48,  64,  96,  32, 64, 96, 192, 32,  64,  96, 192,
                                       64,  64,  128, 192, 64, 64, 96, 128, 128, 128, 96};

@@ -3,6 +3,7 @@
 
 #if defined(__GNUC__) && !defined(_MSC_VER) && !defined(RUNEBOOK_PORTABLE)
 #define RUNEBOOK_INLINE __attribute__((always_inline))
+#define RUNEBOOK_NOINLINE __attribute__((noinline))
 #define RUNEBOOK_COLD __attribute__((noinline, cold))
 #define RUNEBOOK_UNROLL _Pragma("GCC unroll 16")
 #if defined(__x86_64__)
@@ -16,6 +17,7 @@
 #endif
 #else
 #define RUNEBOOK_INLINE
+#define RUNEBOOK_NOINLINE
 #define RUNEBOOK_COLD
 #define RUNEBOOK_UNROLL
 #endif

@@ -30,7 +30,17 @@ inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std:
   if (bytes < (std::size_t{4} << 20)) return;
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   const std::size_t skip = -reinterpret_cast<std::uintptr_t>(data) & (page - 1);
-  madvise(static_cast<char*>(data) + skip, bytes - skip, MADV_HUGEPAGE);  // Only a hint.
+  char* const first = static_cast<char*>(data) + skip;
+  bytes -= skip;
+  madvise(first, bytes, MADV_HUGEPAGE);  // Only hints, so failures do not matter.
+#ifdef MADV_POPULATE_WRITE
+  // The two ends fill no huge page. Asking for their small pages at once still saves the faults.
+  constexpr std::size_t huge = std::size_t{2} << 20;
+  const std::size_t head = -reinterpret_cast<std::uintptr_t>(first) % huge;
+  const std::size_t tail = (bytes - head) % huge;
+  madvise(first, head, MADV_POPULATE_WRITE);
+  madvise(first + bytes - tail, tail, MADV_POPULATE_WRITE);
+#endif
 #endif
 }
 

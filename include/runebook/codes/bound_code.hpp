@@ -103,9 +103,7 @@ class BoundCode {
         fail<ConfigError>("a block of {} columns cannot hold {} to {} ones", block.width,
                           block.min_ones, block.max_ones);
       }
-      if (block.width > limits::columns - dimension_) {
-        fail<ConfigError>("the code is wider than the limit of {} columns", limits::columns);
-      }
+      check_width(std::uint64_t{dimension_} + block.width);
       block.offset = dimension_;
       dimension_ += block.width;
       min_weight_ += block.min_ones;

@@ -21,7 +21,9 @@ namespace runebook {
 
 namespace detail {
 
-RUNEBOOK_COLD inline Code parse_part(std::string_view part, std::string_view whole) {
+/// `chosen` adds up the widths of the choose parts, whose tables grow with them.
+RUNEBOOK_COLD inline Code parse_part(std::string_view part, std::string_view whole,
+                                     std::uint64_t& chosen) {
   Fields halves(part, ':');
   const std::string_view name = halves.next();
   std::vector<std::uint32_t> numbers;
@@ -33,7 +35,10 @@ RUNEBOOK_COLD inline Code parse_part(std::string_view part, std::string_view who
         static_cast<std::uint32_t>(parse_number(fields.next(), whole, limits::block_width)));
   }
   if (name == "coprime") return Coprime{numbers};
-  if (name == "choose") return Choose{numbers};
+  if (name == "choose") {
+    check_width(chosen += numbers.empty() ? 0 : numbers[0]);
+    return Choose{numbers};
+  }
   if (name == "cycle") return Cycle{numbers};
   if (name == "rs") return ReedSolomon{numbers};
   if (name == "segment") return Segment{numbers};
@@ -52,10 +57,11 @@ RUNEBOOK_COLD inline Code parse_part(std::string_view part, std::string_view who
 /// The code that `line` spells, such as `coprime:3,5,11+cycle:4,9`.
 RUNEBOOK_COLD inline Code parse_code(std::string_view line) {
   detail::Fields parts(line, '+');
-  Code code = detail::parse_part(parts.next(), line);
+  std::uint64_t chosen = 0;
+  Code code = detail::parse_part(parts.next(), line, chosen);
   // One part too many is enough for the codebook to refuse.
   while (parts.more() && code.parts().size() <= limits::parts) {
-    code += detail::parse_part(parts.next(), line);
+    code += detail::parse_part(parts.next(), line, chosen);
   }
   return code;
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "runebook/base/limits.hpp"
 #include "runebook/codes/generator.hpp"
 
 namespace runebook::detail {
@@ -36,6 +37,11 @@ struct Separation {
   std::uint64_t period = complete;
   std::uint64_t least_gap = 1;
 };
+
+inline void check_width(std::uint64_t columns) {
+  if (columns <= limits::columns) return;
+  fail<ConfigError>("the code is wider than the limit of {} columns", limits::columns);
+}
 
 constexpr std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
   return b != 0 && a > complete / b ? complete : a * b;

@@ -102,7 +102,7 @@ class FullScan {
   /// each of those; 0 at the end.
   std::uint64_t next_hit(std::size_t group, const Column* records, std::size_t count,
                          std::size_t& index, Lanes& scores) const {
-    return simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE -> std::uint64_t {
+    return simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
       constexpr std::size_t lanes = Set::Sums::lanes;
       constexpr std::size_t registers = group_size / lanes;
       const Lanes* columns = &columns_[group * code_.dimension()];
@@ -130,7 +130,7 @@ class FullScan {
         return hits;
       }
       index = count;
-      return 0;
+      return std::uint64_t{0};
     });
   }
 

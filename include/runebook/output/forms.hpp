@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -24,19 +25,49 @@ struct Rows {
   RowCache cache;
 };
 
+/// A visitor that has `write(out, row)` put each row `advance(row)` cells after the one before.
+template <class T, class Write, class Advance>
+struct RowCursor {
+  T* out;
+  Write write;
+  Advance advance;
+
+  template <class Cell>
+  RUNEBOOK_INLINE void operator()(const Cell* row) {
+    const std::size_t step = advance(row);
+    write(out, row);
+    out += step;
+  }
+};
+
+template <class T, class Write, class Advance>
+RowCursor(T*, Write, Advance) -> RowCursor<T, Write, Advance>;
+
+struct Every {
+  std::size_t cells;
+  std::size_t operator()(const void*) const { return cells; }
+};
+
+template <class Set, std::size_t Bytes>
+struct ShortCopy {
+  RUNEBOOK_INLINE void operator()(void* to, const void* from) const {
+    Set::template copy<Bytes>(to, from);
+  }
+};
+
 /// Calls `task` with a function that copies at least `bytes`, in whole 16-byte moves. Rows are so
 /// short that a loop or a call for each would cost more than the copy.
 template <class Task>
 void with_short_copy(std::size_t bytes, const Task& task) {
   static_assert(RowCache::overread >= 16 && Outlet::spill_bytes >= 16);
-  const auto fixed = [&]<std::size_t Bytes>() {
-    task([](void* to, const void* from) { std::memcpy(to, from, Bytes); });
-  };
-  if (bytes <= 16) return fixed.template operator()<16>();
-  if (bytes <= 32) return fixed.template operator()<32>();
-  if (bytes <= 48) return fixed.template operator()<48>();
-  if (bytes <= 64) return fixed.template operator()<64>();
-  task([bytes](void* to, const void* from) { std::memcpy(to, from, bytes); });
+  if (bytes > 64)
+    return task([bytes](void* to, const void* from) { std::memcpy(to, from, bytes); });
+  simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+    if (bytes <= 16) return task(ShortCopy<Set, 16>{});
+    if (bytes <= 32) return task(ShortCopy<Set, 32>{});
+    if (bytes <= 48) return task(ShortCopy<Set, 48>{});
+    return task(ShortCopy<Set, 64>{});
+  });
 }
 
 struct DenseForm {
@@ -48,9 +79,29 @@ struct DenseForm {
   template <Number T>
   static void write(const Rows& rows, std::span<const Id> ids, bool keep, T* out) {
     const std::size_t width = rows.code.dimension();
-    std::memset(static_cast<void*>(out), 0, ids.size() * width * sizeof(T));
+    const bool done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+      // A row of bytes is so short that setting its ones would take longer than writing all of it.
+      if constexpr (Set::has_expand && sizeof(T) == 1) {
+        if (rows.cache.keeps_packed()) {
+          const auto expand = [width](T* to, const std::uint8_t* bits)
+                                  RUNEBOOK_INLINE { Set::expand(bits, width, to); };
+          rows.cache.for_each<std::uint8_t>(ids, keep, RowCursor{out, expand, Every{width}});
+          return true;
+        }
+      }
+      Set::zero(reinterpret_cast<std::byte*>(out), ids.size() * width * sizeof(T));
+      return false;
+    });
+    if (done) return;
     rows.cache.for_each<Column>(ids, keep, [out, width](const Column* cells) mutable {
-      for (const Column column : Record(cells)) out[column] = static_cast<T>(1);
+      const Record record(cells);
+      const Column* one = record.begin();
+      const Column* const end = record.end();
+      for (; end - one >= 4; one += 4) {
+        const std::array<Column, 4> four = {one[0], one[1], one[2], one[3]};
+        out[four[0]] = out[four[1]] = out[four[2]] = out[four[3]] = static_cast<T>(1);
+      }
+      for (; one != end; ++one) out[*one] = static_cast<T>(1);
       out += width;
     });
   }
@@ -64,18 +115,16 @@ struct IndicesForm {
 
   template <IndexNumber T>
   static void write(const Rows& rows, std::span<const Id> ids, bool keep, T* out) {
-    write(rows, ids, keep, out, [width = rows.code.max_weight()](Record) { return width; });
+    write(rows, ids, keep, out, Every{rows.code.max_weight()});
   }
 
-  /// Writes each row's indices `advance(record)` cells after those of the row before.
+  /// Writes each row's indices `advance(cells)` cells after those of the row before.
   template <IndexNumber T, class Advance>
   static void write(const Rows& rows, std::span<const Id> ids, bool keep, T* out, Advance advance) {
-    const auto copy_rows = [&](auto copy) {
-      rows.cache.for_each<Column>(ids, keep, [out, copy, advance](const Column* cells) mutable {
-        const std::size_t step = advance(Record(cells));
-        copy(out, Record(cells).begin());
-        out += step;
-      });
+    const auto copy_rows = [&](auto copy) RUNEBOOK_INLINE {
+      const auto copy_ones = [copy](T* to, const Column* cells)
+                                 RUNEBOOK_INLINE { copy(to, Record(cells).begin()); };
+      rows.cache.for_each<Column>(ids, keep, RowCursor{out, copy_ones, advance});
     };
     const std::size_t width = rows.code.max_weight();
     if constexpr (spills<T>) {
@@ -102,11 +151,8 @@ struct BitsForm {
       });
       return;
     }
-    with_short_copy(width, [&](auto copy) {
-      rows.cache.for_each<std::uint8_t>(ids, keep, [=](const std::uint8_t* bits) mutable {
-        copy(out, bits);
-        out += width;
-      });
+    with_short_copy(width, [&](auto copy) RUNEBOOK_INLINE {
+      rows.cache.for_each<std::uint8_t>(ids, keep, RowCursor{out, copy, Every{width}});
     });
   }
 };

@@ -52,9 +52,11 @@ class RowCache {
   /// Calls `visit` with the row of each id in turn: its record's cells if `Cell` is `Column`, its
   /// packed bits if `Cell` is a byte. Returns `visit`, with whatever state it has gathered.
   template <class Cell, class Visit>
-  Visit for_each(std::span<const Id> ids, bool keep, Visit visit) const {
+  RUNEBOOK_INLINE Visit for_each(std::span<const Id> ids, bool keep,
+                                 const Visit& first_visit) const {
     constexpr bool packed = std::is_same_v<Cell, std::uint8_t>;
     const std::size_t stride = packed ? packed_bytes_ : code_.record_size();
+    const std::size_t page_stride = page_cells<Cell>(stride);
     const std::atomic<std::uint16_t>* slots = slots_.data();
     const Cell* arena = nullptr;
     if constexpr (packed) {
@@ -63,20 +65,22 @@ class RowCache {
       arena = records_.get();
     }
     Scratch scratch;
+    Visit visit = first_visit;  // A local whose address never escapes can live in registers.
     const Id* next = ids.data();
-    for (const Id* const end = next + ids.size(); next != end;) {
-      const Id id = *next;
-      const std::size_t slot = slots[id / page_rows].load(std::memory_order_acquire);
-      if (slot != 0) [[likely]] {
-        visit(arena + slot * page_cells<Cell>(stride) + id % page_rows * stride);
-        ++next;
-      } else if (!keep || !fill(id / page_rows)) {
-        const std::size_t count = compute({next, end}, packed, scratch);
-        for (std::size_t i = 0; i < count; ++i) visit(scratch.cells<Cell>() + i * stride);
-        next += count;
+    const Id* const end = next + ids.size();
+    while (true) {
+      for (; next != end; ++next) {
+        const Id id = *next;
+        const std::size_t slot = slots[id / page_rows].load(std::memory_order_acquire);
+        if (slot == 0) break;
+        visit(arena + slot * page_stride + id % page_rows * stride);
       }
+      if (next == end) return Visit(visit);
+      if (keep && fill(*next / page_rows)) continue;
+      const std::size_t count = compute({next, end}, packed, scratch);
+      for (std::size_t i = 0; i < count; ++i) visit(scratch.cells<Cell>() + i * stride);
+      next += count;
     }
-    return visit;
   }
 
  private:
@@ -115,7 +119,8 @@ class RowCache {
     }
   }
 
-  std::size_t compute(std::span<const Id> ids, bool packed, Scratch& scratch) const {
+  RUNEBOOK_NOINLINE std::size_t compute(std::span<const Id> ids, bool packed,
+                                        Scratch& scratch) const {
     const std::size_t fitting = 2 * std::size_t{limits::weight} / code_.record_size();
     const std::size_t count = std::min({ids.size(), scratch_rows, fitting});
     write(ids.first(count), scratch.records.data(), packed ? scratch.packed.data() : nullptr);

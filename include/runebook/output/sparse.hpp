@@ -113,10 +113,12 @@ class SparseJob {
           return static_cast<Offset>(end + each * static_cast<Offset>(i + 1));
         });
       } else {
-        IndicesForm::write(rows_, ids, job_.ids_repeat(), columns, [ends, end](Record row) mutable {
-          *ends++ = end += static_cast<Offset>(row.weight());
-          return row.weight();
-        });
+        IndicesForm::write(rows_, ids, job_.ids_repeat(), columns,
+                           [ends, end](const Column* cells) mutable {
+                             const Record row(cells);
+                             *ends++ = end += static_cast<Offset>(row.weight());
+                             return row.weight();
+                           });
       }
       const auto next = static_cast<std::size_t>(ends[ids.size() - 1]);
       indices.commit(next - entry);

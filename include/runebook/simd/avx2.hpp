@@ -120,6 +120,30 @@ struct Avx2 : Portable {
     }
   }
 
+  RUNEBOOK_AVX2 static void zero(std::byte* to, std::size_t bytes) {
+    if (bytes < cache_line) return Portable::zero(to, bytes);
+    __m256i zeros = _mm256_setzero_si256();
+    asm("" : "+x"(zeros));  // Or the compiler turns the loop back into memset.
+    std::byte* const last = to + bytes - cache_line;
+    const auto zero_line = [zeros](std::byte* line) RUNEBOOK_AVX2 {
+      store(line, zeros);
+      store(line + 32, zeros);
+    };
+    zero_line(to);
+    for (to = next_line(to); to < last; to += cache_line) zero_line(to);
+    zero_line(last);
+  }
+
+  template <std::size_t Bytes>
+  RUNEBOOK_AVX2 static void copy(void* to, const void* from) {
+    if constexpr (Bytes < 32) {
+      std::memcpy(to, from, Bytes);
+    } else {
+      store(to, load(from));
+      copy<Bytes - 32>(static_cast<std::byte*>(to) + 32, static_cast<const std::byte*>(from) + 32);
+    }
+  }
+
   static void fence() { _mm_sfence(); }
 
   RUNEBOOK_AVX2 static float magnitude(const float* values, std::size_t count) {

@@ -112,6 +112,40 @@ struct Avx512 : Avx2 {
     }
   }
 
+  RUNEBOOK_AVX512 static void zero(std::byte* to, std::size_t bytes) {
+    if (bytes < cache_line) return Portable::zero(to, bytes);
+    __m512i zeros = _mm512_setzero_si512();
+    asm("" : "+v"(zeros));  // Or the compiler turns the loop back into memset.
+    std::byte* const last = to + bytes - cache_line;
+    _mm512_storeu_si512(to, zeros);
+    RUNEBOOK_UNROLL
+    for (to = next_line(to); to < last; to += cache_line) _mm512_store_si512(to, zeros);
+    _mm512_storeu_si512(last, zeros);
+  }
+
+  template <std::size_t Bytes>
+  RUNEBOOK_AVX512 static void copy(void* to, const void* from) {
+    if constexpr (Bytes == 64) {
+      _mm512_storeu_si512(to, _mm512_loadu_si512(from));
+    } else {
+      Avx2::copy<Bytes>(to, from);
+    }
+  }
+
+  static constexpr bool has_expand = true;
+
+  /// Writes `count` bytes, each a bit of `bits`. Reads up to 7 bytes past them.
+  RUNEBOOK_AVX512 static void expand(const std::uint8_t* bits, std::size_t count, void* to) {
+    auto* out = static_cast<std::uint8_t*>(to);
+    const auto next = [&bits]() RUNEBOOK_AVX512 {
+      std::uint64_t mask = 0;
+      std::memcpy(&mask, bits, sizeof mask);
+      return _mm512_maskz_mov_epi8(mask, _mm512_set1_epi8(1));
+    };
+    for (; count > 64; count -= 64, bits += 8, out += 64) _mm512_storeu_si512(out, next());
+    _mm512_mask_storeu_epi8(out, ~std::uint64_t{0} >> (64 - count), next());
+  }
+
   RUNEBOOK_AVX512 static float magnitude(const float* values, std::size_t count) {
     __m512i largest = _mm512_setzero_si512();
     for (std::size_t i = 0; i < count; i += 16) {

@@ -14,6 +14,10 @@ namespace runebook::simd {
 inline constexpr std::size_t cache_line = 64;
 inline constexpr float lowest = -std::numeric_limits<float>::infinity();
 
+inline std::byte* next_line(std::byte* byte) {
+  return byte + cache_line - reinterpret_cast<std::uintptr_t>(byte) % cache_line;
+}
+
 struct Portable {
   /// Whether the set has a `Window`, 64 bytes of text that are classified and decoded at once.
   static constexpr bool has_window = false;
@@ -22,6 +26,19 @@ struct Portable {
   static void stream_lines(std::byte* to, const std::byte* from, std::size_t lines) {
     std::memcpy(to, from, lines * cache_line);
   }
+
+  /// Zeroes a few kilobytes. The C library's string instructions are slow to start, and wait for
+  /// every streamed line to drain.
+  static void zero(std::byte* to, std::size_t bytes) { std::memset(to, 0, bytes); }
+
+  /// Copies a multiple of 16 bytes, in the fewest moves.
+  template <std::size_t Bytes>
+  static void copy(void* to, const void* from) {
+    std::memcpy(to, from, Bytes);
+  }
+
+  /// Whether the set has `expand`, which writes a byte for each bit of a packed row.
+  static constexpr bool has_expand = false;
 
   /// Makes streamed lines visible to other threads.
   static void fence() {}

@@ -1,0 +1,80 @@
+"""NumPy and SciPy at their best: a table by code point that is built beforehand, and `take`."""
+
+import subprocess
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from harness import Context
+
+Array = np.ndarray[Any, Any]
+TYPES = {"f64": np.float64, "f32": np.float32, "u8": np.uint8}
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+class Peer:
+    def __init__(self, context: Context, book: str):
+        self.context = context
+        self.book = book
+        self.tables: dict[str, Array] = {}
+
+    def export(self, form: str) -> Array:
+        path = self.context.scratch / "table.npy"
+        command = [str(self.context.tool), "table", "-c", self.book, "--as", form, "-o", str(path)]
+        subprocess.run(command, check=True)
+        table: Array = np.load(path)
+        path.unlink()
+        return table
+
+    @cached_property
+    def lookup(self) -> Array:
+        lookup = self.export("lookup")
+        return lookup[: np.flatnonzero(lookup >= 0)[-1] + 1]
+
+    @cached_property
+    def dimension(self) -> int:
+        return int(self.export("indices")[0, 0])  # The row of PAD is all filler.
+
+    def table(self, form: str) -> Array:
+        if form not in self.tables:
+            if form == "ids":
+                self.tables[form] = self.lookup
+            elif form in ("f32", "f64"):
+                self.tables[form] = self.table("u8").astype(TYPES[form])
+            else:
+                self.tables[form] = self.export("dense" if form == "u8" else form)[self.lookup]
+        return self.tables[form]
+
+    def job(self, name: str, text: str) -> Callable[[], object]:
+        """The peer's way to do the job that bench_encode calls `name`."""
+        form, memory = name.split("_")
+        if form == "csr":
+            return self.csr(text)
+        table = self.table(form)
+        # Any mode but "raise" lets NumPy write straight into `out`.
+        out = table.take(code_points(text), axis=0) if memory == "reused" else None
+        return lambda: table.take(code_points(text), axis=0, out=out, mode="clip")
+
+    def csr(self, text: str) -> Callable[[], object]:
+        table, dimension = self.table("indices"), self.dimension
+        weights = (table < dimension).sum(axis=1, dtype=np.int32)
+        uniform = weights[32] == weights.min() == weights.max()
+
+        def build() -> object:
+            points = code_points(text)
+            indices = table.take(points, axis=0, mode="clip").ravel()
+            if uniform:
+                offsets = np.arange(0, indices.size + 1, table.shape[1], dtype=np.int32)
+            else:
+                indices = indices[indices < dimension]
+                offsets = np.zeros(len(points) + 1, np.int32)
+                np.cumsum(weights.take(points, mode="clip"), out=offsets[1:])
+            arrays = (np.ones(indices.size, np.float32), indices, offsets)
+            return scipy.sparse.csr_array(arrays, shape=(len(points), dimension), copy=False)
+
+        return build

@@ -1,0 +1,49 @@
+"""Each way of getting the library gives a program of two translation units that runs."""
+
+import shutil
+import unittest
+
+from consumer import BUILD, ROOT, ConsumerCase
+
+SOURCES = {
+    "a.cpp": """#include <runebook/runebook.hpp>
+        unsigned width();
+        int main() { return runebook::make_codebook().dense("é").cols() == width() ? 0 : 1; }""",
+    "b.cpp": """#include <runebook/runebook.hpp>
+        unsigned width() { return runebook::make_codebook().dimension(); }""",
+}
+PROGRAM = "\nadd_executable(app a.cpp b.cpp)\ntarget_link_libraries(app runebook::{})\n"
+
+
+class Consumers(ConsumerCase):
+    def test_an_installed_copy_that_has_moved(self):
+        self.call("cmake", "--install", BUILD, "--prefix", self.dir / "first")
+        prefix = (self.dir / "first").rename(self.dir / "moved")
+        self.assertIn("452", self.call(prefix / "bin" / "runebook", "info"))
+        cmake = "find_package(runebook 0.1 REQUIRED COMPONENTS compose)" + PROGRAM.format("compose")
+        self.call(self.build(cmake, SOURCES, f"-DCMAKE_PREFIX_PATH={prefix}") / "app")
+
+    def test_a_package_archive(self):
+        self.call("cpack", "--config", BUILD / "CPackConfig.cmake")
+        (archive,) = self.dir.glob("*.tar.gz")
+        shutil.unpack_archive(archive, self.dir / "unpacked")
+        (prefix,) = (self.dir / "unpacked").iterdir()
+        cmake = "find_package(runebook REQUIRED)" + PROGRAM.format("runebook")
+        self.call(self.build(cmake, SOURCES, f"-DCMAKE_PREFIX_PATH={prefix}") / "app")
+
+    def test_fetch_content_builds_nothing_of_ours(self):
+        origin = self.dir / "origin"
+        shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns("build*", ".git", ".*_cache"))
+        identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+        for step in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Copy")):
+            self.call("git", *identity, *step, cwd=origin)
+        cmake = f"""include(FetchContent)
+            FetchContent_Declare(runebook GIT_REPOSITORY {origin.as_uri()} GIT_TAG main)
+            FetchContent_MakeAvailable(runebook)"""
+        out = self.build(cmake + PROGRAM.format("runebook"), SOURCES)
+        self.call(out / "app")
+        self.assertEqual(list((out / "_deps" / "runebook-build").rglob("*.o")), [])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,66 @@
+"""Headers stand alone and include one way, and the programs in the docs run."""
+
+import re
+import unittest
+
+from consumer import ROOT, ConsumerCase
+
+INCLUDE = ROOT / "include" / "runebook"
+HEADERS = sorted(path.relative_to(INCLUDE) for path in INCLUDE.rglob("*.hpp"))
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+USE = f'add_subdirectory("{ROOT}" runebook)\nlink_libraries(runebook::compose)\n'
+
+# A header may include its own layer and those before it. "" is the top folder.
+LAYERS = [
+    "base",
+    "simd",
+    "text",
+    "codes",
+    "output",
+    "decode",
+    "",
+    "analysis",
+    "io",
+    "train",
+    "compose",
+]
+UMBRELLAS = {"runebook.hpp": "io", "train.hpp": "train", "compose.hpp": "compose"}
+
+
+def layer(header):
+    return LAYERS.index(UMBRELLAS.get(header, header.rpartition("/")[0]))
+
+
+class Sources(ConsumerCase):
+    def test_each_header_compiles_alone(self):
+        sources = {f"{i}.cpp": f"#include <runebook/{h}>\n" for i, h in enumerate(HEADERS)}
+        self.build(f"{USE}add_library(alone OBJECT {' '.join(sources)})", sources)
+
+    def test_includes_run_one_way(self):
+        for header in HEADERS:
+            for used in re.findall(r'#include "runebook/(.*)"', (INCLUDE / header).read_text()):
+                self.assertLessEqual(layer(used), layer(header.as_posix()), f"{header}: {used}")
+
+    def test_the_programs_in_the_docs_run(self):
+        programs = {
+            f"{page.stem}_{i}": code
+            for page in PAGES
+            for i, code in enumerate(re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S))
+        }
+        self.assertIn("README_0", programs)
+        cmake = USE + "".join(f"add_executable({name} {name}.cpp)\n" for name in programs)
+        out = self.build(cmake, {f"{name}.cpp": code for name, code in programs.items()})
+        for name, code in programs.items():
+            printed = self.call(out / name)
+            for promised in re.findall(r"// Prints: (.*)", code):
+                self.assertIn(promised, printed, name)
+
+    def test_the_links_in_the_docs_lead_somewhere(self):
+        for page in PAGES:
+            prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+            for target in re.findall(r"\]\((?!https:|#)([^)#]+)", prose):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,117 @@
+"""decode, on arrays that NumPy wrote."""
+
+import io
+import resource
+import unittest
+
+import numpy as np
+from harness import SANITIZED, ToolCase
+
+TEXT = "añ中😀"
+BOOK = ("-c", "rs-4")
+
+
+def cap_memory():
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
+
+
+class Decode(ToolCase):
+    def setUp(self):
+        super().setUp()
+        self.run_tool("encode", *BOOK, "-o", "x.npy", stdin=TEXT)
+        self.x = np.load(self.dir / "x.npy")
+
+    def save(self, array, version=None, name="y.npy"):
+        with (self.dir / name).open("wb") as file:
+            np.lib.format.write_array(file, np.asanyarray(array), version)
+        return name
+
+    def test_every_type_order_and_version(self):
+        for kind in ("?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f2", "f4", "f8"):
+            for order, layout, version in (("<", "C", 1), (">", "F", 2), (">", "C", 3)):
+                name = self.save(self.x.astype(order + kind, order=layout), (version, 0))
+                self.assertEqual(self.output("decode", name, *BOOK), TEXT)
+        cube = np.asfortranarray(self.x.reshape(2, 2, -1))
+        piped = (self.dir / self.save(cube)).read_bytes()
+        self.assertEqual(self.output("decode", "-", *BOOK, stdin=piped), TEXT)
+        self.assertEqual(self.output("decode", self.save(np.array([97, 233], ">u2"))), "aé")
+
+    def test_noise_logits_and_allowed_characters(self):
+        noisy = self.x + np.random.default_rng(0).normal(0, 0.2, self.x.shape)
+        self.assertEqual(self.output("decode", self.save(noisy), *BOOK), TEXT)
+        self.assertEqual(
+            self.output("decode", self.save(noisy * 9 - 50), *BOOK, "--from", "logits"), TEXT
+        )
+        self.assertEqual(
+            self.output("decode", self.save(self.x * 0.9), *BOOK, "--from", "probs"), TEXT
+        )
+        self.assertEqual(
+            self.output("decode", "x.npy", "--allowed", self.write("set", "\ufeffñ")), "ññññ"
+        )
+
+    def test_a_padded_batch_with_lengths(self):
+        batch = self.x.reshape(2, 2, -1).astype("f4")
+        batch[0, 1] = np.nan
+        lengths = self.save([1, 2], name="n.npy")
+        self.assertEqual(
+            self.output("decode", self.save(batch), *BOOK, "--lengths", lengths), "a\n中😀\n"
+        )
+        ids = self.save([[97, 10], [3, 98]])
+        self.assertEqual(
+            self.output("decode", ids, "--from", "ids", "--lengths", lengths, "--stop-at-etx"),
+            "a\n\n",
+        )
+        self.assertIn(
+            "line feed", self.refusal("decode", self.save([10, 97, 98]), "--lengths", lengths)
+        )
+        self.assertIn("unused", self.refusal("decode", "x.npy", "--lengths", lengths))
+
+    def test_the_wrong_codebook_is_refused(self):
+        self.assertIn("rs:16,12,6", self.refusal("decode", "x.npy", "-c", "coprime-cycle-4"))
+        self.assertEqual(self.output("decode", "x.npy", "-c", "utf8:4/rs:16,12,6"), TEXT)
+
+    def test_bad_arrays_are_named_and_print_nothing(self):
+        self.assertIn("191 columns", self.refusal("decode", self.save(self.x[:, 1:]), *BOOK))
+        self.assertIn("row 1: the id 1112071", self.refusal("decode", self.save([97, 1112071])))
+        late = np.tile(self.x.astype("f4"), (4000, 1))
+        late[15000, 7] = np.nan
+        done = self.run_tool("decode", self.save(late), *BOOK, status=1)
+        self.assertEqual(done.stdout, b"")
+        self.assertIn(b"row 15000: column 7 is NaN", done.stderr)
+        self.assertIn(
+            "truncated",
+            self.refusal("decode", self.write("cut", (self.dir / "x.npy").read_bytes()[:-1])),
+        )
+        self.assertIn("zip archive", self.refusal("decode", self.write("z", "PK\3\4....")))
+        self.assertIn("is not bool", self.refusal("decode", self.save(["a"])))
+
+    def test_input_past_a_limit_is_refused_under_a_memory_cap(self):
+        for fortran in (False, True):
+            header = io.BytesIO()
+            np.lib.format.write_array_header_1_0(
+                header, {"descr": "<f8", "fortran_order": fortran, "shape": (2**40, 452)}
+            )
+            self.assertIn(
+                "truncated",
+                self.refusal("decode", "-", stdin=header.getvalue(), preexec_fn=cap_memory),
+            )
+        huge_header = b"\x93NUMPY\2\0\xff\xff\xff\x7f"
+        self.assertIn(
+            "limit", self.refusal("decode", "-", stdin=huge_header, preexec_fn=cap_memory)
+        )
+        for line in (
+            "utf8:4/coprime:2097153",
+            "utf8:4/cycle:2097152,2097152,1",
+            "utf8:4/choose:2097152,1025",
+            "utf8:4/" + "+".join(["choose:2097152,2"] * 65),
+            "chars:21@2097153/onehot",
+        ):
+            self.assertIn(
+                "limit", self.refusal("info", "-c", line, status=2, preexec_fn=cap_memory)
+            )
+        self.assertIn("limit", self.refusal("info", "-c", "@/dev/zero", preexec_fn=cap_memory))
+
+
+if __name__ == "__main__":
+    unittest.main()

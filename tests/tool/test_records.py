@@ -1,0 +1,82 @@
+"""Lines, JSON Lines and shards."""
+
+import json
+import unittest
+
+import numpy as np
+from harness import ToolCase
+
+
+class Records(ToolCase):
+    def encode(self, content, *args):
+        """The ids, and the lengths if there are any."""
+        self.run_tool("encode", self.write("in", content), "--as", "ids", "-o", "x.npy", *args)
+        lengths = self.dir / "x.npy.lengths.npy"
+        return list(np.load(self.dir / "x.npy")), list(np.load(lengths)) if lengths.exists() else []
+
+    def test_lines_as_people_save_them(self):
+        for text in ("aé\n\nb\n", "aé\n\nb", "\ufeffaé\r\n\r\nb\r\n"):
+            self.assertEqual(self.encode(text, "--lines"), ([97, 233, 98], [2, 0, 1]))
+            self.assertEqual(self.output("decode", "x.npy"), "aé\n\nb\n")
+        self.assertEqual(self.encode("\ufeff", "--lines"), ([], []))
+        self.assertEqual(self.encode("a\rb\r\r\n", "--lines"), ([97, 13, 98, 13], [4]))
+        self.assertEqual(self.output("decode", "x.npy"), "a\rb\r\r\n")
+        self.assertEqual(self.encode("a\n"), ([97, 10], []))
+
+    def test_a_line_end_or_character_on_a_chunk_edge(self):
+        for shift in range(4):
+            length = 2**18 - shift
+            self.assertEqual(self.encode("a" * length + "\r\nb", "--lines")[1], [length, 1])
+            self.assertEqual(self.encode("a" * length + "😀\nb", "--lines")[1], [length + 1, 1])
+
+    def test_markers_and_truncation(self):
+        found = self.encode("abcd\n\n", "--lines", "--stx", "--etx", "--truncate", 4)
+        self.assertEqual(found, ([2, 97, 98, 3, 2, 3], [4, 2]))
+        self.assertEqual(self.output("decode", "x.npy", "--markers"), "◁STX▷ab◁ETX▷\n◁STX▷◁ETX▷\n")
+
+    def test_json_lines_stay_aligned_with_their_labels(self):
+        texts = ["a\nb\0", "", "😀"]
+        lines = [json.dumps({"label": i, "text": text}) for i, text in enumerate(texts)]
+        self.assertEqual(
+            self.encode("\ufeff" + "\r\n".join([*lines, "", ""]), "--jsonl", "text")[1],
+            [4, 0, 1, 0],
+        )
+        decoded = [json.loads(line) for line in self.output("decode", "x.npy").splitlines()]
+        self.assertEqual(decoded, [{"text": text} for text in [*texts, ""]])
+
+    def test_errors_name_the_line(self):
+        good = b'{"text": "a"}\n'
+        for bad, cause in (
+            (b'{"text": 1}', "no string"),
+            (b"[1]", "no string"),
+            (b'{"text"', "not JSON"),
+            (b'{"text": "\\ud800"}', "surrogate"),
+            (good[:-1] + b"\0x", "NUL"),
+            ('{"text": "aé"}'.encode(), "in its text at byte offset 1"),
+        ):
+            message = self.refusal(
+                "encode", "--jsonl", "text", "-c", "rs-1", "-o", "x.npy", stdin=good + bad
+            )
+            self.assertRegex(message, f"line 2.*{cause}")
+        self.assertIn(
+            "line 3, byte offset 4", self.refusal("encode", "--lines", stdin=b"a\n\nb\xff")
+        )
+
+    def test_shards_concatenate_to_the_whole(self):
+        content = "\ufeffa😀😀\r\n\ufeff中\n\n".encode() + b"\xf0\x9f\x80\x80\x80\x80\xe2\x82\nlast"
+        for mode in ([], ["--lines"]):
+            whole = self.encode(content, "--invalid", "replace", *mode)
+            for count in (1, 3, len(content) + 2):
+                shards = [
+                    self.encode(content, "--invalid", "replace", "--shard", f"{i}/{count}", *mode)
+                    for i in range(count)
+                ]
+                self.assertEqual(
+                    tuple(sum(parts, []) for parts in zip(*shards, strict=True)), whole
+                )
+        self.assertIn("byte offset 26", self.refusal("encode", "in", "--shard", "2/3"))
+        self.refusal("encode", "in", "--shard", "2/2", status=2)
+
+
+if __name__ == "__main__":
+    unittest.main()
