@@ -7,17 +7,17 @@ the codespell project's dictionary.
 import random
 import re
 import subprocess
+import sys
 import time
 import zlib
 from collections.abc import Iterator
+from importlib.util import find_spec
 from pathlib import Path
 
 import faiss
 import numpy as np
 from harness import Context, Row, best_time
 from numpy.typing import NDArray
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 ENGLISH = Path("/usr/share/dict/american-english")
 GERMAN = Path("/usr/share/dict/ngerman")
@@ -68,6 +68,9 @@ def correct(context: Context, vocab: Path, queries: Path, *options: str | Path) 
 
 def by_edit_distance(words: list[str], queries: list[str]) -> list[str]:
     """A swap counts as one edit, and a tie goes to the first word."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
     found: list[str] = []
     for at in range(0, len(queries), 256):
         distances = process.cdist(
@@ -87,16 +90,19 @@ def quality(
     vocab, queries = save(context, "vocab.txt", words), save(context, "typos.txt", typos)
     start = time.perf_counter()
     found = correct(context, vocab, queries)
-    middle = time.perf_counter()
-    edited = by_edit_distance(words, typos)
-    seconds = (middle - start, time.perf_counter() - middle)
+    seconds = time.perf_counter() - start
     job = f"{len(cases):,} {name}, {len(words):,} words"
-    summed = correct(context, vocab, queries, "--fields", "sum")
-    yield Row(f"{job}: right", right(found), "edit distance", right(edited), unit="%")
-    yield Row(f"{job}: right", right(found), "the sum field", right(summed), unit="%")
     if target is not None:
         yield Row(f"{job}: right", right(found), "the target", target, target=1, unit="%")
-    yield Row(f"{job}: the whole tool", seconds[0], "rapidfuzz cdist", seconds[1])
+    summed = correct(context, vocab, queries, "--fields", "sum")
+    yield Row(f"{job}: right", right(found), "the sum field", right(summed), unit="%")
+    if find_spec("rapidfuzz") is None:
+        print("words: no rapidfuzz, so no comparison with edit distance", file=sys.stderr)
+        return
+    start = time.perf_counter()
+    edited = by_edit_distance(words, typos)
+    yield Row(f"{job}: the whole tool", seconds, "rapidfuzz cdist", time.perf_counter() - start)
+    yield Row(f"{job}: right", right(found), "edit distance", right(edited), unit="%")
 
 
 def vectors_of(context: Context, tokens: Path) -> NDArray[np.float32]:
