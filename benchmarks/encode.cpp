@@ -3,6 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "runebook/base/random.hpp"
+#include "runebook/batch.hpp"
+#include "runebook/embedding.hpp"
 #include "runebook/runebook.hpp"
 #include "timing.hpp"
 

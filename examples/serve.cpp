@@ -2,6 +2,8 @@
 #include <fstream>
 #include <iostream>
 
+#include <runebook/embedding.hpp>
+#include <runebook/io/npy.hpp>
 #include <runebook/runebook.hpp>
 
 int main(int argc, char** argv) try {

@@ -15,11 +15,18 @@ int main(int, char** argv) {
 
 EIGEN = """#include <Eigen/Dense>
 #include <Eigen/Sparse>
-int main(int argc, char**) {
-  const Eigen::MatrixXf dense = Eigen::MatrixXf::Identity(argc, argc);
-  const Eigen::SparseMatrix<float, Eigen::RowMajor> sparse = dense.sparseView();
-  return static_cast<int>((sparse * dense).sum());
-}"""
+#include <string>
+#include <vector>
+int main(int, char** argv) {
+  const std::string text = argv[1];
+  const int rows = static_cast<int>(text.size());
+  std::vector<Eigen::Triplet<float>> ones;
+  for (int i = 0; i < rows; ++i) ones.emplace_back(i, text[i] & 0xFF, 1.0F);
+  Eigen::SparseMatrix<float, Eigen::RowMajor> sparse(rows, 256);
+  sparse.setFromTriplets(ones.begin(), ones.end());
+  return static_cast<int>(Eigen::MatrixXf(sparse).sum());
+}
+"""
 
 
 def run(context: Context) -> Iterator[Row]:

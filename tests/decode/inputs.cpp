@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "runebook/code_words.hpp"
 #include "runebook/runebook.hpp"
 #include "support/catch.hpp"
 

@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "runebook/analysis/summary.hpp"
+#include "runebook/base/random.hpp"
+#include "runebook/code_words.hpp"
 #include "runebook/runebook.hpp"
 #include "support/generators.hpp"
 #include "support/samples.hpp"

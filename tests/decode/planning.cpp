@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "runebook/analysis/plan.hpp"
+#include "runebook/analysis/summary.hpp"
 #include "runebook/runebook.hpp"
 #include "support/catch.hpp"
 #include "support/generators.hpp"

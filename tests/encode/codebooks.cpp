@@ -4,6 +4,8 @@
 #include <utility>
 #include <vector>
 
+#include "runebook/analysis/summary.hpp"
+#include "runebook/base/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/catch.hpp"
 #include "support/generators.hpp"

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "runebook/base/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/generators.hpp"
 #include "support/samples.hpp"

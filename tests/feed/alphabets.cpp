@@ -2,7 +2,9 @@
 #include <string_view>
 #include <vector>
 
+#include "runebook/io/settings.hpp"
 #include "runebook/runebook.hpp"
+#include "runebook/text/character_counts.hpp"
 #include "support/catch.hpp"
 
 namespace alphabets {

@@ -1,5 +1,6 @@
 #include <string>
 
+#include "runebook/io/settings.hpp"
 #include "runebook/runebook.hpp"
 #include "support/catch.hpp"
 

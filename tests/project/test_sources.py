@@ -24,7 +24,7 @@ LAYERS = [
     "train",
     "compose",
 ]
-UMBRELLAS = {"runebook.hpp": "io", "train.hpp": "train", "compose.hpp": "compose"}
+UMBRELLAS = { "train.hpp": "train", "compose.hpp": "compose"}
 
 
 def layer(header):

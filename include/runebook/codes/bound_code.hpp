@@ -36,18 +36,19 @@ class Record {
 class BoundCode {
  public:
   struct BoundPart {
-    std::shared_ptr<const Part> part;
+    std::unique_ptr<Part> part;
     Placement placement;
     PartFacts facts;
   };
 
-  RUNEBOOK_COLD BoundCode(Alphabet alphabet, const Code& code) : alphabet_(std::move(alphabet)) {
+  RUNEBOOK_COLD BoundCode(Alphabet alphabet, const Code& code)
+      : alphabet_(std::move(alphabet)), parts_(code.parts().size()) {
     if (code.parts().size() > limits::parts) {
       fail<ConfigError>("the code has more than the limit of {} parts", limits::parts);
     }
     std::uint64_t period = 1;
-    for (const auto& part : code.parts()) {
-      const std::uint64_t added = std::max<std::uint64_t>(add(*part), 1);
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const std::uint64_t added = std::max<std::uint64_t>(add(*code.parts()[i], parts_[i]), 1);
       period = saturating_product(period / std::gcd(period, added), added);
     }
     if (period < alphabet_.capacity()) {
@@ -93,9 +94,9 @@ class BoundCode {
 
  private:
   /// Lays a part out after the others, and returns its period.
-  std::uint64_t add(const Part& part) {
-    BoundPart& bound = parts_.emplace_back();
-    bound.part = part.bind(alphabet_, bound.facts);
+  std::uint64_t add(const Part& part, BoundPart& bound) {
+    bound.part.reset(part.clone());
+    bound.part->bind(alphabet_, bound.facts);
     bound.placement.offset = dimension_;
     if (bound.facts.blocks.empty()) fail<ConfigError>("a generator has no blocks");
     for (Block block : bound.facts.blocks) {

@@ -1,8 +1,8 @@
 // Generators side by side.
 #pragma once
 
+#include <cstddef>
 #include <memory>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -15,15 +15,13 @@ namespace runebook {
 class Code {
  public:
   template <Generator G>
-  Code(G generator) {  // NOLINT(google-explicit-constructor)
-    std::unique_ptr<const detail::Part> part =
-        std::make_unique<detail::PartOf<G>>(std::move(generator));
-    parts_.emplace_back(std::move(part));
-  }
+  Code(G generator)  // NOLINT(google-explicit-constructor)
+      : Code(new detail::PartOf<G>(std::move(generator))) {}
 
   Code& operator+=(const Code& more) {
-    const Parts added = more.parts_;  // `more` may be this code.
-    parts_.insert(parts_.end(), added.begin(), added.end());
+    // By index, since `more` may be this code.
+    for (std::size_t i = 0, count = more.parts_.size(); i < count; ++i)
+      parts_.push_back(more.parts_[i]);
     return *this;
   }
 
@@ -31,6 +29,9 @@ class Code {
   [[nodiscard]] const Parts& parts() const { return parts_; }
 
  private:
+  /// Takes ownership. One smart pointer type for all generators keeps compile times down.
+  RUNEBOOK_COLD explicit Code(const detail::Part* part) : parts_(1, Parts::value_type(part)) {}
+
   Parts parts_;
 };
 

@@ -71,9 +71,10 @@ inline constexpr std::uint64_t complete = std::numeric_limits<std::uint64_t>::ma
 /// Two members are optional. `void bind(const Alphabet&)` is called first, on the codebook's own
 /// copy. `period()` is the number of ids after which rows repeat, and defaults to `complete`.
 template <class G>
-concept Generator = std::copy_constructible<G> && requires(const G& generator, Id id, Ones& row) {
+concept Generator = requires(const G& generator, Id id, Ones& row) {
   { generator.blocks() } -> std::convertible_to<std::vector<Block>>;
   generator.ones(id, row);
+  requires std::copy_constructible<G>;
 };
 
 }  // namespace runebook

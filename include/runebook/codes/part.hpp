@@ -5,7 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+
 #include <span>
 #include <string>
 #include <utility>
@@ -63,9 +63,10 @@ class Part {
   Part& operator=(const Part&) = delete;
   virtual ~Part() = default;
 
-  /// A copy that is bound to `alphabet`.
-  [[nodiscard]] virtual std::shared_ptr<const Part> bind(const Alphabet& alphabet,
-                                                         PartFacts& facts) const = 0;
+  /// A new copy, which the caller owns.
+  [[nodiscard]] virtual Part* clone() const = 0;
+
+  virtual void bind(const Alphabet& alphabet, PartFacts& facts) = 0;
 
   /// Adds this part's ones to each id's record: a count, and then that many columns.
   virtual void append(std::span<const Id> ids, const Placement& placement, Column* records,
@@ -80,10 +81,10 @@ class PartOf final : public Part {
  public:
   explicit PartOf(G generator) : generator_(std::move(generator)) {}
 
-  [[nodiscard]] RUNEBOOK_COLD std::shared_ptr<const Part> bind(const Alphabet& alphabet,
-                                                               PartFacts& facts) const override {
-    auto part = std::make_unique<PartOf>(generator_);
-    G& g = part->generator_;
+  [[nodiscard]] RUNEBOOK_COLD Part* clone() const override { return new PartOf(generator_); }
+
+  RUNEBOOK_COLD void bind(const Alphabet& alphabet, PartFacts& facts) override {
+    G& g = generator_;
     if constexpr (requires { g.bind(alphabet); }) g.bind(alphabet);
     facts.blocks = g.blocks();
     for (const Block& block : facts.blocks) facts.max_weight += block.max_ones;
@@ -94,7 +95,6 @@ class PartOf final : public Part {
       if constexpr (requires { g.key(); }) facts.key = g.key();
       if constexpr (requires { g.separations(); }) facts.separations = g.separations();
     }
-    return std::unique_ptr<const Part>(std::move(part));
   }
 
   void append(std::span<const Id> ids, const Placement& placement, Column* records,

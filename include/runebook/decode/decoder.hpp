@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <ranges>
 #include <span>
 #include <string_view>
@@ -47,6 +48,10 @@ struct Ranked {
 };
 
 namespace detail {
+
+inline float norm(const float* values, std::size_t count) {
+  return static_cast<float>(std::sqrt(std::inner_product(values, values + count, values, 0.0)));
+}
 
 inline std::size_t hash_bytes(std::string_view bytes) {
   constexpr std::uint64_t odd = 0x9E3779B97F4A7C15;
@@ -108,9 +113,8 @@ void decode_range(const BoundCode& code, const Reader& reader, const Candidates&
       continue;
     }
     if (scores != nullptr) {
-      scores[row * k] = Reader::metric == Metric::sum
-                            ? static_cast<float>(view.constant)
-                            : Eigen::VectorXf::Map(view.values, code.dimension()).norm();
+      scores[row * k] = Reader::metric == Metric::sum ? static_cast<float>(view.constant)
+                                                      : norm(view.values, code.dimension());
     }
     searcher.add(row, view.values);
   }

@@ -5,6 +5,7 @@
 #include <Eigen/Core>
 
 #include <cmath>
+#include <concepts>
 #include <limits>
 #include <span>
 
@@ -17,11 +18,13 @@ namespace runebook::detail {
 inline constexpr float largest_logit = 1e30F;
 
 /// Replaces finite logits, or probabilities from 0 to 1, by scores. Returns the constant.
-inline double to_scores(std::span<const Block> blocks, Head head, bool are_logits, float* row) {
+/// A template, so that only programs with heads pay for compiling these expressions.
+template <std::same_as<float> Float>
+double to_scores(std::span<const Block> blocks, Head head, bool are_logits, Float* row) {
   constexpr float least = std::numeric_limits<float>::min();  // Stands in for a probability of 0.
   double constant = 0;
   for (const Block& block : blocks) {
-    Eigen::Map<Eigen::ArrayXf> x(row + block.offset, block.width);
+    Eigen::Map<Eigen::ArrayX<Float>> x(row + block.offset, block.width);
     if (head == Head::softmax && !block.is_free()) {
       if (are_logits) {
         x -= x.maxCoeff();

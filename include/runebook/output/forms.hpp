@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "runebook/base/memory.hpp"
@@ -165,11 +166,14 @@ struct IdsForm {
 
   template <IndexNumber T>
   static void write(const Rows&, std::span<const Id> ids, bool, T* out) {
-    if constexpr (sizeof(T) == sizeof(Id)) {
-      std::memcpy(out, ids.data(), ids.size_bytes());
-    } else {
-      std::copy(ids.begin(), ids.end(), out);
+    // In groups, which vectorise; a call of memcpy would wait for streamed lines to drain.
+    constexpr std::size_t group = 16;
+    for (; ids.size() >= group; ids = ids.subspan(group), out += group) {
+      std::array<Id, group> some;
+      std::memcpy(some.data(), ids.data(), sizeof some);
+      for (std::size_t i = 0; i < group; ++i) out[i] = static_cast<T>(some[i]);
     }
+    std::copy(ids.begin(), ids.end(), out);
   }
 };
 
@@ -190,6 +194,12 @@ void write_rows(const Rows& rows, const Job& job, const RowBuffer<T>& buffer, bo
   // Only short rows are copied in whole moves.
   const bool spills = Form::template spills<T> && row_bytes <= Outlet::staging_bytes;
   job.run([&](Job::Piece& piece) {
+    if constexpr (std::is_same_v<Form, IdsForm> &&
+                  (std::is_same_v<T, Id> || std::is_same_v<T, std::int32_t>)) {
+      if (!stream && buffer.stride == 1) {
+        return piece.copy_ids(reinterpret_cast<Id*>(buffer.row(piece.first_row())));
+      }
+    }
     Outlet outlet(buffer, piece.first_row(), piece.rows(), stream, spills);
     for_each_run(piece, outlet.step(), [&](std::span<const Id> ids) {
       Form::write(rows, ids, job.ids_repeat(), outlet.space<T>(ids.size()));
@@ -211,7 +221,7 @@ std::size_t encode_into(const Rows& rows, const Source& source, const RowBuffer<
 template <class Form, class T>
 Matrix<T> encode_matrix(const Rows& rows, const Source& source, const EncodeOptions& options) {
   const std::size_t columns = Form::columns(rows.code);
-  const Job job(rows.code.alphabet(), source, options, columns * sizeof(T));
+  const Job job(rows.code.alphabet(), source, options, columns * sizeof(T), true);
   Matrix<T> matrix = new_matrix<T>(job.rows(), columns);
   write_rows<Form>(rows, job, RowBuffer<T>{matrix.data(), job.rows(), columns, columns}, true);
   return matrix;
@@ -219,7 +229,7 @@ Matrix<T> encode_matrix(const Rows& rows, const Source& source, const EncodeOpti
 
 template <IndexNumber T>
 std::vector<T> encode_ids(const Rows& rows, const Source& source, const EncodeOptions& options) {
-  const Job job(rows.code.alphabet(), source, options, sizeof(T));
+  const Job job(rows.code.alphabet(), source, options, sizeof(T), true);
   std::vector<T> ids;
   reserve(ids, job.rows());
   if (job.pieces() > 1) {

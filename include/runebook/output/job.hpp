@@ -44,6 +44,16 @@ class Job {
     [[nodiscard]] std::size_t first_row() const { return job_.first_rows_[index_]; }
     [[nodiscard]] std::size_t rows() const { return job_.first_rows_[index_ + 1] - first_row(); }
 
+    /// Writes all the piece's ids to `out`. Text is decoded in place, as far as what the decoder
+    /// writes past a block is sure to be overwritten.
+    void copy_ids(Id* out) {
+      const Id* const end = out + rows();
+      while (!reader_.done() && end - out >= std::ssize(block_)) out += reader_.read(out);
+      for (std::span<const Id> ids = next(); !ids.empty(); ids = next()) {
+        out = std::copy(ids.begin(), ids.end(), out);
+      }
+    }
+
     /// The next ids; none at the end.
     std::span<const Id> next() {
       const Source& source = job_.source_;
@@ -64,9 +74,10 @@ class Job {
     IdBlock block_;
   };
 
-  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting.
+  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. For
+  /// `new_memory`, which a throw discards, faults in the text may be left for `run` to find.
   Job(const Alphabet& alphabet, const Source& source, const EncodeOptions& options,
-      std::size_t row_bytes)
+      std::size_t row_bytes, bool new_memory = false)
       : alphabet_(alphabet), source_(source), policy_{options.invalid, options.unknown} {
     cuts_[0] = first_rows_[0] = 0;
     if (source.kind() == Source::Kind::text && source.size() <= block_ids) {
@@ -76,7 +87,10 @@ class Job {
       cuts_[1] = first_rows_[1] = rows;
     } else {
       constexpr std::size_t least_bytes_per_thread = 2 << 20;
+      const ErrorPolicy policy = policy_;
+      if (new_memory && alphabet.is_custom()) policy_ = {Invalid::replace, Unknown::unk};
       measure(piece_count(options.threads, source.size(), least_bytes_per_thread / row_bytes + 1));
+      policy_ = policy;
     }
   }
   Job(const Job&) = delete;

@@ -132,6 +132,32 @@ struct Avx512 : Avx2 {
     }
   }
 
+  RUNEBOOK_AVX512 static std::uint32_t look_up(std::uint32_t* values, std::size_t count,
+                                               const std::uint32_t* table, std::uint32_t last) {
+    // ASCII is answered from registers, since a gather is no quicker than single loads.
+    const auto quarter = [table](std::size_t first, __m512i index) RUNEBOOK_AVX512 {
+      return _mm512_permutex2var_epi32(_mm512_loadu_si512(table + first), index,
+                                       _mm512_loadu_si512(table + first + 16));
+    };
+    __m512i seen = _mm512_setzero_si512();
+    for (std::size_t i = 0; i < count; i += 16) {
+      const __mmask16 used = first_lanes(count - i);
+      const __m512i index = _mm512_maskz_loadu_epi32(used, values + i);
+      const __mmask16 odd = _mm512_test_epi32_mask(index, all(32));
+      __m512i found = _mm512_mask_blend_epi32(
+          _mm512_test_epi32_mask(index, all(64)),
+          _mm512_mask_blend_epi32(odd, quarter(0, index), quarter(32, index)),
+          _mm512_mask_blend_epi32(odd, quarter(64, index), quarter(96, index)));
+      if (const __mmask16 far = _mm512_cmpgt_epu32_mask(index, all(127)); far != 0) {
+        found =
+            _mm512_mask_i32gather_epi32(found, far, _mm512_min_epu32(index, all(last)), table, 4);
+      }
+      seen = _mm512_mask_or_epi32(seen, used, seen, found);
+      _mm512_mask_storeu_epi32(values + i, used, found);
+    }
+    return static_cast<std::uint32_t>(_mm512_reduce_or_epi32(seen));
+  }
+
   static constexpr bool has_expand = true;
 
   /// Writes `count` bytes, each a bit of `bits`. Reads up to 7 bytes past them.

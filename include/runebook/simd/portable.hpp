@@ -43,7 +43,8 @@ struct Portable {
   /// Makes streamed lines visible to other threads.
   static void fence() {}
 
-  /// Replaces each value v by table[min(v, last)], and returns the OR of the results.
+  /// Replaces each value v by table[min(v, last)], and returns the OR of the results. The table
+  /// has at least 128 entries.
   static std::uint32_t look_up(std::uint32_t* values, std::size_t count, const std::uint32_t* table,
                                std::uint32_t last) {
     std::uint32_t seen = 0;

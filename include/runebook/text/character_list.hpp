@@ -30,7 +30,7 @@ class CharacterList {
   static constexpr Id reserved = 33;
 
   explicit CharacterList(std::span<const CharRange> ranges) {
-    std::uint32_t end = reserved;
+    std::uint32_t end = 128;  // Vector code loads the entries of ASCII as a whole.
     for (const CharRange& range : ranges) end = std::max(end, ordinals(range).end);
     ids_.assign(end + 1, no_id);  // The extra entry answers for every later character.
 

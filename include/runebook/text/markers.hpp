@@ -39,10 +39,10 @@ inline constexpr std::array<Marker, 7> markers = {{{marker::pad, "PAD", 0x25CC},
                                                    {marker::unk, "UNK", 0x25CD},
                                                    {marker::msk, "MSK", 0x2592}}};
 
-constexpr bool is_marker(Id id) noexcept {
-  constexpr std::uint32_t mask = 0x1FU | 1U << marker::unk | 1U << marker::msk;
-  return id < 32 && (mask >> id & 1U) != 0;
-}
+/// A bit for each marker's id.
+inline constexpr std::uint32_t marker_bits = 0x1FU | 1U << marker::unk | 1U << marker::msk;
+
+constexpr bool is_marker(Id id) noexcept { return id < 32 && (marker_bits >> id & 1U) != 0; }
 
 /// The place of a marker's id in `markers`.
 constexpr Id marker_index(Id id) noexcept {

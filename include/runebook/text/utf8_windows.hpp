@@ -9,6 +9,10 @@
 #include <cstring>
 #include <string_view>
 
+#ifdef RUNEBOOK_SIMDUTF
+#include <simdutf.h>
+#endif
+
 #include "runebook/simd/dispatch.hpp"
 #include "runebook/text/markers.hpp"
 #include "runebook/text/utf8.hpp"
@@ -26,17 +30,15 @@ struct Run {
 
 namespace detail {
 
-/// The bytes at the end of a full window that belong to a character which goes on past it.
-inline std::size_t overhang(const std::uint8_t* window) {
-  // At most one term is set in well-formed text, and in any other the window is refused anyway.
-  return std::size_t{window[63] >= 0xC0} | std::size_t{window[62] >= 0xE0} * 2 |
-         std::size_t{window[61] >= 0xF0} * 3;
-}
+/// A window takes the characters that start in this many bytes, so all of them end inside it. The
+/// step is fixed because one that depends on the text would make each load wait for the last.
+inline constexpr std::size_t window_step = 60;
 
 template <class Set, bool Store>
 RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* out) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   Run run;
+  std::uint64_t carried = 0;  // The continuations at the window's start that the last one checked.
   while (run.bytes < text.size()) {
     const std::size_t available = text.size() - run.bytes;
     std::size_t size = std::min(available, window_bytes);
@@ -56,7 +58,7 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
     const std::uint64_t leads = window.at_least(0xC0);
     const std::uint64_t continuations = high & ~leads;
     const std::uint64_t long_leads = window.at_least(0xE0);
-    std::uint64_t expected = leads << 1;
+    std::uint64_t expected = leads << 1 | carried;
     std::uint64_t faults = leads & ~window.at_least(0xC2);
     unsigned longest = 2;
     if (long_leads != 0) {
@@ -75,13 +77,15 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
     if ((faults | (expected ^ continuations)) != 0) break;
 
     // A short window ends in zeros, so a character that is cut off there has failed above.
-    if (size == window_bytes) size -= overhang(bytes + run.bytes);
+    if (size == window_bytes) size = window_step;
+    carried = size == available ? 0 : continuations >> window_step & 7;
     const std::uint64_t starts = ~continuations & ~std::uint64_t{0} >> (window_bytes - size);
     if constexpr (Store) window.decode(starts, out + run.characters);
     run.bytes += size;
     run.characters += static_cast<std::size_t>(std::popcount(starts));
     run.longest = std::max(run.longest, longest);
   }
+  run.bytes += static_cast<std::size_t>(std::countr_one(carried));
   return run;
 }
 
@@ -127,6 +131,24 @@ Run read(std::string_view text, std::uint32_t* out) {
   });
 }
 
+#ifdef RUNEBOOK_SIMDUTF
+/// Code points to ordinals in place. False if one is a control character that lost its id.
+inline bool to_ordinals(std::uint32_t* points, std::size_t count) {
+  std::fill_n(points + count, window_bytes, ' ');
+  return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
+    std::uint32_t displaced = 0;
+    for (std::uint32_t* group = points; group < points + count; group += window_bytes) {
+      for (std::size_t i = 0; i < window_bytes; ++i) {  // A fixed count, so that it vectorises.
+        const std::uint32_t point = group[i];
+        displaced |= marker_bits >> (point < 31 ? point : 31);
+        group[i] = ordinal(point);
+      }
+    }
+    return (displaced & 1U) == 0;
+  });
+}
+#endif
+
 }  // namespace detail
 
 /// Counts characters. Stops at most a window before ill-formed bytes.
@@ -135,6 +157,14 @@ inline Run check(std::string_view text) { return detail::read<false>(text, nullp
 /// Writes ordinals to `out`, which has room for one a byte and a window more. Stops at most a
 /// window before ill-formed bytes or a control character whose id went to a marker.
 inline Run read_ordinals(std::string_view text, std::uint32_t* out) {
+#ifdef RUNEBOOK_SIMDUTF
+  // Text that needs a decision is rare, and is read again below to find where.
+  const std::size_t count =
+      simdutf::convert_utf8_to_utf32(text.data(), text.size(), reinterpret_cast<char32_t*>(out));
+  if (count != 0 && detail::to_ordinals(out, count)) {
+    return {text.size(), count, count == text.size() ? 1U : 4U};
+  }
+#endif
   return detail::read<true>(text, out);
 }
 
