@@ -136,6 +136,14 @@ TEST_CASE("the search agrees with a plain scan on every instruction set") {
   }
 }
 
+TEST_CASE("any Eigen expression decodes") {
+  const Vocabulary words{"one", "two", "three"};
+  const Eigen::MatrixXf by_columns = words.matrix();
+  CHECK(words.decode(by_columns) == Answers{{{0, 1}}, {{1, 1}}, {{2, 1}}});
+  CHECK(words.decode(by_columns.row(1)) == Answers{{{1, 1}}});
+  CHECK(words.decode(3 * by_columns.cast<double>().bottomRows(1)) == Answers{{{2, 1}}});
+}
+
 TEST_CASE("thousands of ties go to the lowest ids") {
   std::vector<std::string> numbers(6000);
   for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = std::to_string(i);
