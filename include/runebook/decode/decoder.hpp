@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <iterator>
 #include <numeric>
 #include <ranges>
 #include <span>
@@ -166,7 +167,7 @@ std::vector<Id> decode_ids(const BoundCode& code, const Input& input,
   std::vector<Id> ids(std::ranges::size(input));
   const Id size = code.alphabet().size();
   for_each_string(ids.size(), options, [&](std::size_t first, std::size_t length) {
-    auto next = std::ranges::next(std::ranges::begin(input), static_cast<std::ptrdiff_t>(first));
+    auto next = std::next(std::ranges::begin(input), static_cast<std::ptrdiff_t>(first));
     for (std::size_t row = first; row < first + length; ++row, ++next) {
       const auto id = *next;
       if (static_cast<std::uint64_t>(id) >= size) {

@@ -9,9 +9,14 @@
 
 namespace runebook {
 
+namespace detail {
+template <class Derived>
+void take_sparse(const Eigen::SparseMatrixBase<Derived>&);
+}
+
 template <class T>
 concept EigenSparse = requires(const std::remove_cvref_t<T>& matrix) {
-  []<class Derived>(const Eigen::SparseMatrixBase<Derived>&) {}(matrix);
+  detail::take_sparse(matrix);
 };
 
 /// How an output layer turns logits into probabilities.

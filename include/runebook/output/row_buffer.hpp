@@ -22,9 +22,14 @@ concept Number =
 template <class T>
 concept IndexNumber = std::integral<T> && sizeof(T) >= 4;
 
+namespace detail {
+template <class Derived>
+void take_dense(const Eigen::DenseBase<Derived>&);
+}
+
 template <class T>
 concept EigenDense = requires(const std::remove_cvref_t<T>& matrix) {
-  []<class Derived>(const Eigen::DenseBase<Derived>&) {}(matrix);
+  detail::take_dense(matrix);
 };
 
 /// A row-major Eigen matrix, map or block, or flat memory such as a std::vector or std::span.
