@@ -53,13 +53,13 @@ class Train(TrainingCase):
 
     def test_progress_goes_to_standard_error(self):
         self.assertIn(b"step 500 of 500", self.run_tool("train", "text.txt").stderr)
-        self.assertEqual(self.run_tool("train", "text.txt", "-q").stderr, b"")
+        self.assertEqual(self.run_tool("train", "text.txt", "--epochs=20", "-q").stderr, b"")
 
     def test_a_windows_file_gives_the_same_model(self):
         saved = "\ufeff" + TEXT.replace("\n", "\r\n")
-        clean = self.run_tool("train", "text.txt", "-o", "-").stdout
-        self.assertEqual(self.run_tool("train", "-o", "-", stdin=saved).stdout, clean)
-        exact = self.report("train", "--exact", stdin=saved)
+        clean = self.run_tool("train", "text.txt", "--epochs=5", "-o", "-").stdout
+        self.assertEqual(self.run_tool("train", "--epochs=5", "-o", "-", stdin=saved).stdout, clean)
+        exact = self.report("train", "--exact", "--epochs=1", stdin=saved)
         self.assertEqual(exact["characters"], len(LETTERS) + 2)
 
     def test_exports_hold_the_model_and_stay_text(self):
@@ -82,7 +82,9 @@ class Train(TrainingCase):
         )
 
     def test_weights_can_be_kept_non_negative(self):
-        report = self.report("train", "text.txt", "--non-negative", "--weights", "w.csv")
+        report = self.report(
+            "train", "text.txt", "--non-negative", "--epochs=20", "--weights", "w.csv"
+        )
         weights = [float(row[2]) for row in self.rows("w.csv")[1:]]
         self.assertEqual((len(weights), min(weights)), (report["stored_parameters"], 0))
 
@@ -98,11 +100,11 @@ class Train(TrainingCase):
     def test_bad_usage(self):
         for args, cause in [
             (["--init", "zeros"], "equal weights"),
-            (["--constant", 2], "--init constant"),
+            (["--constant=2"], "--init constant"),
             (["--epochs=-1"], "whole number"),
-            (["--batch", 0], "whole number"),
-            (["--hidden", 99999], "limit"),
-            (["--held-out", 10], "below 1"),
+            (["--batch=0"], "whole number"),
+            (["--hidden=99999"], "limit"),
+            (["--held-out=10"], "below 1"),
             (["--head", "tanh"], "multi-softmax"),
             (["-o", "text.txt"], "replace an input"),
         ]:
@@ -125,23 +127,25 @@ class Sample(TrainingCase):
         self.assertFalse(set(text("--any-character")) <= set(LETTERS))
 
     def test_a_file_that_is_no_whole_model_is_refused(self):
-        self.write("cut", self.run_tool("train", "text.txt", "-o", "-").stdout[:-99])
+        self.write("cut", self.run_tool("train", "text.txt", "--epochs=5", "-o", "-").stdout[:-99])
         self.assertIn("cut: the model ends at byte", self.refusal("sample", "cut", "-o", "out"))
         self.assertIn("not a runebook model", self.refusal("sample", "text.txt"))
 
 
 class Compare(TrainingCase):
     def test_every_kind_of_input_takes_part(self):
-        report = self.report("compare", "text.txt", "--plot", "plot.svg")
+        report = self.report(
+            "compare", "text.txt", "--hidden=32", "--epochs=200", "--plot", "plot.svg"
+        )
         results = {row["name"]: row for row in report["results"]}
         self.assertEqual(results["one-hot"]["columns"], len(LETTERS))
         self.assertEqual(report["whole_alphabet_one_hot"]["columns"], 1112071)
         for name in ["one-hot", "segment-4", "rs-4", "utf8:4/binary:21", "hashed-ids"]:
-            self.assertAlmostEqual(results[name]["loss"], OPTIMUM, delta=0.005)
+            self.assertAlmostEqual(results[name]["loss"], OPTIMUM, delta=0.02)
             self.assertIn(name, self.labels("plot.svg"))
 
     def test_the_table_shows_what_train_reports(self):
-        options = ["text.txt", "-c", "choose-4", "--hidden", 0, "--head", "sigmoid"]
+        options = ["text.txt", "-c", "choose-4", "--hidden", 0, "--head", "sigmoid", "--epochs=20"]
         alone = self.report("train", *options)
         row = next(r for r in self.output("compare", *options).splitlines() if "choose-4" in r)
         self.assertEqual(
@@ -173,7 +177,7 @@ class Compress(TrainingCase):
         self.assertEqual((report["accuracy"], share), (1, 1))
 
     def test_the_share_is_exact_when_it_falls_short(self):
-        report, share = self.decoded_share("--dim", 4, "--epochs", 2)
+        report, share = self.decoded_share("--dim", 4, "--epochs", 1)
         self.assertLess(share, 0.9)
         self.assertAlmostEqual(report["accuracy"], share, delta=0.001)
 

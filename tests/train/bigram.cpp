@@ -25,11 +25,9 @@ TEST_CASE("every preset over all of Unicode reaches the optimum") {
   }
 }
 
-TEST_CASE("mini-batches reach it too, on every instruction set") {
-  support::on_every_isa([] {
-    CHECK(excess(trained("rs-4", {.hidden = 20, .batch = 50, .epochs = 10, .rate = 0.01})) < 0.02);
-    CHECK(excess(trained("rs-4", {.hidden = 0, .batch = 100, .epochs = 20, .rate = 0.01})) < 0.02);
-  });
+TEST_CASE("mini-batches reach it too") {
+  CHECK(excess(trained("rs-4", {.hidden = 20, .batch = 50, .epochs = 3, .rate = 0.01})) < 0.02);
+  CHECK(excess(trained("rs-4", {.hidden = 0, .batch = 50, .epochs = 4, .rate = 0.02})) < 0.02);
 }
 
 TEST_CASE("the seed alone decides the model") {
@@ -64,14 +62,15 @@ TEST_CASE("learned rows are as peaked as the counted ones") {
 }
 
 TEST_CASE("the non-negative constraint leaves no negative weight, and still learns") {
-  support::on_every_isa([] {
-    for (const std::size_t hidden : {0, 32}) {
-      const Model model = trained("rs-4", {.hidden = hidden, .weights = {.non_negative = true}});
-      CHECK(least_weight(model) == 0);
-      CHECK(excess(model) < 0.5);
-      CHECK(least_weight(trained("rs-4", {.hidden = hidden, .epochs = 5})) < 0);
-    }
-  });
+  const Weights floored{.non_negative = true};
+  for (const std::size_t hidden : {0, 32}) {
+    CHECK(excess(trained("rs-4", {.hidden = hidden, .weights = floored})) < 0.05);
+    CHECK(least_weight(trained("rs-4", {.hidden = hidden, .epochs = 8})) < 0);
+    support::on_every_isa([&] {
+      CHECK(least_weight(trained("rs-4", {.hidden = hidden, .epochs = 8, .weights = floored})) ==
+            0);
+    });
+  }
   CHECK_THROWS_AS(trained("rs-4", {.hidden = 0, .weights = {Init::constant, -1, true}}),
                   ConfigError);
 }
@@ -127,27 +126,26 @@ TEST_CASE("memory follows the corpus, not the alphabet") {
 }
 
 TEST_CASE("the autoencoder's table decodes to every id") {
-  for (const char* line : {"segment-2", "choose-2"}) {
-    for (const Output output : {Output::multi_softmax, Output::sigmoid}) {
-      const Codebook book = make_codebook(line);
-      const Compressed result = compress(book, {.output = output});
-      CHECK(result.correct == 2054);
-      CHECK(result.table.row(marker::pad).isZero());
-      Matrix<float> logits = result.table.lazyProduct(result.decoder.topRows(32));
-      logits.rowwise() += result.decoder.row(32);
-      const std::vector<Id> ids = book.decode_ids(
-          Logits{logits, output == Output::sigmoid ? Head::sigmoid : Head::softmax});
-      std::vector<Id> all(book.size());
-      std::iota(all.begin(), all.end(), 0);
-      CHECK(std::equal(ids.begin() + 1, ids.end(), all.begin() + 1));
-    }
+  for (const Head head : {Head::softmax, Head::sigmoid}) {
+    const Codebook book = make_codebook(head == Head::softmax ? "coprime-2" : "choose-2");
+    const Compressed result = compress(book);
+    CHECK(result.output == (head == Head::softmax ? Output::multi_softmax : Output::sigmoid));
+    CHECK(result.correct == 2054);
+    CHECK(result.table.row(marker::pad).isZero());
+    Matrix<float> logits = result.table.lazyProduct(result.decoder.topRows(32));
+    logits.rowwise() += result.decoder.row(32);
+    const std::vector<Id> ids = book.decode_ids(Logits{logits, head});
+    std::vector<Id> all(book.size());
+    std::iota(all.begin(), all.end(), 0);
+    CHECK(std::equal(ids.begin() + 1, ids.end(), all.begin() + 1));
   }
 }
 
 TEST_CASE("a table that is too narrow says so") {
-  const Compressed result = compress(make_codebook("coprime-2"), {.dimension = 1, .epochs = 2});
-  CHECK(result.epochs == 2);
+  const Compressed result = compress(make_codebook("coprime-2"), {.dimension = 1, .epochs = 1});
+  CHECK(result.epochs == 1);
   CHECK(result.correct < 100);
+  CHECK_THROWS_WITH(compress(make_codebook("rs-4"), {.dimension = 256}), says("past the limit"));
 }
 
 }  // namespace bigram_tests

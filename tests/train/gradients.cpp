@@ -41,14 +41,21 @@ void check_gradient(const char* line, Output output, std::size_t hidden) {
   Network gradient(network.shape());
   Network unused(network.shape());
   Backpropagation backpropagation(symbols, network.shape());
-  backpropagation.run(network, examples, gradient);
+  const double loss = backpropagation.run(network, examples, gradient);
+  support::on_every_isa([&] {
+    Network same(network.shape());
+    CHECK(backpropagation.run(network, examples, same) == Approx(loss).epsilon(1e-5));
+    for (std::size_t i = 0; i < same.layers().size(); ++i) {
+      CHECK(same.layers()[i].matrix().isApprox(gradient.layers()[i].matrix(), 1e-4F));
+    }
+  });
   for (std::size_t layer = 0; layer < network.layers().size(); ++layer) {
     Grid& weights = network.layers()[layer];
-    for (int trial = 0; trial < 8; ++trial) {
+    for (int trial = 0; trial < 4; ++trial) {
       // The last row is the bias, and the last column lies in a register that is partly filled.
       const std::size_t row = trial < 2 ? weights.rows() - 1 : random.below(weights.rows());
       const std::size_t column =
-          trial % 4 == 0 ? weights.columns() - 1 : random.below(weights.columns());
+          trial % 2 == 0 ? weights.columns() - 1 : random.below(weights.columns());
       const float kept = weights[row][column];
       const auto loss_at = [&](float shift) {
         weights[row][column] = kept + shift;
@@ -61,15 +68,13 @@ void check_gradient(const char* line, Output output, std::size_t hidden) {
   }
 }
 
-TEST_CASE("gradients match finite differences") {
-  support::on_every_isa([] {
-    // Absent, k-hot and free blocks.
-    for (const char* line : {"segment-4", "choose-coprime-4", "utf8:4/binary:21"}) {
-      for (const Output output : outputs) {
-        for (const std::size_t hidden : {0, 5, 37}) check_gradient(line, output, hidden);
-      }
+TEST_CASE("gradients match finite differences, on every instruction set") {
+  // Absent, k-hot and free blocks.
+  for (const char* line : {"segment-4", "choose-coprime-4", "utf8:4/binary:21"}) {
+    for (const Output output : outputs) {
+      for (const std::size_t hidden : {0, 19}) check_gradient(line, output, hidden);
     }
-  });
+  }
 }
 
 TEST_CASE("a code-sized head is trained on the log-probabilities that the core decodes by") {

@@ -67,6 +67,10 @@ inline std::vector<Symbol> tabulate(const Network& network, const Symbols& symbo
 /// Trains code -> `dimension` -> tanh -> code on every id of `book`.
 inline Compressed compress(const Codebook& book, const CompressOptions& options = {}) {
   if (options.dimension == 0) detail::fail<ConfigError>("the table needs at least one column");
+  if (options.dimension > limits::table_cells / book.size()) {
+    detail::fail<ConfigError>("a table of {} x {} cells is past the limit of {}", book.size(),
+                              options.dimension, limits::table_cells);
+  }
   if (options.output == Output::softmax) {
     detail::fail<ConfigError>("the autoencoder needs a code-sized head: multi-softmax or sigmoid");
   }

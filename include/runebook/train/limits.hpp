@@ -10,5 +10,6 @@ inline constexpr std::size_t ones = 1U << 22;          ///< Those, times the one
 inline constexpr std::size_t hidden = 4096;            ///< Hidden units.
 inline constexpr std::size_t head_columns = 1U << 16;  ///< Columns of a code-sized head.
 inline constexpr std::size_t parameters = 1U << 26;    ///< Stored weights: 1 GiB while training.
+inline constexpr std::size_t table_cells = 1U << 28;   ///< In a learned table: 1 GiB.
 
 }  // namespace runebook::train::limits
