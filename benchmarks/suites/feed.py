@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from harness import Context, Row, best_time
 from numpy_peer import Array, Peer, code_points
+
 from suites.encode import BOOKS
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import texts
 from harness import Context, Row, best_time
 from numpy_peer import Peer
+
 from suites.encode import BOOKS, peer_name
 
 JOBS = ("ids_new", "bits_new", "indices_new", "csr_new", "u8_new", "f32_new", "f32_reused")

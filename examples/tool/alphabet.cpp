@@ -47,7 +47,8 @@ runebook::Alphabet base_alphabet(const std::string& spec, std::optional<runebook
   const std::string text = spec[0] == '@' ? runebook::read_settings_file(spec.substr(1)) : spec;
   const std::string_view line =
       runebook::detail::trim(runebook::utf8::without_byte_order_mark(text));
-  if (line.starts_with("chars:") && line.find('/') == std::string_view::npos) {
+  if ((line.starts_with("chars:") || line.starts_with("utf8:")) &&
+      line.find('/') == std::string_view::npos) {
     return runebook::Alphabet(line);
   }
   return book.emplace(load_settings(spec).codebook).alphabet();

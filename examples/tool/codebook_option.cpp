@@ -52,7 +52,9 @@ std::vector<std::filesystem::path> with_codebook_file(std::vector<std::filesyste
 }
 
 std::filesystem::path beside(const std::filesystem::path& out, const std::string& suffix) {
-  return (out.has_filename() ? out : out.parent_path()).string() + suffix;
+  const std::filesystem::path name = out.has_filename() ? out : out.parent_path();
+  const bool is_link = std::filesystem::is_symlink(name) && std::filesystem::exists(name);
+  return (is_link ? std::filesystem::weakly_canonical(name) : name).string() + suffix;
 }
 
 std::string to_json(const Description& description) {

@@ -37,7 +37,8 @@ struct Description {
   std::string shard{};
 };
 
-/// OUT with a suffix, also where OUT is a folder that was written with a final slash.
+/// OUT with a suffix, also where OUT is a folder that was written with a final slash. For a link,
+/// it is beside the file that the link leads to.
 std::filesystem::path beside(const std::filesystem::path& out, const std::string& suffix);
 
 std::string to_json(const Description& description);

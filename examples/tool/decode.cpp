@@ -1,6 +1,4 @@
 // runebook decode: rows to text.
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <memory>
 #include <optional>
@@ -10,6 +8,7 @@
 #include "tool/commands.hpp"
 #include "tool/progress.hpp"
 #include "tool/row_reader.hpp"
+#include "tool/text_writer.hpp"
 
 namespace tool {
 
@@ -28,76 +27,34 @@ struct Arguments {
   std::string lengths;
   std::string key;
   std::string allowed;
+  std::string padding;
   runebook::DecodeOptions options{.threads = 0};
-};
-
-/// Writes strings that come in pieces: as they are, a line for each, or JSON Lines.
-class TextWriter {
- public:
-  TextWriter(const Description& description, const runebook::DecodeOptions& options,
-             std::ostream& out)
-      : description_(description), options_(options), out_(out) {}
-
-  void add(std::span<const Id> ids) {
-    if (stopped_) return;
-    ids = runebook::detail::before_stop(ids, options_);
-    stopped_ = options_.stop_at_etx && !ids.empty() && ids.back() == runebook::marker::etx;
-    const std::size_t start = text_.size();
-    runebook::detail::append_text(description_.settings.codebook.alphabet(), ids,
-                                  options_.show_markers, text_);
-    if (description_.records == "jsonl") return;
-    if (description_.records == "lines" && text_.find('\n', start) != std::string::npos) {
-      fail<FileError>("record {} holds a line feed, so it cannot be a line; use --jsonl KEY",
-                      record_);
-    }
-    if (text_.size() > start) ends_in_return_ = text_.back() == '\r';
-    if (text_.size() > 1 << 18) flush();
-  }
-
-  void end_record() {
-    if (description_.records == "jsonl") {
-      out_ << nlohmann::json{{description_.key, std::exchange(text_, {})}} << '\n';
-    } else {
-      text_ += ends_in_return_ ? "\r\n" : "\n";  // Or reading it again would lose the record's CR.
-    }
-    stopped_ = ends_in_return_ = false;
-    ++record_;
-  }
-
-  void flush() {
-    out_ << text_;
-    text_.clear();
-  }
-
- private:
-  const Description& description_;
-  const runebook::DecodeOptions& options_;
-  std::ostream& out_;
-  std::string text_;
-  std::uint64_t record_ = 0;
-  bool stopped_ = false;
-  bool ends_in_return_ = false;
 };
 
 /// The lengths of records, one by one.
 class Lengths {
  public:
-  explicit Lengths(const fs::path& path)
-      : input_(path),
-        reader_(runebook::naming_file(path, [&] { return runebook::NpyReader(input_.stream()); })) {
+  explicit Lengths(const fs::path& path) : input_(std::in_place, path) {
+    runebook::naming_file(path, [&] { left_ = reader_.emplace(input_->stream()).left(); });
   }
 
-  [[nodiscard]] std::uint64_t left() const { return reader_.left(); }
+  /// All the same.
+  Lengths(std::uint64_t count, std::size_t length) : left_(count), length_(length) {}
+
+  [[nodiscard]] std::uint64_t left() const { return left_; }
 
   std::size_t next() {
-    std::size_t length = 0;
-    runebook::naming_file(input_.name(), [&] { return reader_.read(std::span(&length, 1)); });
-    return length;
+    if (reader_)
+      runebook::naming_file(input_->name(), [&] { reader_->read(std::span(&length_, 1)); });
+    --left_;
+    return length_;
   }
 
  private:
-  Input input_;
-  runebook::NpyReader reader_;
+  std::optional<Input> input_;
+  std::optional<runebook::NpyReader> reader_;
+  std::uint64_t left_ = 0;
+  std::size_t length_ = 0;
 };
 
 /// Decodes the rows of an array in order, a bounded number at a time.
@@ -200,6 +157,7 @@ Description describe(const Arguments& arguments, const fs::path& json) {
                       json.string(), runebook::excerpt(stored.line()), fingerprint_text(stored),
                       runebook::excerpt(given.line()), fingerprint_text(given));
     }
+    if (!arguments.book.empty()) description.settings.codebook = given;
   }
   if (!arguments.form.empty()) description.form = arguments.form;
   if (description.form == "lookup")
@@ -212,24 +170,40 @@ Description describe(const Arguments& arguments, const fs::path& json) {
   return description;
 }
 
-void run(const Arguments& arguments) {
-  const fs::path json = beside(arguments.file, ".json");
-  const fs::path own_lengths = beside(arguments.file, ".lengths.npy");
-  const Description description = describe(arguments, json);
-  const runebook::Settings& settings = description.settings;
-  runebook::DecodeOptions options = arguments.options;
-  if (settings.batch.padding == runebook::Padding::left) options.padding = runebook::Padding::left;
-  std::optional<runebook::IdSet> allowed;
-  if (!arguments.allowed.empty()) {
-    const std::string text = read_file(arguments.allowed);
-    std::vector<Id> ids =
-        runebook::naming_file(arguments.allowed, [&] { return settings.codebook.ids(text); });
-    if (text.starts_with(runebook::utf8::byte_order_mark)) ids.erase(ids.begin());
-    if (settings.batch.stx) ids.push_back(runebook::marker::stx);
-    if (settings.batch.etx || options.stop_at_etx) ids.push_back(runebook::marker::etx);
-    options.allowed = &allowed.emplace(ids);
-  }
+/// A store such as git-annex links each file on its own, so what goes with a link may lie beside
+/// it.
+fs::path companion(const std::string& file, const std::string& suffix) {
+  const fs::path resolved = beside(file, suffix);
+  return fs::exists(resolved) || !fs::exists(file + suffix) ? resolved : fs::path(file + suffix);
+}
 
+/// The characters of a file, and the markers that the rows can hold.
+runebook::IdSet allowed_ids(const Arguments& arguments, const Description& description) {
+  const runebook::Settings& settings = description.settings;
+  const std::string content = read_file(arguments.allowed);
+  return runebook::naming_file(arguments.allowed, [&] {
+    const std::string_view text = runebook::utf8::without_byte_order_mark(content);
+    std::vector<Id> ids;
+    try {
+      ids = settings.codebook.ids(text, settings.encode);
+    } catch (const runebook::TextError& error) {
+      throw runebook::TextError(error.cause(), error.offset() + content.size() - text.size());
+    }
+    if (description.records == "lines")
+      std::erase_if(ids, [](Id id) { return id == '\n' || id == '\r'; });
+    if (ids.empty()) fail<FileError>("there is no character to allow");
+    if (settings.batch.stx) ids.push_back(runebook::marker::stx);
+    if (settings.batch.etx || arguments.options.stop_at_etx) ids.push_back(runebook::marker::etx);
+    if (settings.encode.unknown == runebook::Unknown::unk) ids.push_back(runebook::marker::unk);
+    return runebook::IdSet(ids);
+  });
+}
+
+void run(const Arguments& arguments) {
+  const fs::path json = companion(arguments.file, ".json");
+  const fs::path own_lengths = companion(arguments.file, ".lengths.npy");
+  Description description = describe(arguments, json);
+  const runebook::Settings& settings = description.settings;
   if (arguments.file != "-" && !fs::exists(arguments.file))
     runebook::fail_on_file("read", arguments.file, ENOENT);
   const fs::path name = arguments.file == "-" ? "standard input" : arguments.file;
@@ -238,10 +212,25 @@ void run(const Arguments& arguments) {
         settings.codebook, arguments.file, description.form,
         arguments.head == "softmax" ? runebook::Head::softmax : runebook::Head::sigmoid);
   });
+  // Generated batches come without lengths: each string then has all its rows.
+  const bool whole_strings = reader->strings() != 0 && arguments.lengths.empty() &&
+                             (arguments.options.stop_at_etx || !arguments.key.empty());
+  if (whole_strings && description.records == "none") description.records = "lines";
   std::optional<Lengths> lengths;
-  if (description.records != "none") {
+  if (whole_strings) {
+    lengths.emplace(reader->strings(), reader->rows() / reader->strings());
+  } else if (description.records != "none") {
     lengths.emplace(arguments.lengths.empty() ? own_lengths : fs::path(arguments.lengths));
   }
+
+  runebook::DecodeOptions options = arguments.options;
+  if (arguments.padding.empty() ? settings.batch.padding == runebook::Padding::left
+                                : arguments.padding == "left") {
+    options.padding = runebook::Padding::left;
+  }
+  std::optional<runebook::IdSet> allowed;
+  if (!arguments.allowed.empty())
+    options.allowed = &allowed.emplace(allowed_ids(arguments, description));
 
   std::vector<fs::path> inputs = {arguments.file, json, own_lengths, arguments.lengths,
                                   arguments.allowed};
@@ -283,6 +272,10 @@ void add_decode(CLI::App& app) {
       ->check(not_empty);
   command.add_option("--lengths", arguments->lengths, "A .npy file with the rows of each record")
       ->check(not_empty);
+  command
+      .add_option("--padding", arguments->padding,
+                  "Where a padded batch has its padding; by default right")
+      ->check(CLI::IsMember({"right", "left"}));
   command.add_option("--jsonl", arguments->key, "Write each record as a JSON object with this key")
       ->type_name("KEY")
       ->check(not_empty);

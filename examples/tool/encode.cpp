@@ -1,12 +1,11 @@
 // runebook encode: text to rows.
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <memory>
 #include <optional>
 
 #include "tool/codebook_option.hpp"
 #include "tool/commands.hpp"
+#include "tool/json_lines.hpp"
 #include "tool/npy_output.hpp"
 #include "tool/records.hpp"
 #include "tool/row_writer.hpp"
@@ -85,29 +84,6 @@ class Encoder {
   std::size_t count_ = 0;
   std::size_t length_ = 0;
 };
-
-/// The string under `key` in a line of JSON. A blank line is an empty text.
-std::string text_of_json(std::string line, const std::string& key, runebook::Invalid invalid) {
-  if (runebook::detail::trim(line).empty()) return {};
-  if (invalid == runebook::Invalid::replace) {
-    static const runebook::Codebook all = runebook::make_codebook();
-    line = all.decode(all.ids(line, {.invalid = invalid}));
-  }
-  // The parser would take a NUL for the end of the line, and skip what follows.
-  if (line.find('\0') != std::string::npos) throw runebook::FileError("JSON cannot hold a raw NUL");
-  try {
-    nlohmann::json record = nlohmann::json::parse(line);
-    const auto found = record.find(key);
-    if (found == record.end() || !found->is_string()) {
-      throw runebook::FileError("there is no string under the key " + runebook::excerpt(key));
-    }
-    return std::move(found->get_ref<std::string&>());
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view message = error.what();
-    throw runebook::FileError("not JSON: " +
-                              runebook::excerpt(message.substr(message.find(']') + 2), 200));
-  }
-}
 
 void encode_records(Input& input, ByteRange range, const Arguments& arguments,
                     runebook::Invalid invalid, Encoder& encoder, NpyOutput* lengths) {

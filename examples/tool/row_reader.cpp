@@ -55,7 +55,7 @@ class ArrayReader final : public RowReader {
     }
     rows_ = header.items / width_;
     const bool is_column = form_ == "ids" && shape.size() == 2 && shape[1] == 1;
-    if (shape.size() == (form_ == "ids" ? 2U : 3U) && !is_column) strings_ = shape[0];
+    if (shape.size() == (form_ == "ids" ? 2U : 3U) && !is_column && rows_ != 0) strings_ = shape[0];
     step_ = std::clamp<std::size_t>(
         step_bytes / (width_ * std::max<std::size_t>(header.type.bytes, 2)), 1, 1 << 18);
   }

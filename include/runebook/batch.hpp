@@ -1,8 +1,8 @@
 // Many strings as one block of ids. Pass `batch.ids` to any output of the codebook.
 //
-//     const runebook::Batch batch = runebook::encode_batch(book, texts, {.stx = true, .etx =
-//     true}); const runebook::Matrix<float> x = book.dense<float>(batch.ids);  // size() * width
-//     rows const std::vector<std::string> back = runebook::decode_batch(book, x, batch);
+//     const Batch batch = encode_batch(book, texts, {.stx = true, .etx = true});
+//     const Matrix<float> x = book.dense<float>(batch.ids);  // size() * width rows
+//     const std::vector<std::string> back = decode_batch(book, x, batch);
 #pragma once
 
 #include <algorithm>

@@ -21,9 +21,9 @@ namespace runebook {
 /// An alphabet and a code: a binary row for each character. Immutable, cheap to copy, and safe to
 /// share between threads.
 ///
-///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Coprime{23, 31, 37,
-///     43}}; const runebook::Matrix<float> x = book.dense<float>("héllo"); const std::string text =
-///     book.decode(x);
+///     const Codebook book{Alphabet::utf8(4), Coprime{23, 31, 37, 43}};
+///     const Matrix<float> x = book.dense<float>("héllo");
+///     const std::string text = book.decode(x);
 ///
 /// Each output takes UTF-8 text, an array of ids or `all_ids()`. Its `_into` form fills the top
 /// rows of the caller's memory, allocates nothing, and returns the number of rows. If the input is

@@ -20,6 +20,11 @@ inline Codebook make_codebook(std::string_view line = default_line) {
     if (preset.name == line) line = preset.line;
   }
   const std::size_t slash = line.find('/');
+  if (slash == std::string_view::npos &&
+      (line.starts_with("utf8:") || line.starts_with("chars:"))) {
+    detail::fail<ConfigError>("{} is only an alphabet; append a code, such as /segment",
+                              excerpt(line));
+  }
   if (slash == std::string_view::npos) {
     detail::fail<ConfigError>(
         "{} is neither a preset, such as coprime-4 or european, nor a line ALPHABET/CODE, such as "

@@ -29,7 +29,9 @@ class StreamEncoder {
 
   /// The ids of the characters that are now complete. They last until the next call. After an
   /// error the encoder is as it was before the call.
-  std::span<const Id> feed(std::string_view chunk) {
+  template <TextLike Text = std::string_view>
+  std::span<const Id> feed(const Text& text) {
+    std::string_view chunk = as_text(text);
     // A held start of a character is completed, or proved ill-formed, by the continuations next.
     std::string head = held_;
     while (utf8::unfinished(head) != 0 && !chunk.empty() && utf8::is_continuation(chunk[0])) {

@@ -20,6 +20,10 @@ TEST_CASE("any expression, sparse matrix or compact form decodes") {
   CHECK(book.decode(x * Matrix<float>::Identity(134, 134)) == text);
   CHECK(book.decode(x.array() > 0.5F) == text);
   CHECK(book.decode(x.middleRows(1, 2)) == "ñ中");
+  CHECK(book.decode(x(Eigen::seq(0, 5, 2), Eigen::seq(0, 133))) == "a中a");
+  Eigen::MatrixXf flat = Eigen::MatrixXf::Zero(2, x.size());
+  flat.row(0) = Eigen::RowVectorXf::Map(x.data(), x.size());
+  CHECK(book.decode(flat.row(0).reshaped<Eigen::RowMajor>(6, 134)) == text);
   CHECK(book.decode(Eigen::VectorXf(x.row(3))) == "😀");
   CHECK(book.decode(book.dense<Eigen::half>(text)) == text);
   CHECK(book.decode(Eigen::SparseMatrix<float>(book.sparse(text))) == text);

@@ -66,6 +66,9 @@ TEST_CASE("all outputs agree, for text, ids and ranges") {
     }
     check_outputs(book, std::vector<Id>{0, 1, book.size() - 1, 0, 26, 0});
     check_outputs(book, IdRange{0, 135});
+    CHECK(book.bits(std::vector<std::int64_t>{97, 98}) == book.bits("ab"));
+    CHECK(book.bits(Eigen::Vector2i(97, 98)) == book.bits("ab"));
+    CHECK_THROWS_AS(book.bits(std::vector<std::int64_t>{(1LL << 32) + 97}), RowError);
   }
 }
 

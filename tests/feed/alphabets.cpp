@@ -25,9 +25,9 @@ TEST_CASE("a custom alphabet numbers its characters from 33, in the order given"
   for (const char32_t c :
        {U'\1', U'\x7F', U'd', U'\U0010FFFF', char32_t{0xD800}, char32_t{0x110000}}) {
     CHECK_FALSE(alphabet.contains(c));
-    CHECK_THROWS_AS(alphabet.char2int(c), TextError);
+    CHECK_THROWS_AS(alphabet.char2int(c), Error);
   }
-  CHECK_THROWS_AS(alphabet.int2char(39), RowError);
+  CHECK_THROWS_AS(alphabet.int2char(39), Error);
   CHECK(alphabet_of("zab cz€").line() == "chars:7A,61-63,20AC");
 }
 

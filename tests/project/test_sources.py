@@ -24,7 +24,7 @@ LAYERS = [
     "train",
     "compose",
 ]
-UMBRELLAS = { "train.hpp": "train", "compose.hpp": "compose"}
+UMBRELLAS = {"train.hpp": "train", "compose.hpp": "compose"}
 
 
 def layer(header):

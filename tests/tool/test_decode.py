@@ -67,6 +67,34 @@ class Decode(ToolCase):
         )
         self.assertIn("unused", self.refusal("decode", "x.npy", "--lengths", lengths))
 
+    def test_generated_and_left_padded_batches(self):
+        ids = self.save([[97, 3, 120], [98, 99, 3]])
+        self.assertEqual(self.output("decode", ids, "--from", "ids", "--stop-at-etx"), "a\nbc\n")
+        left = ("--from", "ids", "--padding", "left", "--lengths", self.save([1, 2], name="n.npy"))
+        self.assertEqual(self.output("decode", ids, *left), "x\nc\n")
+
+    def test_allowed_characters_follow_the_saved_settings(self):
+        corpus = self.write("corpus", "\ufeffab中\r\n")
+        self.run_tool("encode", corpus, "-c", "rs-1", "--lines", "--unknown", "unk", "-o", "y.npy")
+        self.assertEqual(self.output("decode", "y.npy", "--allowed", corpus), "ab\ufffd\n")
+        self.save(np.ones((3, 64)))  # Every id ties, and a line feed is the lowest in the corpus.
+        self.assertEqual(self.output("decode", "y.npy", "--allowed", corpus), "\ufffd" * 3 + "\n")
+        self.assertIn(
+            "none: there is no",
+            self.refusal("decode", "y.npy", "--allowed", self.write("none", "")),
+        )
+
+    def test_an_extended_codebook_is_used(self):
+        self.run_tool("encode", "-c", "chars:61-62@64/choose:12,2", "--as", "ids", "-o", "y.npy")
+        self.save([33, 35])
+        self.assertEqual(self.output("decode", "y.npy", "-c", "chars:61-63@64/choose:12,2"), "ac")
+
+    def test_settings_follow_a_link(self):
+        (self.dir / "latest.npy").symlink_to("x.npy")
+        self.assertEqual(self.output("decode", "latest.npy"), TEXT)
+        self.run_tool("encode", "-c", "coprime-choose-4", "-o", "latest.npy", stdin="new")
+        self.assertEqual(self.output("decode", "x.npy"), "new")
+
     def test_the_wrong_codebook_is_refused(self):
         self.assertIn("rs:16,12,6", self.refusal("decode", "x.npy", "-c", "coprime-cycle-4"))
         self.assertEqual(self.output("decode", "x.npy", "-c", "utf8:4/rs:16,12,6"), TEXT)

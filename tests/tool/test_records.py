@@ -44,6 +44,13 @@ class Records(ToolCase):
         decoded = [json.loads(line) for line in self.output("decode", "x.npy").splitlines()]
         self.assertEqual(decoded, [{"text": text} for text in [*texts, ""]])
 
+    def test_replacement_covers_lone_surrogates_in_json(self):
+        line = json.dumps({"text": "\ud83d😀\ude00\\ud800"})
+        self.encode(line, "--jsonl", "text", "--invalid", "replace")
+        self.assertEqual(
+            json.loads(self.output("decode", "x.npy"))["text"], "\ufffd😀\ufffd\\ud800"
+        )
+
     def test_errors_name_the_line(self):
         good = b'{"text": "a"}\n'
         for bad, cause in (

@@ -14,6 +14,15 @@
   __attribute__((                                                                      \
       target("avx2,fma,bmi,bmi2,popcnt,avx512f,avx512bw,avx512dq,avx512vl,avx512vbmi," \
              "avx512vbmi2,avx512vnni")))
+// GCC 12 warns about the deliberately undefined operands inside its own intrinsics.
+#ifdef __clang__
+#define RUNEBOOK_BEGIN_INTRINSICS _Pragma("GCC diagnostic push")
+#else
+#define RUNEBOOK_BEGIN_INTRINSICS                                                      \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") \
+      _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#endif
+#define RUNEBOOK_END_INTRINSICS _Pragma("GCC diagnostic pop")
 #endif
 #else
 #define RUNEBOOK_INLINE

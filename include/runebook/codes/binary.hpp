@@ -16,7 +16,7 @@ namespace runebook {
 
 namespace detail {
 
-inline void add_bits(std::uint32_t bits, Ones& row) {
+void add_bits(std::uint32_t bits, OnesLike auto& row) {
   for (; bits != 0; bits &= bits - 1) row.add(static_cast<Column>(std::countr_zero(bits)));
 }
 
@@ -31,7 +31,7 @@ inline std::uint32_t bits_at(std::span<const Column> ones) {
 /// `binary:B`: the bits of the id, lowest first. A dense baseline.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Binary{21}};
-template <Parameters P = Values>
+template <Parameters P>
 class Binary : public detail::BuiltIn<Binary<P>> {
  public:
   template <class... Arguments>
@@ -43,7 +43,9 @@ class Binary : public detail::BuiltIn<Binary<P>> {
 
   [[nodiscard]] std::vector<Block> blocks() const { return {Block::free(width())}; }
 
-  void ones(Id id, Ones& row) const { detail::add_bits(static_cast<Id>(id & mask()), row); }
+  void ones(Id id, OnesLike auto& row) const {
+    detail::add_bits(static_cast<Id>(id & mask()), row);
+  }
 
   [[nodiscard]] std::uint32_t max_weight() const {
     // The heaviest id is the last, or else the longest run of ones below it.
@@ -72,6 +74,6 @@ class Binary : public detail::BuiltIn<Binary<P>> {
 };
 
 template <class... Arguments>
-Binary(Arguments...) -> Binary<typename detail::ParametersFor<Arguments...>::Type>;
+Binary(const Arguments&...) -> Binary<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

@@ -19,7 +19,7 @@ namespace runebook {
 ///
 /// Counted back from the last subset, a rank is a sum of one binomial for each one: the j-th from
 /// the right, lying s columns left of its rightmost place, adds C(s + j - 1, j).
-template <Parameters P = Values>
+template <Parameters P>
 class Choose : public detail::BuiltIn<Choose<P>> {
  public:
   template <class... Arguments>
@@ -36,18 +36,30 @@ class Choose : public detail::BuiltIn<Choose<P>> {
 
   [[nodiscard]] std::vector<Block> blocks() const { return {Block::k_hot(n(), k())}; }
 
-  void ones(Id id, Ones& row) const {
+  void ones(Id id, OnesLike auto& row) const {
     std::uint64_t rank = count_ - 1 - (id < count_ ? id : id % static_cast<Id>(count_));
+    const Level* const lowest = levels_.data();
     const auto moving = static_cast<std::uint32_t>(levels_.size() + 1);
-    for (Column column = 0; column < k() - moving; ++column) row.add(column);
-    for (std::uint32_t j = moving; j > 1; --j) {
-      const Level& level = levels_[j - 2];
-      std::uint32_t shift = level.guide[rank >> level.guide_shift];
-      while (level.binomials[shift + 1] <= rank) ++shift;
-      rank -= level.binomials[shift];
-      row.add(n() - j - shift);
+    const Column fixed = k() - moving;
+    Column rightmost = n() - moving;
+    for (Column column = 0; column < fixed; ++column) row.add(column);
+    for (const Level* level = lowest + levels_.size(); level != lowest; ++rightmost) {
+      --level;
+      std::size_t shift = level->guide[rank >> level->guide_shift];
+      while (level->binomials[shift + 1] <= rank) ++shift;
+      rank -= level->binomials[shift];
+      row.add(rightmost - static_cast<Column>(shift));
     }
-    row.add(n() - 1 - static_cast<Column>(rank));
+    row.add(rightmost - static_cast<Column>(rank));
+  }
+
+  /// Gives the row after `before`, whose columns count from `offset`, if only its last one moves.
+  bool follow(const Column* before, Column offset, OnesLike auto& row) const {
+    const std::uint32_t last = k() - 1;
+    if (before[last] - offset == n() - 1) return false;
+    for (std::uint32_t i = 0; i < last; ++i) row.add(before[i] - offset);
+    row.add(before[last] - offset + 1);
+    return true;
   }
 
   [[nodiscard]] std::uint64_t period() const {
@@ -109,6 +121,6 @@ class Choose : public detail::BuiltIn<Choose<P>> {
 };
 
 template <class... Arguments>
-Choose(Arguments...) -> Choose<typename detail::ParametersFor<Arguments...>::Type>;
+Choose(const Arguments&...) -> Choose<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

@@ -19,9 +19,7 @@ class Code {
       : Code(new detail::PartOf<G>(std::move(generator))) {}
 
   Code& operator+=(const Code& more) {
-    // By index, since `more` may be this code.
-    for (std::size_t i = 0, count = more.parts_.size(); i < count; ++i)
-      parts_.push_back(more.parts_[i]);
+    for (const auto& part : Parts(more.parts_)) parts_.push_back(part);  // `more` may be this code.
     return *this;
   }
 

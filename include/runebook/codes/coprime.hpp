@@ -16,7 +16,7 @@ namespace runebook {
 /// `coprime:m1,m2,..`: block j is one-hot of the id modulo mj.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(1), runebook::Coprime{3, 5, 11}};
-template <Parameters P = Values>
+template <Parameters P>
 class Coprime : public detail::BuiltIn<Coprime<P>> {
  public:
   template <class... Arguments>
@@ -40,7 +40,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
     return blocks;
   }
 
-  void ones(Id id, Ones& row) const {
+  void ones(Id id, OnesLike auto& row) const {
     const detail::Ratio* quotient = quotients_.data();
     Column offset = 0;
     for (const std::uint32_t modulus : moduli_.get()) {
@@ -107,6 +107,6 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
 };
 
 template <class... Arguments>
-Coprime(Arguments...) -> Coprime<typename detail::ParametersFor<Arguments...>::Type>;
+Coprime(const Arguments&...) -> Coprime<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

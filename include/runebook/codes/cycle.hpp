@@ -14,7 +14,7 @@ namespace runebook {
 /// `cycle:s1,s2,..`: block j makes one slow sweep over the alphabet. It only adds redundancy.
 ///
 ///     const auto code = runebook::concat(runebook::Coprime{3, 5, 11}, runebook::Cycle{4, 9});
-template <Parameters P = Values>
+template <Parameters P>
 class Cycle : public detail::BuiltIn<Cycle<P>> {
  public:
   template <class... Arguments>
@@ -31,7 +31,7 @@ class Cycle : public detail::BuiltIn<Cycle<P>> {
     return blocks;
   }
 
-  void ones(Id id, Ones& row) const {
+  void ones(Id id, OnesLike auto& row) const {
     const detail::Ratio* step = steps_.data();
     Column offset = 0;
     for (const std::uint32_t size : sizes_.get()) {
@@ -64,6 +64,6 @@ class Cycle : public detail::BuiltIn<Cycle<P>> {
 };
 
 template <class... Arguments>
-Cycle(Arguments...) -> Cycle<typename detail::ParametersFor<Arguments...>::Type>;
+Cycle(const Arguments&...) -> Cycle<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

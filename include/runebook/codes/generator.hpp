@@ -57,6 +57,11 @@ class Ones {
   Column shift_;
 };
 
+template <class T>
+concept OnesLike = requires(T& row, Column column) {
+  row.add(column);
+};
+
 /// The period of a generator that tells all ids apart.
 inline constexpr std::uint64_t complete = std::numeric_limits<std::uint64_t>::max();
 

@@ -19,7 +19,7 @@ class OneHot : public detail::BuiltIn<OneHot> {
   void bind(const Alphabet& alphabet) { capacity_ = alphabet.capacity(); }
 
   [[nodiscard]] std::vector<Block> blocks() const { return {Block::one_hot(capacity_)}; }
-  static void ones(Id id, Ones& row) { row.add(id); }
+  static void ones(Id id, OnesLike auto& row) { row.add(id); }
 
   static std::string line() { return "onehot"; }
   [[nodiscard]] detail::Key key() const { return {{{{0, capacity_, 1}}}, complete}; }

@@ -8,6 +8,7 @@
 
 #include <span>
 #include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -101,10 +102,19 @@ class PartOf final : public Part {
               std::size_t stride) const override {
     const Column offset = placement.offset;
     const std::size_t room = placement.max_weight;
+    [[maybe_unused]] const Column* before = nullptr;
+    [[maybe_unused]] Id expected = no_id;
     for (const Id id : ids) {
       Column* first = records + 1 + records[0];
-      Ones row(first, room, offset);
-      generator_.ones(id, row);
+      std::conditional_t<built_in, TrustedOnes, Ones> row(first, room, offset);
+      if constexpr (built_in && requires { generator_.follow(before, offset, row); }) {
+        // Tables and scans take ids in order, and a step costs less than a fresh start.
+        if (id != expected || !generator_.follow(before, offset, row)) generator_.ones(id, row);
+        before = first;
+        expected = id + 1;
+      } else {
+        generator_.ones(id, row);
+      }
       if constexpr (!built_in) check_user_row(id, {first, row.end()}, placement.blocks);
       records[0] = static_cast<Column>(row.end() - records - 1);
       records += stride;

@@ -20,11 +20,10 @@ namespace runebook {
 /// `rs:q,n,k`: the id's base-q digits are a polynomial over GF(q); block x is one-hot of its value
 /// at x. Any two rows differ in at least n - k + 1 blocks.
 ///
-///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::ReedSolomon{16, 12,
-///     6}};
+///     const Codebook book{Alphabet::utf8(4), ReedSolomon{16, 12, 6}};
 ///
 /// The values are linear in the id's bits, so encoding and interpolation are XORs of table rows.
-template <Parameters P = Values>
+template <Parameters P>
 class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
  public:
   template <class... Arguments>
@@ -41,7 +40,7 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
     return std::vector<Block>(n(), Block::one_hot(q()));
   }
 
-  void ones(Id id, Ones& row) const {
+  void ones(Id id, OnesLike auto& row) const {
     const std::uint32_t points = n();
     const std::uint32_t width = q();
     const std::uint8_t* low = &values_[table_row(0, id % slice_size)];
@@ -158,6 +157,6 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
 };
 
 template <class... Arguments>
-ReedSolomon(Arguments...) -> ReedSolomon<typename detail::ParametersFor<Arguments...>::Type>;
+ReedSolomon(const Arguments&...) -> ReedSolomon<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

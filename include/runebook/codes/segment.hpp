@@ -20,7 +20,7 @@ namespace runebook {
 class Length : public detail::Spelling, public detail::BuiltIn<Length> {
  public:
   static std::vector<Block> blocks() { return {Block::one_hot(4)}; }
-  void ones(Id id, Ones& row) const { row.add(bytes_of(id).length - 1); }
+  void ones(Id id, OnesLike auto& row) const { row.add(bytes_of(id).length - 1); }
 
   static std::uint64_t period() { return 1; }
   static std::string line() { return "length"; }
@@ -29,7 +29,7 @@ class Length : public detail::Spelling, public detail::BuiltIn<Length> {
 /// `segment[:S]`: one-hot of the UTF-8 length, of the first byte, and of each further byte.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Segment{}};
-template <Parameters P = Values>
+template <Parameters P>
 class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
  public:
   template <class... Arguments>
@@ -55,7 +55,7 @@ class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
     return blocks;
   }
 
-  void ones(Id id, Ones& row) const {
+  void ones(Id id, OnesLike auto& row) const {
     const utf8::Bytes bytes = bytes_of(id);
     row.add(bytes.length - 1);
     row.add(lead_offset + bytes.values[0]);
@@ -112,6 +112,6 @@ class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
 };
 
 template <class... Arguments>
-Segment(Arguments...) -> Segment<typename detail::ParametersFor<Arguments...>::Type>;
+Segment(const Arguments&...) -> Segment<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

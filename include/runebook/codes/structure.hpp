@@ -1,6 +1,7 @@
 // What the built-in generators tell the decoder and the distance proof about themselves.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -12,6 +13,19 @@ namespace runebook::detail {
 /// Marks the generators that have a line, and whose rows need no checking.
 template <class G>
 struct BuiltIn {};
+
+/// `Ones` without the check for room.
+class TrustedOnes {
+ public:
+  TrustedOnes(Column* out, std::size_t /*room*/, Column shift) : next_(out), shift_(shift) {}
+
+  void add(Column column) { *next_++ = shift_ + column; }
+  [[nodiscard]] Column* end() const { return next_; }
+
+ private:
+  Column* next_;
+  Column shift_;
+};
 
 /// `count` ones among `width` columns.
 struct Pick {

@@ -22,7 +22,7 @@ class Utf8Bits : public detail::Spelling, public detail::BuiltIn<Utf8Bits> {
  public:
   static std::vector<Block> blocks() { return {Block::free(32)}; }
 
-  void ones(Id id, Ones& row) const { detail::add_bits(word_of(id), row); }
+  void ones(Id id, OnesLike auto& row) const { detail::add_bits(word_of(id), row); }
 
   [[nodiscard]] std::uint32_t max_weight() const {
     if (alphabet().is_custom() && alphabet().size() == alphabet().capacity()) {

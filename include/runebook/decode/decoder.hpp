@@ -35,9 +35,7 @@ concept RowInput = requires(const detail::BoundCode& code, const T& input) {
 /// Ids in a std::vector, std::span or the like, of 32 or 64 bits.
 template <class T>
 concept IdInput = !EigenDense<T> && std::ranges::sized_range<const T> &&
-                  IndexNumber<std::ranges::range_value_t<T>> &&
-                  !std::same_as<std::ranges::range_value_t<T>, char32_t> &&
-                  !std::same_as<std::ranges::range_value_t<T>, wchar_t>;
+                  IndexNumber<std::ranges::range_value_t<T>>;
 
 template <class T>
 concept Decodable = RowInput<T> || IdInput<T>;

@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "runebook/codes/bound_code.hpp"
+#include "runebook/decode/cells.hpp"
 #include "runebook/decode/head_scores.hpp"
 #include "runebook/decode/inputs.hpp"
 #include "runebook/decode/ranking.hpp"
@@ -33,53 +34,6 @@ struct RowView {
                                                    std::string_view what) {
   throw RowError(fmt::format("column {} is {}", column, what), row);
 }
-
-/// The cells of a dense expression, evaluated once if it has no memory of its own.
-template <EigenDense M>
-class Cells {
- public:
-  using Scalar = typename M::Scalar;
-
-  /// A vector, whichever way it stands, is one row.
-  Cells(const M& matrix, std::size_t width, const char* form)
-      : matrix_(matrix.derived()), width_(width) {
-    const bool standing = M::ColsAtCompileTime == 1 && width != 1;
-    const Eigen::Index columns = standing ? matrix_.rows() : matrix_.cols();
-    rows_ = static_cast<std::size_t>(standing ? 1 : matrix_.rows());
-    row_step_ = matrix_.rowStride();
-    column_step_ = standing ? matrix_.rowStride() : matrix_.colStride();
-
-    if (static_cast<std::size_t>(columns) != width_) {
-      fail<SizeError>("the input has {} columns, but this codebook's {} have {}", columns, form,
-                      width);
-    }
-  }
-
-  [[nodiscard]] std::size_t rows() const { return rows_; }
-  [[nodiscard]] std::size_t width() const { return width_; }
-  [[nodiscard]] bool contiguous() const { return column_step_ == 1; }
-  [[nodiscard]] const Scalar* row(std::size_t i) const {
-    return matrix_.data() + static_cast<Eigen::Index>(i) * row_step_;
-  }
-  [[nodiscard]] Scalar at(std::size_t i, std::size_t column) const {
-    return row(i)[static_cast<Eigen::Index>(column) * column_step_];
-  }
-
-  /// Empty if the row's cells lie apart.
-  [[nodiscard]] std::string_view bytes(std::size_t i) const {
-    return {reinterpret_cast<const char*>(row(i)), contiguous() ? width_ * sizeof(Scalar) : 0};
-  }
-
- private:
-  using Derived = std::remove_cvref_t<decltype(std::declval<const M&>().derived())>;
-  static constexpr bool has_memory = (Derived::Flags & Eigen::DirectAccessBit) != 0;
-
-  std::conditional_t<has_memory, const Derived&, const typename Derived::PlainObject> matrix_;
-  std::size_t rows_ = 0;
-  std::size_t width_ = 0;
-  Eigen::Index row_step_ = 0;
-  Eigen::Index column_step_ = 0;
-};
 
 /// A type that holds every value of `Scalar` closely enough.
 template <class Scalar>
@@ -173,55 +127,39 @@ class SparseReader {
   View matrix_;
 };
 
-template <EigenDense M>
-class PackedReader : public Cells<M> {
+/// Rows that name their ones: as packed bits, or else as indices.
+template <EigenDense M, bool IsPacked>
+class OnesReader : public Cells<M> {
  public:
-  static_assert(std::is_same_v<typename M::Scalar, std::uint8_t>, "packed bits are std::uint8_t");
   static constexpr Metric metric = Metric::cosine;
   static constexpr bool repeats = true;
 
-  PackedReader(const BoundCode& code, const M& matrix)
-      : Cells<M>(matrix, code.packed_bytes(), "packed rows"), dimension_(code.dimension()) {}
+  OnesReader(const BoundCode& code, const M& matrix)
+      : Cells<M>(matrix, IsPacked ? code.packed_bytes() : code.max_weight(),
+                 IsPacked ? "packed rows" : "rows of indices"),
+        dimension_(code.dimension()) {}
 
   RowView read(std::size_t row, float* scratch) const {
     std::fill_n(scratch, dimension_, 0.0F);
     const float* values = nullptr;
-    for (std::size_t byte = 0; byte < this->width(); ++byte) {
-      for (unsigned bits = this->at(row, byte); bits != 0; bits &= bits - 1) {
-        const std::size_t column = 8 * byte + static_cast<unsigned>(std::countr_zero(bits));
-        if (column >= dimension_) refuse_cell(row, column, "set, but lies past the code's last");
-        scratch[column] = 1;
-        values = scratch;
-      }
-    }
-    return {values};
-  }
-
- private:
-  std::size_t dimension_;
-};
-
-template <EigenDense M>
-class IndicesReader : public Cells<M> {
- public:
-  static_assert(std::is_integral_v<typename M::Scalar>, "column indices are integers");
-  static constexpr Metric metric = Metric::cosine;
-  static constexpr bool repeats = true;
-
-  IndicesReader(const BoundCode& code, const M& matrix)
-      : Cells<M>(matrix, code.max_weight(), "rows of indices"), dimension_(code.dimension()) {}
-
-  RowView read(std::size_t row, float* scratch) const {
-    std::fill_n(scratch, dimension_, 0.0F);
-    const float* values = nullptr;
-    for (std::size_t i = 0; i < this->width(); ++i) {
-      const auto column = this->at(row, i);
-      if (std::cmp_equal(column, dimension_)) continue;
-      if (std::cmp_less(column, 0) || std::cmp_greater(column, dimension_)) {
-        refuse_cell(row, i, fmt::format("{}, but indices run from 0 to {}", column, dimension_));
-      }
+    const auto set = [&](std::size_t column) {
       scratch[column] = 1;
       values = scratch;
+    };
+    for (std::size_t i = 0; i < this->width(); ++i) {
+      const auto cell = this->at(row, i);
+      if constexpr (IsPacked) {
+        static_assert(std::is_same_v<typename M::Scalar, std::uint8_t>, "packed bits are bytes");
+        for (unsigned bits = cell; bits != 0; bits &= bits - 1) {
+          const std::size_t column = 8 * i + static_cast<unsigned>(std::countr_zero(bits));
+          if (column >= dimension_) refuse_cell(row, column, "set, but lies past the code's last");
+          set(column);
+        }
+      } else if (std::cmp_less(cell, 0) || std::cmp_greater(cell, dimension_)) {
+        refuse_cell(row, i, fmt::format("{}, but indices run from 0 to {}", cell, dimension_));
+      } else if (std::cmp_less(cell, dimension_)) {
+        set(static_cast<std::size_t>(cell));
+      }
     }
     return {values};
   }
@@ -272,11 +210,11 @@ SparseReader<M> reader_for(const BoundCode& code, const M& matrix) {
   return {code, matrix};
 }
 template <class M>
-PackedReader<M> reader_for(const BoundCode& code, const Packed<M>& input) {
+OnesReader<M, true> reader_for(const BoundCode& code, const Packed<M>& input) {
   return {code, input.matrix};
 }
 template <class M>
-IndicesReader<M> reader_for(const BoundCode& code, const Indices<M>& input) {
+OnesReader<M, false> reader_for(const BoundCode& code, const Indices<M>& input) {
   return {code, input.matrix};
 }
 template <class M>

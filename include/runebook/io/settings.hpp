@@ -1,7 +1,7 @@
 // All that decides a model's input, saved together so that training and serving cannot drift apart.
 //
-//     std::ofstream("model.runebook") << runebook::to_text({book, {.unknown = Unknown::unk},
-//     batch}); const runebook::Settings settings = runebook::load_settings("model.runebook");
+//     std::ofstream("model.runebook") << to_text({book, {.unknown = Unknown::unk}, options});
+//     const Settings settings = load_settings("model.runebook");
 #pragma once
 
 #include <fmt/format.h>

@@ -83,7 +83,7 @@ struct DenseForm {
     const bool done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
       // A row of bytes is so short that setting its ones would take longer than writing all of it.
       if constexpr (Set::has_expand && sizeof(T) == 1) {
-        if (rows.cache.keeps_packed()) {
+        if (keep && rows.cache.keeps_packed()) {
           const auto expand = [width](T* to, const std::uint8_t* bits)
                                   RUNEBOOK_INLINE { Set::expand(bits, width, to); };
           rows.cache.for_each<std::uint8_t>(ids, keep, RowCursor{out, expand, Every{width}});

@@ -62,7 +62,12 @@ class Job {
       next_ = std::min(first + block_ids, job_.cuts_[index_ + 1]);
       if (source.kind() == Source::Kind::ids) return source.ids().subspan(first, next_ - first);
       const std::span<Id> ids(block_.data(), next_ - first);
-      std::iota(ids.begin(), ids.end(), static_cast<Id>(source.first() + first));
+      if (source.kind() == Source::Kind::range) {
+        std::iota(ids.begin(), ids.end(), static_cast<Id>(source.first() + first));
+      } else {
+        for (std::size_t i = 0; i < ids.size(); ++i)
+          ids[i] = static_cast<Id>(source.wide_id(first + i));
+      }
       return ids;
     }
 
@@ -129,6 +134,11 @@ class Job {
       for (std::size_t i = 0; i < pieces; ++i) first_rows_[i + 1] += first_rows_[i];
     } else if (source_.kind() == Source::Kind::ids) {
       check_ids(alphabet_, source_.ids());
+    } else if (source_.kind() == Source::Kind::wide_ids) {
+      for (std::size_t i = 0; i < source_.size(); ++i) {
+        const std::int64_t id = source_.wide_id(i);
+        if (id < 0 || id >= alphabet_.size()) throw RowError(alphabet_.why_missing_id(id), i);
+      }
     } else if (std::uint64_t{source_.first()} + source_.size() > alphabet_.size()) {
       const Id missing = std::max(source_.first(), alphabet_.size());
       throw RowError(alphabet_.why_missing_id(missing), missing - source_.first());

@@ -20,7 +20,8 @@ concept Number =
 
 /// What may hold ids and column indices.
 template <class T>
-concept IndexNumber = std::integral<T> && sizeof(T) >= 4;
+concept IndexNumber = std::integral<T> &&(sizeof(T) == 4 || sizeof(T) == 8) &&
+                      !std::same_as<T, char32_t> && !std::same_as<T, wchar_t>;
 
 namespace detail {
 template <class Derived>

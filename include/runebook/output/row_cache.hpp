@@ -37,14 +37,16 @@ class RowCache {
   explicit RowCache(const BoundCode& code)
       : code_(code),
         packed_bytes_(code.packed_bytes() <= most_packed_bytes ? code.packed_bytes() : 0),
-        slots_(code.alphabet().size() / page_rows + 1) {
-    const std::size_t record_cells = page_cells<Column>(code.record_size());
-    const std::size_t packed_cells = page_cells<std::uint8_t>(packed_bytes_);
-    const std::size_t page_bytes = record_cells * sizeof(Column) + packed_cells;
-    slot_count_ = std::min({slots_.size() + 1, arena_bytes / page_bytes, std::size_t{0xFFFF}});
+        shifts_((code.alphabet().size() + page_rows - 1) / page_rows) {
+    // Pages end in a gap, so that reading past a row never touches a page that is being filled.
+    const std::size_t record_bytes = code.record_size() * sizeof(Column);
+    const std::size_t shortest =
+        keeps_packed() ? std::min(record_bytes, packed_bytes_) : record_bytes;
+    pitch_ = page_rows + (overread + shortest - 1) / shortest;
+    most_pages_ = std::min(shifts_.size(), arena_bytes / (pitch_ * (record_bytes + packed_bytes_)));
     // Left uninitialised, so that pages which are never filled cost no memory.
-    records_.reset(new Column[slot_count_ * record_cells]);
-    packed_.reset(new std::uint8_t[slot_count_ * packed_cells]);
+    records_.reset(new Column[most_pages_ * pitch_ * code.record_size()]);
+    packed_.reset(new std::uint8_t[most_pages_ * pitch_ * packed_bytes_]);
   }
 
   [[nodiscard]] bool keeps_packed() const { return packed_bytes_ != 0; }
@@ -56,8 +58,7 @@ class RowCache {
                                  const Visit& first_visit) const {
     constexpr bool packed = std::is_same_v<Cell, std::uint8_t>;
     const std::size_t stride = packed ? packed_bytes_ : code_.record_size();
-    const std::size_t page_stride = page_cells<Cell>(stride);
-    const std::atomic<std::uint16_t>* slots = slots_.data();
+    const std::atomic<std::uint32_t>* shifts = shifts_.data();
     const Cell* arena = nullptr;
     if constexpr (packed) {
       arena = packed_.get();
@@ -70,10 +71,10 @@ class RowCache {
     const Id* const end = next + ids.size();
     while (true) {
       for (; next != end; ++next) {
-        const Id id = *next;
-        const std::size_t slot = slots[id / page_rows].load(std::memory_order_acquire);
-        if (slot == 0) break;
-        visit(arena + slot * page_stride + id % page_rows * stride);
+        const std::size_t id = *next;
+        const std::size_t shift = shifts[id / page_rows].load(std::memory_order_acquire);
+        if (shift == 0) break;
+        visit(arena + (id + shift - limits::capacity) * stride);
       }
       if (next == end) return Visit(visit);
       if (keep && fill(*next / page_rows)) continue;
@@ -85,16 +86,10 @@ class RowCache {
 
  private:
   static constexpr std::size_t page_rows = 16;
-  static constexpr std::size_t arena_bytes = std::size_t{7} << 19;
+  static constexpr std::size_t arena_bytes = std::size_t{13} << 18;
   static constexpr std::size_t scratch_rows = 32;
   /// Room is held back for these first pages, so that no earlier text can crowd out ASCII.
   static constexpr std::size_t favoured_pages = 16;
-
-  /// Pages end in a gap, so that reading past a row never touches a page that is being filled.
-  template <class Cell>
-  static constexpr std::size_t page_cells(std::size_t stride) {
-    return page_rows * stride + overread / sizeof(Cell);
-  }
 
   struct Scratch {
     std::array<Column, 2 * limits::weight + overread> records;
@@ -131,28 +126,33 @@ class RowCache {
   RUNEBOOK_COLD bool fill(std::size_t page) const {
     const bool favoured = page < favoured_pages;
     const auto full = [&] {
-      return slot_count_ <= slots_.size() && !favoured && used_ + favoured_pages >= slot_count_;
+      return most_pages_ < shifts_.size() && !favoured && used_ + favoured_pages >= most_pages_;
     };
     if (full()) return false;
     const std::lock_guard lock(filling_);
-    if (slots_[page].load(std::memory_order_relaxed) != 0) return true;
+    if (shifts_[page].load(std::memory_order_relaxed) != 0) return true;
     if (full()) return false;
     std::array<Id, page_rows> ids{};
     std::iota(ids.begin(), ids.end(), static_cast<Id>(page * page_rows));
+    const std::size_t row = used_ * pitch_;
     write({ids.data(), std::min<std::size_t>(page_rows, code_.alphabet().size() - ids[0])},
-          &records_[used_ * page_cells<Column>(code_.record_size())],
-          keeps_packed() ? &packed_[used_ * page_cells<std::uint8_t>(packed_bytes_)] : nullptr);
-    slots_[page].store(static_cast<std::uint16_t>(used_++), std::memory_order_release);
+          &records_[row * code_.record_size()],
+          keeps_packed() ? &packed_[row * packed_bytes_] : nullptr);
+    ++used_;
+    shifts_[page].store(static_cast<std::uint32_t>(row + limits::capacity - ids[0]),
+                        std::memory_order_release);
     return true;
   }
 
   const BoundCode& code_;
   std::size_t packed_bytes_;
-  std::size_t slot_count_ = 0;
+  std::size_t pitch_ = 0;  ///< The rows from one page to the next.
+  std::size_t most_pages_ = 0;
   std::unique_ptr<Column[]> records_;
   std::unique_ptr<std::uint8_t[]> packed_;
-  mutable std::vector<std::atomic<std::uint16_t>> slots_;  ///< By page; 0 where it is missing.
-  mutable std::atomic<std::size_t> used_{1};
+  /// By page, its rows minus its ids, plus the largest capacity so that only a missing page has 0.
+  mutable std::vector<std::atomic<std::uint32_t>> shifts_;
+  mutable std::atomic<std::size_t> used_{0};
   mutable std::mutex filling_;
 };
 

@@ -4,11 +4,14 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <iterator>
 #include <ranges>
 #include <span>
 #include <string_view>
 #include <type_traits>
 
+#include "runebook/output/row_buffer.hpp"
 #include "runebook/text/markers.hpp"
 #include "runebook/text/text_reader.hpp"
 
@@ -33,10 +36,12 @@ template <class T>
 concept TextLike = std::convertible_to<const T&, std::string_view> ||
     std::convertible_to<const T&, std::u8string_view>;
 
+/// Integers of 32 or 64 bits, back to back: a std::vector, a std::span, or an Eigen vector.
 template <class T>
-concept IdArray = std::ranges::contiguous_range<const T> &&
-    (std::same_as<std::ranges::range_value_t<T>, Id> ||
-     std::same_as<std::ranges::range_value_t<T>, std::int32_t>);
+concept IdArray =
+    IndexNumber<std::remove_cvref_t<decltype(*std::data(std::declval<const T&>()))>> &&
+    (std::ranges::contiguous_range<const T> ||
+     (T::IsVectorAtCompileTime != 0 && T::InnerStrideAtCompileTime == 1));
 
 template <TextLike T>
 std::string_view as_text(const T& text) {
@@ -48,17 +53,18 @@ std::string_view as_text(const T& text) {
   }
 }
 
-/// A view of UTF-8 text, of an array of 32-bit ids, or of a range of ids. Each converts to it.
+/// A view of UTF-8 text, of an array of ids, or of a range of ids. Each converts to it.
 class Source {
  public:
-  enum class Kind { text, ids, range };
+  enum class Kind { text, ids, wide_ids, range };
 
   // NOLINTBEGIN(google-explicit-constructor)
   template <TextLike T>
   Source(const T& text) : Source(Kind::text, as_text(text)) {}
 
   template <IdArray T>
-  Source(const T& ids) : Source(Kind::ids, ids) {}
+  Source(const T& ids)
+      : Source(sizeof(*std::data(ids)) == sizeof(Id) ? Kind::ids : Kind::wide_ids, ids) {}
 
   Source(IdRange range) : kind_(Kind::range), size_(range.count), first_(range.first) {}
   // NOLINTEND(google-explicit-constructor)
@@ -68,12 +74,17 @@ class Source {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::string_view text() const { return {static_cast<const char*>(data_), size_}; }
   [[nodiscard]] std::span<const Id> ids() const { return {static_cast<const Id*>(data_), size_}; }
+  [[nodiscard]] std::int64_t wide_id(std::size_t i) const {
+    std::int64_t id = 0;
+    std::memcpy(&id, static_cast<const char*>(data_) + i * sizeof id, sizeof id);
+    return id;
+  }
   [[nodiscard]] Id first() const { return first_; }
 
  private:
   template <class Items>
   Source(Kind kind, const Items& items)
-      : kind_(kind), data_(std::ranges::data(items)), size_(std::ranges::size(items)) {}
+      : kind_(kind), data_(std::data(items)), size_(static_cast<std::size_t>(std::size(items))) {}
 
   Kind kind_;
   const void* data_ = nullptr;

@@ -16,12 +16,7 @@
 #include "runebook/simd/avx2.hpp"
 #include "runebook/simd/utf8_lanes.hpp"
 
-// GCC 12 warns about the deliberately undefined operands inside its own intrinsics.
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
+RUNEBOOK_BEGIN_INTRINSICS
 
 namespace runebook::simd {
 
@@ -235,6 +230,6 @@ struct Avx512 : Avx2 {
 
 }  // namespace runebook::simd
 
-#pragma GCC diagnostic pop
+RUNEBOOK_END_INTRINSICS
 
 #endif

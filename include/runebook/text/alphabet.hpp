@@ -108,13 +108,13 @@ class Alphabet {
 
   [[nodiscard]] Id char2int(char32_t c) const {
     const Id id = find(c);
-    if (id == no_id) throw TextError(why_missing(c), 0);
+    if (id == no_id) throw Error(why_missing(c));
     return id;
   }
 
   /// The character of `id`, or the glyph of a marker.
   [[nodiscard]] char32_t int2char(Id id) const {
-    if (id >= size_) throw RowError(why_missing_id(id), 0);
+    if (id >= size_) throw Error(why_missing_id(id));
     return is_marker(id) ? markers[marker_index(id)].glyph : character(id);
   }
 

@@ -39,12 +39,7 @@ struct Lanes {
 
 #ifdef RUNEBOOK_X86
 
-// GCC 12 warns about the deliberately undefined operands inside its own intrinsics.
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
+RUNEBOOK_BEGIN_INTRINSICS
 
 template <>
 struct Lanes<simd::Avx2> {
@@ -108,7 +103,7 @@ struct Lanes<simd::Avx512> {
   [[nodiscard]] RUNEBOOK_AVX512 Lanes round() const { return {_mm512_roundscale_ps(v, 0)}; }
 };
 
-#pragma GCC diagnostic pop
+RUNEBOOK_END_INTRINSICS
 #endif
 
 template <class Set>
