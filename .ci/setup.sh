@@ -50,7 +50,7 @@ configure() {
   local folder=$1 generator=()
   shift
   [[ ! -e $folder/CMakeCache.txt ]] && command -v ninja >/dev/null && generator=(-G Ninja)
-  cmake -S "$root" -B "$folder" ${generator[@]+"${generator[@]}"} --log-level=WARNING "$@" \
+  cmake -S "$root" -B "$folder" ${generator[@]+"${generator[@]}"} --log-level=NOTICE "$@" \
     </dev/null | sed '/^-- /d' >&2
 }
 
@@ -59,5 +59,5 @@ build() {
   local folder=$1
   shift
   cmake --build "$folder" --parallel "$jobs" ${1+--target "$@"} </dev/null |
-    sed '/^ninja: no work/d' >&2
+    sed -e '/^ninja: no work/d' -e '/Re-checking globbed/d' >&2
 }

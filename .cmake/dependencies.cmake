@@ -4,7 +4,7 @@ include(FetchContent)
 # Target, repository, tag.
 set(runebook_pin_Eigen3 Eigen3::Eigen https://gitlab.com/libeigen/eigen.git 3.4.0)
 set(runebook_pin_fmt fmt::fmt https://github.com/fmtlib/fmt.git 11.2.0)
-set(runebook_pin_utf8proc utf8proc::utf8proc https://github.com/JuliaStrings/utf8proc.git v2.9.0)
+set(runebook_pin_utf8proc utf8proc::utf8proc https://github.com/JuliaStrings/utf8proc.git v2.10.0)
 set(runebook_pin_Catch2 Catch2::Catch2 https://github.com/catchorg/Catch2.git v3.7.1)
 set(runebook_pin_CLI11 CLI11::CLI11 https://github.com/CLIUtils/CLI11.git v2.5.0)
 set(runebook_pin_nlohmann_json
@@ -12,7 +12,8 @@ set(runebook_pin_nlohmann_json
 set(runebook_pin_benchmark benchmark::benchmark https://github.com/google/benchmark.git v1.9.1)
 
 function(runebook_fetch name target repository tag)
-  message(STATUS "runebook: ${name} is not installed; fetching ${tag}")
+  message(NOTICE "runebook: ${name} is not installed; fetching ${tag}")
+  set(CMAKE_CXX_STANDARD 20)
   set(BENCHMARK_ENABLE_TESTING OFF)
   set(FMT_INSTALL ${RUNEBOOK_INSTALL})
   set(UTF8PROC_INSTALL ${RUNEBOOK_INSTALL})
@@ -20,7 +21,7 @@ function(runebook_fetch name target repository tag)
   if(name STREQUAL Eigen3)
     # Eigen's own CMakeLists.txt would add its tests and options to the build; it is only headers.
     FetchContent_Declare(eigen3 GIT_REPOSITORY ${repository} GIT_TAG ${tag} GIT_SHALLOW ON
-                         SOURCE_SUBDIR Eigen)
+                         SOURCE_SUBDIR not-built)
     FetchContent_MakeAvailable(eigen3)
     add_library(Eigen3::Eigen INTERFACE IMPORTED GLOBAL)
     target_include_directories(Eigen3::Eigen INTERFACE ${eigen3_SOURCE_DIR})
@@ -43,10 +44,9 @@ macro(runebook_require name)
   endif()
 endmacro()
 
-# Links by name in the installed package too, which finds its dependencies anew.
+# For this build only: the installed package finds its dependencies anew, and links them itself.
 function(runebook_link target)
   foreach(library IN LISTS ARGN)
-    target_link_libraries(${target} INTERFACE
-      $<BUILD_INTERFACE:${library}> $<INSTALL_INTERFACE:${library}>)
+    target_link_libraries(${target} INTERFACE $<BUILD_INTERFACE:${library}>)
   endforeach()
 endfunction()

@@ -31,7 +31,9 @@ void operator delete[](void* memory, std::size_t) noexcept { operator delete(mem
 TEST_CASE("the into forms allocate nothing, not even on a codebook's first use") {
   using namespace runebook;
   for (const char* name : {"segment-4", "rs-4", "european"}) {
+    const std::size_t at_start = bytes_asked;
     const Codebook book = make_codebook(name);
+    CHECK(bytes_asked - at_start < 4'000'000);  // All that it will ever hold.
     const std::string text = support::random_text(book.alphabet(), 20000, 1);
     Matrix<std::uint8_t> bytes(20001, book.dimension());
     std::vector<std::int32_t> numbers(20001 * book.max_weight());
