@@ -87,10 +87,9 @@ void add_alphabet(CLI::App& app) {
   command.add_option("--extend", arguments->extend, "Keep the ids of this codebook or alphabet")
       ->type_name("BOOK")
       ->check(not_empty);
-  command.add_option("--capacity", arguments->capacity, "Leave room for this many ids in all")
-      ->check(CLI::Range(33U, runebook::limits::capacity));
-  command.add_option("--min-count", arguments->min_count, "Leave out characters that are rarer")
-      ->check(CLI::Range(1, INT32_MAX).description(""));
+  add_count(command, "--capacity", arguments->capacity, "Leave room for this many ids in all", 33,
+            runebook::limits::capacity);
+  add_count(command, "--min-count", arguments->min_count, "Leave out characters that are rarer");
   add_invalid_option(command, arguments->invalid);
   command.callback([arguments] { alphabet::run(*arguments); });
 }

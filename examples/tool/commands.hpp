@@ -3,7 +3,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include <charconv>
+#include <cstdint>
+#include <optional>
 #include <string>
+
+#include "runebook/text/printable.hpp"
 
 namespace tool {
 
@@ -12,9 +17,33 @@ inline std::string not_empty(const std::string& value) {
   return value.empty() ? "it is empty" : "";
 }
 
+template <class T>
+struct WholeOf {
+  using Type = T;
+};
+template <class T>
+struct WholeOf<std::optional<T>> : WholeOf<T> {};
+
+/// An option that takes a whole number. CLI11 alone would read 010 as 8, and -1 as the largest.
+template <class T>
+CLI::Option* add_count(CLI::App& command, const std::string& name, T& value,
+                       const std::string& help, std::uint64_t least = 1,
+                       std::uint64_t most = 1U << 30) {
+  const auto read = [&value, name, least, most](const std::string& text) {
+    std::uint64_t number = 0;
+    const char* end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data(), end, number);
+    if (error != std::errc{} || stop != end || number < least || number > most) {
+      throw CLI::ValidationError(name, fmt::format("expected a whole number from {} to {}, not {}",
+                                                   least, most, runebook::excerpt(text)));
+    }
+    value = static_cast<typename WholeOf<T>::Type>(number);
+  };
+  return command.add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
 inline void add_threads_option(CLI::App& command, unsigned& threads) {
-  command.add_option("--threads", threads, "By default, every core for large input")
-      ->check(CLI::Range(0, 4096).description(""));
+  add_count(command, "--threads", threads, "The most threads; 0 for every core", 0, 4096);
 }
 
 void add_encode(CLI::App& app);

@@ -61,7 +61,8 @@ void run(const Arguments& args) {
       {"code_line_bytes", book.line().size()}};
   print_report(report_stream({args.table, args.decoder}), report, args.json);
   if (result.correct < result.symbols) {
-    fmt::print(stderr, "runebook: warning: {} ids decode wrongly; raise --dim or --epochs\n",
+    fmt::print(stderr,
+               "runebook: warning: {} ids decode wrongly; raise --dim or --epochs, or lower --lr\n",
                result.symbols - result.correct);
   }
 }

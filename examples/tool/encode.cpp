@@ -204,8 +204,7 @@ void add_encode(CLI::App& app) {
       ->excludes(lines);
   command.add_flag("--stx", arguments->stx, "Start each record with STX");
   command.add_flag("--etx", arguments->etx, "End each record with ETX");
-  command.add_option("--truncate", arguments->truncate, "Cut each record to this many rows")
-      ->check(CLI::Range(1, INT32_MAX).description(""));
+  add_count(command, "--truncate", arguments->truncate, "Cut each record to this many rows");
   command.add_option("--shard", arguments->shard, "Encode slice I (from 0) of N")
       ->type_name("I/N")
       ->check(not_empty);

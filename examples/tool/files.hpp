@@ -48,6 +48,7 @@ class Outputs {
   Outputs& operator=(const Outputs&) = delete;
   ~Outputs();
 
+  static bool is_stdout(const fs::path& path) { return path == "-" || path == "/dev/stdout"; }
   /// Standard output, a device or a pipe, which has no files beside it.
   static bool is_stream(const fs::path& path);
 

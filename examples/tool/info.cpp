@@ -165,12 +165,11 @@ void add_plan(CLI::App& app) {
       command
           .add_option("--alphabet", arguments->alphabet, "utf8:1 to utf8:4, european or chars:...")
           ->capture_default_str();
-  command.add_option("--symbols", arguments->symbols, "Plan for this many ids instead")
-      ->check(CLI::Range(33U, runebook::limits::capacity))
+  add_count(command, "--symbols", arguments->symbols, "Plan for this many ids instead", 33,
+            runebook::limits::capacity)
       ->excludes(alphabet);
-  command
-      .add_option("--dim", arguments->width, "Fill this many columns; by default, use the fewest")
-      ->check(CLI::Range(1U, runebook::limits::block_width));
+  add_count(command, "--dim", arguments->width,
+            "Fill this many columns; by default, use the fewest", 1, runebook::limits::block_width);
   command.add_flag("--json", arguments->json, "Print JSON");
   command.callback([arguments] { info::run_plan(*arguments); });
 }

@@ -1,5 +1,7 @@
 // The runebook tool. Exit status: 0, 1 for bad input, 2 for bad usage.
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <exception>
@@ -16,6 +18,15 @@ namespace {
 int complain(const std::string& message, int status) {
   std::cerr << "runebook: " << runebook::printable(message) << '\n';
   return status;
+}
+
+/// Or the first file to be opened would take a closed one's number, and get its messages.
+void occupy_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // The wrong way round for input and output, so that using them still fails.
+    if (fcntl(descriptor, F_GETFD) < 0)
+      open("/dev/null", descriptor == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
+  }
 }
 
 int run(int argc, char** argv) {
@@ -47,6 +58,7 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  occupy_standard_descriptors();
   try {
     return run(argc, argv);
   } catch (const runebook::ConfigError& error) {

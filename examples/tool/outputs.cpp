@@ -103,7 +103,7 @@ Outputs::~Outputs() { drafts::remove_all(); }
 
 bool Outputs::is_stream(const fs::path& path) {
   std::error_code ignored;
-  return path == "-" || path == "/dev/stdout" || fs::is_other(path, ignored);
+  return is_stdout(path) || fs::is_other(path, ignored);
 }
 
 bool Outputs::is_input(const fs::path& path) const {
@@ -127,7 +127,7 @@ std::ostream& Outputs::open(const fs::path& path) {
   // Through a link, it is the file behind it that is replaced.
   const fs::path target = is_file ? fs::weakly_canonical(fs::absolute(path)) : fs::path();
   for (const File& other : files_) {
-    if (is_file && other.target == target) {
+    if (is_file ? other.target == target : is_stdout(path) && other.name == "-") {
       throw runebook::ConfigError("two outputs are both " + shown);
     }
   }
@@ -142,7 +142,7 @@ std::ostream& Outputs::open(const fs::path& path) {
   close(made);
   drafts::add(draft);
   File& file = files_.emplace_back();
-  file.name = path;
+  file.name = is_stdout(path) ? "-" : path;
   file.target = target;
   file.draft = draft;
   file.stream.open(draft, std::ios::binary | std::ios::in | std::ios::out);

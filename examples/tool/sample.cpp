@@ -29,7 +29,9 @@ void run(const Arguments& args) {
   train::Sampler sampler(model, args.options);
   char32_t last = runebook::naming_file("--prompt", [&] { return sampler.last_of(args.prompt); });
   Outputs outputs({args.model});
-  std::ostream& out = outputs.open(args.output) << args.prompt;
+  // Nothing can be wrong with the input any more, so a pipe need not wait for the end.
+  const bool direct = Outputs::is_stdout(args.output) && isatty(STDOUT_FILENO) == 0;
+  std::ostream& out = (direct ? std::cout : outputs.open(args.output)) << args.prompt;
   for (std::size_t i = 0; i < args.length && out; ++i) {
     std::string character;
     runebook::utf8::append(character, last = sampler.next(last));

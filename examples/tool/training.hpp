@@ -7,7 +7,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <cstdint>
 #include <iostream>
@@ -20,30 +19,14 @@
 #include "runebook/io/files.hpp"
 #include "runebook/train/bigram.hpp"
 #include "runebook/train/corpus.hpp"
+#include "tool/commands.hpp"
+#include "tool/files.hpp"
 #include "tool/progress.hpp"
 
 namespace tool::training {
 
 namespace train = runebook::train;
 using Json = nlohmann::ordered_json;
-
-/// An option that takes a whole number. CLI11 alone would read -1 as the largest there is.
-template <class T>
-CLI::Option* add_count(CLI::App& command, const std::string& name, T& value,
-                       const std::string& help, std::uint64_t least = 1,
-                       std::uint64_t most = 1U << 30) {
-  const auto read = [&value, name, least, most](const std::string& text) {
-    std::uint64_t number = 0;
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, number);
-    if (error != std::errc{} || stop != end || number < least || number > most) {
-      throw CLI::ValidationError(name, fmt::format("expected a whole number from {} to {}, not {}",
-                                                   least, most, runebook::excerpt(text)));
-    }
-    value = number;
-  };
-  return command.add_option_function<std::string>(name, read, help)->type_name("N");
-}
 
 /// An option that takes one of `names`, which are in the order of the enumeration.
 template <class Enum, class Value>
@@ -63,6 +46,7 @@ struct Job {
   train::BigramOptions bigram;
   bool json = false;
   bool quiet = false;
+  mutable bool warned = false;
 
   void add_to(CLI::App& command) {
     command.add_option("FILE", file, "UTF-8 text; standard input if left out");
@@ -77,8 +61,10 @@ struct Job {
         "The learning rate (default 0.03, or 0.001 with --batch)");
     add_count(command, "--seed", bigram.seed, "For the first weights and the shuffles", 0,
               UINT64_MAX);
-    command.add_option("--held-out", corpus.held_out,
-                       "Keep this share at the end of the text, such as 0.1, out of training");
+    command
+        .add_option("--held-out", corpus.held_out,
+                    "Keep this share at the end of the text, such as 0.1, out of training")
+        ->check(not_empty);
     command.add_flag("--exact", corpus.exact,
                      "Keep a byte order mark and carriage returns as characters");
     command.add_flag("--json", json, "Print the results as JSON");
@@ -88,7 +74,12 @@ struct Job {
   [[nodiscard]] train::Corpus count(std::string_view text,
                                     const runebook::Alphabet& letters) const {
     try {
-      return train::count_pairs(text, letters, corpus);
+      train::Corpus counted = train::count_pairs(text, letters, corpus);
+      if (text.find('\0') != std::string_view::npos && !std::exchange(warned, true)) {
+        std::cerr
+            << "runebook: warning: the text has NUL bytes, as UTF-16 does; it is read as UTF-8\n";
+      }
+      return counted;
     } catch (const runebook::ConfigError&) {
       throw;
     } catch (const runebook::Error& error) {
@@ -184,7 +175,7 @@ inline Json describe(const Job& job, const train::Counts& counts) {
 
 /// Standard output, unless one of `outputs` goes there.
 inline std::ostream& report_stream(std::initializer_list<std::string_view> outputs) {
-  return std::count(outputs.begin(), outputs.end(), "-") == 0 ? std::cout : std::cerr;
+  return std::none_of(outputs.begin(), outputs.end(), Outputs::is_stdout) ? std::cout : std::cerr;
 }
 
 /// As JSON, or a line for each key.

@@ -173,7 +173,8 @@ void run(const Options& options) {
   const bool saves = options.matrix || options.save_vocab || options.save_config;
   const bool asks =
       options.queries || !saves || (options.vocab != "-" && isatty(STDIN_FILENO) == 0);
-  if (asks && options.vocab == "-" && queries_path == "-") {
+  const auto is_stdin = [](const std::string& path) { return path == "-" || path == "/dev/stdin"; };
+  if (asks && is_stdin(options.vocab) && is_stdin(queries_path)) {
     throw runebook::ConfigError("the vocabulary and the queries cannot both be standard input");
   }
   if (!(options.search.min_score >= -1 && options.search.min_score <= 1)) {
@@ -185,14 +186,14 @@ void run(const Options& options) {
   const auto open = [&](const std::optional<std::string>& path) {
     return path ? &outputs.open(*path) : nullptr;
   };
-  std::ostream& out = outputs.open(options.output);
+  std::ostream* out = asks ? &outputs.open(options.output) : nullptr;
   std::ostream* matrix = open(options.matrix);
   std::ostream* symbols = open(options.save_vocab);
   std::ostream* config = open(options.save_config);
   List queries(queries_path);
 
   const runebook::Vocabulary vocabulary = read_vocabulary(options);
-  if (asks) answer(queries, vocabulary, options.search, out);
+  if (asks) answer(queries, vocabulary, options.search, *out);
   if (matrix != nullptr) runebook::write_npy(*matrix, vocabulary.matrix());
   if (symbols != nullptr) {
     for (const std::string& symbol : vocabulary.symbols()) *symbols << symbol << '\n';
@@ -213,11 +214,11 @@ void add_words(CLI::App& app) {
   add_file("QUERIES", options->queries, "A query a line; standard input by default");
   add_file("--vocab", options->vocab, "A word a line")->required();
   add_file("-o,--output", options->output, "Where the answers go; standard output by default");
-  command.add_option("-k,--top", options->search.k, "How many words to print for each query")
-      ->check(CLI::Range(1U, UINT32_MAX));
+  add_count(command, "-k,--top", options->search.k, "How many words to print for each query", 1,
+            UINT32_MAX);
   command.add_option("--min-score", options->search.min_score,
                      "Leave out words with a lower cosine");
-  command.add_option("--threads", options->search.threads, "For the search; 0 for every core");
+  add_threads_option(command, options->search.threads);
   CLI::Option* fields =
       command
           .add_option("--fields", options->fields,

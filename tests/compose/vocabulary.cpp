@@ -69,6 +69,17 @@ TEST_CASE("appending leaves old rows alone, and equals building at once") {
   CHECK(grown.nearest_each(queries, {3}) == Vocabulary(tokens).nearest_each(queries, {3}));
 }
 
+TEST_CASE("the tokens to append may be views of the list itself") {
+  runebook::Vocabulary words{"walking", "talking"};
+  std::vector<std::string_view> pieces;
+  for (const std::string_view word : words.symbols()) {
+    for (std::size_t size = 1; size < word.size(); ++size) pieces.push_back(word.substr(0, size));
+  }
+  words.append(pieces);
+  CHECK(words.size() == 14);
+  CHECK(words.nearest("talk")[0].id == words.symbol2int("talk"));
+}
+
 TEST_CASE("a bad token appends nothing") {
   Vocabulary words{"one"};
   CHECK_THROWS_WITH(words.append(std::array{"two", "one", "two", "\xFF"}), says("string 3"));

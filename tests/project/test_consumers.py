@@ -31,6 +31,20 @@ class Consumers(ConsumerCase):
         cmake = "find_package(runebook REQUIRED)" + PROGRAM.format("runebook")
         self.call(self.build(cmake, SOURCES, f"-DCMAKE_PREFIX_PATH={prefix}") / "app")
 
+    def test_the_flags_that_numerical_code_is_built_with(self):
+        source = """#include <runebook/runebook.hpp>
+            int main() {
+              const auto book = runebook::make_codebook("rs-4");
+              auto x = book.dense("aé");
+              if (book.decode(x) != "aé") return 1;
+              const volatile unsigned nan = 0x7FC00000;
+              x(1, 5) = std::bit_cast<float>(+nan);
+              try { return book.decode(x).empty() ? 2 : 3; } catch (const runebook::RowError&) {}
+            }"""
+        cmake = f'add_subdirectory("{ROOT}" runebook)' + PROGRAM.format("runebook")
+        flags = "-DCMAKE_CXX_FLAGS=-O2 -march=native -ffast-math"
+        self.call(self.build(cmake, {"a.cpp": source, "b.cpp": ""}, flags) / "app")
+
     def test_fetch_content_builds_nothing_of_ours(self):
         origin = self.dir / "origin"
         shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns("build*", ".git", ".*_cache"))

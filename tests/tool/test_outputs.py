@@ -85,6 +85,19 @@ class Outputs(ToolCase):
         piped = self.run_tool("encode", "--as", "ids", "-o", "-", stdin="a").stdout
         self.assertEqual(piped, (self.dir / "real.npy").read_bytes())
 
+    def test_a_closed_standard_error_does_not_reach_a_file(self):
+        self.run_tool("train", "-o", "model", stdin="abab", preexec_fn=lambda: os.close(2))
+        self.assertEqual(self.output("sample", "model", "--prompt", "a", "-n", "03"), "abab")
+
+    def test_two_outputs_cannot_share_standard_output(self):
+        self.refusal("train", "-o", "-", "--weights", "/dev/stdout", stdin="abab", status=2)
+
+    def test_training_that_cannot_work_saves_nothing(self):
+        hopeless = ("--non-negative", "--head", "sigmoid", "-o", "model")
+        self.assertIn("sigmoid", self.refusal("train", *hopeless, stdin="abab", status=2))
+        wild = ("-c", "coprime-2", "--lr", "1e39", "--batch", 1000000, "--epochs", 1)
+        self.assertIn("diverged", self.refusal("compress", *wild, "-o", "table.npy"))
+
     def test_a_terminal_gets_progress_and_no_control_characters(self):
         self.run_tool("encode", "-o", "x.npy", stdin="a\x1b[2J\tb")
         screen, terminal = pty.openpty()

@@ -73,12 +73,17 @@ class Vocabulary {
     if (const Id id = find(token); id != no_id) return id;
     detail::RowMaker maker(composer_, symbols());
     filter_.set(size(), maker.row(token), maker.rounded());
-    return table_.add(token);
+    return table_.add(std::string(token));
   }
 
   /// Appends the tokens that are new. If one is bad, none is appended.
   template <Tokens T>
-  void append(const T& tokens) {
+  void append(const T& given) {
+    // The tokens may be views of this list's own strings, which move as it grows.
+    std::vector<std::string> tokens(std::ranges::size(given));
+    for (std::size_t i = 0; i < tokens.size(); ++i) {
+      detail::with_token(given, i, [&](std::string_view token) { tokens[i] = token; });
+    }
     const Id before = size();
     detail::RowMaker maker(composer_, symbols());
     try {

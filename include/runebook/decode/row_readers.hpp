@@ -35,6 +35,17 @@ struct RowView {
   throw RowError(fmt::format("column {} is {}", column, what), row);
 }
 
+/// By its bits, since -ffast-math lets the compiler assume that every number is finite.
+inline void require_finite(double value, std::size_t row, std::size_t column) {
+  constexpr std::uint64_t infinity = 0x7FFULL << 52;
+  const std::uint64_t magnitude = std::bit_cast<std::uint64_t>(value) << 1 >> 1;
+  if (magnitude >= infinity) refuse_cell(row, column, magnitude == infinity ? "infinite" : "NaN");
+}
+
+inline void require_finite(long double value, std::size_t row, std::size_t column) {
+  if (!std::isfinite(value)) require_finite(static_cast<double>(value), row, column);
+}
+
 /// A type that holds every value of `Scalar` closely enough.
 template <class Scalar>
 using Wide = std::conditional_t<std::is_same_v<Scalar, long double>, long double, double>;
@@ -45,7 +56,7 @@ template <class Value>
 bool scale_to_floats(std::size_t row, std::size_t width, const Value& value, float* out) {
   decltype(value(0)) largest = 0;
   for (std::size_t c = 0; c < width; ++c) {
-    if (!std::isfinite(value(c))) refuse_cell(row, c, std::isnan(value(c)) ? "NaN" : "infinite");
+    require_finite(value(c), row, c);
     largest = std::max(largest, std::abs(value(c)));
   }
   if (largest == 0) return false;
@@ -60,7 +71,8 @@ bool scale_to_floats(std::size_t row, std::size_t width, const Value& value, flo
 inline bool moderate(const float* values, std::size_t width) {
   const float largest =
       simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE { return Set::magnitude(values, width); });
-  return largest > 0x1p-40F && largest < 0x1p40F;
+  const std::uint32_t exponent = std::bit_cast<std::uint32_t>(largest) >> 23;
+  return exponent > 127 - 40 && exponent < 127 + 40;
 }
 
 template <EigenDense M>
@@ -187,7 +199,7 @@ class HeadReader : public Cells<M> {
     using Value = Wide<typename M::Scalar>;
     for (std::size_t c = 0; c < this->width(); ++c) {
       const auto value = static_cast<Value>(this->at(row, c));
-      if (!std::isfinite(value)) refuse_cell(row, c, std::isnan(value) ? "NaN" : "infinite");
+      require_finite(value, row, c);
       if (!logits_ && (value < 0 || value > 1.001)) {
         refuse_cell(row, c, fmt::format("{}, which is no probability", static_cast<double>(value)));
       }

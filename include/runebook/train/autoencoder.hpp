@@ -109,6 +109,8 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
       pairs[i] = {symbol, symbol};
     }
     trainer.epoch(pairs, options.batch, random);
+    if (!network.is_bounded())
+      detail::fail<TrainingError>("training diverged; lower the learning rate");
     // Half-learned logits can be slow to decode, so the last failures and a sample must pass
     // before all ids are tried.
     if (++result.epochs < options.epochs) {

@@ -39,6 +39,10 @@ inline char32_t usual_start(const Counts& counts) {
 inline Model train_bigram(const Codebook& book, const Counts& counts,
                           const BigramOptions& options = {}) {
   if (counts.pairs() == 0) detail::fail<TrainingError>("there are no pairs to train on");
+  if (options.weights.non_negative && options.output == Output::sigmoid) {
+    detail::fail<ConfigError>(
+        "with non-negative weights a sigmoid head cannot switch a column off");
+  }
   const std::size_t epochs = options.epochs_or_default();
   const Schedule schedule{
       options.rate_or_default(),
