@@ -111,6 +111,8 @@ class Decode(ToolCase):
             "truncated",
             self.refusal("decode", self.write("cut", (self.dir / "x.npy").read_bytes()[:-1])),
         )
+        empty = (self.dir / self.save(np.zeros(0, int))).read_bytes()
+        self.assertIn("goes on after", self.refusal("decode", "-", stdin=empty + b"more"))
         self.assertIn("zip archive", self.refusal("decode", self.write("z", "PK\3\4....")))
         self.assertIn("is not bool", self.refusal("decode", self.save(["a"])))
 

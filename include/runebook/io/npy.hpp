@@ -38,6 +38,7 @@ class NpyReader {
       measured_ = true;
     }
     in.clear();
+    if (data_bytes() == 0) expect_end();
     if (header_.fortran_order && header_.shape.size() > 1) load_columns();
   }
 
@@ -94,9 +95,11 @@ class NpyReader {
     consumed_ +=
         static_cast<std::uint64_t>(in_.read(out, static_cast<std::streamsize>(size)).gcount());
     if (!in_) truncated(consumed_);
-    if (size != 0 && consumed_ == data_bytes() && in_.peek() != std::istream::traits_type::eof()) {
-      overlong();
-    }
+    if (consumed_ == data_bytes()) expect_end();
+  }
+
+  void expect_end() {
+    if (in_.peek() != std::istream::traits_type::eof()) overlong();
   }
 
   void load_data() {
