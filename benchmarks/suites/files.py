@@ -20,9 +20,9 @@ np.save(sys.argv[3], np.load(sys.argv[2]).take(points, axis=0))
 
 
 def time_to_make(path: Path, make: Callable[[], object]) -> float:
-    """The best of three, each into a file that does not exist yet."""
+    """The best of several, each into a file that does not exist yet."""
     best = float("inf")
-    for _ in range(3):
+    for _ in range(7):
         path.unlink(missing_ok=True)
         start = time.perf_counter()
         make()

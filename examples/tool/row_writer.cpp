@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
+
 #include <map>
 #include <thread>
 
+#include "tool/background.hpp"
 #include "tool/commands.hpp"
 #include "tool/npy_output.hpp"
 
@@ -91,11 +92,11 @@ class ArrayWriter final : public RowWriter {
   }
 
   void send(bool in_background) {
-    if (writing_.valid()) writing_.get();
+    writing_.wait();
     const std::span<const std::byte> bytes(filling_.data(), std::exchange(rows_, 0) * row_bytes_);
     if (!in_background) return file_.append(bytes);
     filling_.swap(sent_);
-    writing_ = std::async([this, bytes] { file_.append(bytes); });
+    writing_.start([this, bytes] { file_.append(bytes); });
   }
 
   Codebook book_;
@@ -108,7 +109,7 @@ class ArrayWriter final : public RowWriter {
   std::size_t rows_ = 0;
   std::vector<std::byte> filling_;
   std::vector<std::byte> sent_;
-  std::future<void> writing_;  ///< Last, so that it is waited for before the rest goes.
+  Background writing_;  ///< Last, so that it is waited for before the rest goes.
 };
 
 class CsrWriter final : public RowWriter {

@@ -96,6 +96,30 @@ void sum_rows(Record ones, const ConstRows<Scalar>& weights, Scalar* out) {
 }
 
 template <class Scalar>
+RUNEBOOK_NOINLINE void embed_one(const Codebook& book, Id id, bool keep,
+                                 const ConstRows<Scalar>& weights, Scalar* out) {
+  book.rows().cache.for_each<Column>(
+      {&id, 1}, keep, [&](const Column* cells) { sum_rows<Scalar>(Record(cells), weights, out); });
+}
+
+/// With aligned stores: one that straddles two cache lines costs as much as two.
+template <class Set>
+RUNEBOOK_INLINE inline void copy_row(const void* row, std::size_t bytes, void* out) {
+  constexpr std::size_t line = simd::cache_line;
+  const auto* from = static_cast<const std::byte*>(row);
+  auto* to = static_cast<std::byte*>(out);
+  if (bytes < line) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
+  Set::template copy<line>(to, from);
+  for (auto i = static_cast<std::size_t>(simd::next_line(to) - to); i + line < bytes; i += line) {
+    Set::template copy<line>(to + i, from + i);
+  }
+  Set::template copy<line>(to + bytes - line, from + bytes - line);
+}
+
+template <class Scalar>
 void write_embedding(const Codebook& book, const Job& job, const ConstRows<Scalar>& weights,
                      const RowBuffer<Scalar>& out, bool new_memory) {
   const std::size_t row_bytes = out.columns * sizeof(Scalar);
@@ -105,18 +129,18 @@ void write_embedding(const Codebook& book, const Job& job, const ConstRows<Scala
     RowMemo<Scalar> memo(piece.rows(), out.columns, stream);
     Outlet outlet(out, piece.first_row(), piece.rows(), stream, false);
     for_each_run(piece, outlet.step(), [&](std::span<const Id> ids) {
-      auto* next = outlet.space<Scalar>(ids.size());
-      for (const Id id : ids) {
-        auto& entry = memo.at(id);
-        if (entry.id != id) {
-          entry = {id, stream ? memo.pooled_row(entry) : next};
-          book.rows().cache.for_each<Column>({&id, 1}, job.ids_repeat(), [&](const Column* cells) {
-            sum_rows<Scalar>(Record(cells), weights, entry.row);
-          });
+      simd::dispatch([&, first = outlet.space<Scalar>(ids.size())]<class Set>(Set) RUNEBOOK_INLINE {
+        Scalar* next = first;
+        for (const Id id : ids) {
+          auto& entry = memo.at(id);
+          if (entry.id != id) {
+            entry = {id, stream ? memo.pooled_row(entry) : next};
+            embed_one<Scalar>(book, id, job.ids_repeat(), weights, entry.row);
+          }
+          if (entry.row != next) copy_row<Set>(entry.row, row_bytes, next);
+          next += row_bytes / sizeof(Scalar);
         }
-        if (entry.row != next) std::memcpy(next, entry.row, row_bytes);
-        next += out.columns;
-      }
+      });
       outlet.commit(ids.size());
     });
   });

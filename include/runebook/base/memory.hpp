@@ -35,6 +35,9 @@ inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std:
   madvise(first, bytes, MADV_HUGEPAGE);  // Only hints, so failures do not matter.
 #ifdef MADV_POPULATE_WRITE
   // The two ends fill no huge page. Asking for their small pages at once still saves the faults.
+  unsigned char resident = 0;
+  if (mincore(first + (bytes / page - 1) * page, page, &resident) != 0 || (resident & 1) != 0)
+    return;
   constexpr std::size_t huge = std::size_t{2} << 20;
   const std::size_t head = -reinterpret_cast<std::uintptr_t>(first) % huge;
   const std::size_t tail = (bytes - head) % huge;

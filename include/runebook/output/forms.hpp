@@ -81,11 +81,14 @@ struct DenseForm {
   static void write(const Rows& rows, std::span<const Id> ids, bool keep, T* out) {
     const std::size_t width = rows.code.dimension();
     const bool done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
-      // A row of bytes is so short that setting its ones would take longer than writing all of it.
-      if constexpr (Set::has_expand && sizeof(T) == 1) {
-        if (keep && rows.cache.keeps_packed()) {
-          const auto expand = [width](T* to, const std::uint8_t* bits)
-                                  RUNEBOOK_INLINE { Set::expand(bits, width, to); };
+      // With a one in most cache lines, writing each line once beats zeroing it and then setting
+      // ones.
+      if constexpr (Set::has_expand && (sizeof(T) == 1 || sizeof(T) == 4)) {
+        const bool crowded = sizeof(T) == 1 || 24 * std::size_t{rows.code.max_weight()} >= width;
+        if (crowded && keep && rows.cache.keeps_packed()) {
+          const auto expand = [width](T* to, const std::uint8_t* bits) RUNEBOOK_INLINE {
+            Set::expand(bits, width, static_cast<T>(1), to);
+          };
           rows.cache.for_each<std::uint8_t>(ids, keep, RowCursor{out, expand, Every{width}});
           return true;
         }

@@ -12,6 +12,8 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "runebook/simd/avx2.hpp"
 #include "runebook/simd/utf8_lanes.hpp"
@@ -155,16 +157,23 @@ struct Avx512 : Avx2 {
 
   static constexpr bool has_expand = true;
 
-  /// Writes `count` bytes, each a bit of `bits`. Reads up to 7 bytes past them.
-  RUNEBOOK_AVX512 static void expand(const std::uint8_t* bits, std::size_t count, void* to) {
-    auto* out = static_cast<std::uint8_t*>(to);
-    const auto next = [&bits]() RUNEBOOK_AVX512 {
-      std::uint64_t mask = 0;
+  /// Writes `count` cells of one or four bytes: `one` for each set bit. Reads past the last bit by
+  /// up to 7 bytes.
+  template <class T>
+  RUNEBOOK_AVX512 static void expand(const std::uint8_t* bits, std::size_t count, T one, T* out) {
+    constexpr std::size_t lanes = 64 / sizeof(T);
+    const auto next = [&bits, one]() RUNEBOOK_AVX512 {
+      std::conditional_t<lanes == 64, std::uint64_t, std::uint16_t> mask = 0;
       std::memcpy(&mask, bits, sizeof mask);
-      return _mm512_maskz_mov_epi8(mask, _mm512_set1_epi8(1));
+      bits += sizeof mask;
+      if constexpr (lanes == 64) {
+        return _mm512_maskz_mov_epi8(mask, _mm512_set1_epi8(1));
+      } else {
+        return _mm512_maskz_mov_epi32(mask, all(std::bit_cast<std::uint32_t>(one)));
+      }
     };
-    for (; count > 64; count -= 64, bits += 8, out += 64) _mm512_storeu_si512(out, next());
-    _mm512_mask_storeu_epi8(out, ~std::uint64_t{0} >> (64 - count), next());
+    for (; count > lanes; count -= lanes, out += lanes) _mm512_storeu_si512(out, next());
+    _mm512_mask_storeu_epi8(out, ~std::uint64_t{0} >> (64 - count * sizeof(T)), next());
   }
 
   RUNEBOOK_AVX512 static float magnitude(const float* values, std::size_t count) {

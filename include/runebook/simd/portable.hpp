@@ -37,7 +37,7 @@ struct Portable {
     std::memcpy(to, from, Bytes);
   }
 
-  /// Whether the set has `expand`, which writes a byte for each bit of a packed row.
+  /// Whether the set has `expand`, which writes a cell for each bit of a packed row.
   static constexpr bool has_expand = false;
 
   /// Makes streamed lines visible to other threads.
