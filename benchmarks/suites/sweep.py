@@ -3,6 +3,7 @@
 import json
 import subprocess
 from collections.abc import Iterator
+from dataclasses import replace
 
 import texts
 from harness import Context, Row, best_time
@@ -44,10 +45,13 @@ def run(context: Context) -> Iterator[Row]:
                 rows += measure(context, peer, name, text * (10**8 // len(text.encode())), JOBS[:1])
 
     rows.sort(key=lambda row: row.ratio)
-    for row in [row for row in rows if row.ratio < 1] or rows[:5]:
-        yield Row(row.job, row.ours, row.peer_name, row.peer, 1)
-    middle = rows[len(rows) // 2]
-    yield Row(f"the median of {len(rows)} cases", middle.ours, middle.peer_name, middle.peer)
+    for kind in ("words", "random"):
+        own = [row for row in rows if (" random " in row.job) == (kind == "random")]
+        for row in own[:4]:
+            yield replace(row, target=1)
+        slower = sum(row.ratio < 1 for row in own)
+        job = f"median of {len(own)} cases on {kind} text; {slower} are under 1"
+        yield replace(own[len(own) // 2], job=job)
 
     for name, text in (("words", context.text(500_000)), ("random", texts.uniform(500_000))):
         path = context.save("sweep.txt", text)

@@ -56,7 +56,7 @@ struct ShortCopy {
   }
 };
 
-/// Calls `task` with a function that copies at least `bytes`, in whole 16-byte moves. Rows are so
+/// Calls `task` with a function that copies at least `bytes`, in whole moves. Rows are so
 /// short that a loop or a call for each would cost more than the copy.
 template <class Task>
 void with_short_copy(std::size_t bytes, const Task& task) {
@@ -64,6 +64,7 @@ void with_short_copy(std::size_t bytes, const Task& task) {
   if (bytes > 64)
     return task([bytes](void* to, const void* from) { std::memcpy(to, from, bytes); });
   simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+    if (bytes <= 8) return task(ShortCopy<Set, 8>{});
     if (bytes <= 16) return task(ShortCopy<Set, 16>{});
     if (bytes <= 32) return task(ShortCopy<Set, 32>{});
     if (bytes <= 48) return task(ShortCopy<Set, 48>{});

@@ -59,13 +59,8 @@ class RowCache {
     constexpr bool packed = std::is_same_v<Cell, std::uint8_t>;
     const std::size_t stride = packed ? packed_bytes_ : code_.record_size();
     const std::atomic<std::uint32_t>* shifts = shifts_.data();
-    const Cell* arena = nullptr;
-    if constexpr (packed) {
-      arena = packed_.get();
-    } else {
-      arena = records_.get();
-    }
-    Scratch scratch;
+    const Cell* arena = either<Cell>(records_.get(), packed_.get());
+    Scratch<Cell> scratch;
     Visit visit = first_visit;  // A local whose address never escapes can live in registers.
     const Id* next = ids.data();
     const Id* const end = next + ids.size();
@@ -78,8 +73,8 @@ class RowCache {
       }
       if (next == end) return Visit(visit);
       if (keep && fill(*next / page_rows)) continue;
-      const std::size_t count = compute({next, end}, packed, scratch);
-      for (std::size_t i = 0; i < count; ++i) visit(scratch.cells<Cell>() + i * stride);
+      const std::size_t count = gather({next, end}, stride, scratch);
+      for (std::size_t i = 0; i < count; ++i) visit(scratch.rows[i]);
       next += count;
     }
   }
@@ -91,19 +86,21 @@ class RowCache {
   /// Room is held back for these first pages, so that no earlier text can crowd out ASCII.
   static constexpr std::size_t favoured_pages = 16;
 
+  template <class Cell>
   struct Scratch {
+    std::array<const Cell*, scratch_rows> rows;
     std::array<Column, 2 * limits::weight + overread> records;
     std::array<std::uint8_t, scratch_rows * most_packed_bytes + overread> packed;
-
-    template <class Cell>
-    [[nodiscard]] const Cell* cells() const {
-      if constexpr (std::is_same_v<Cell, Column>) {
-        return records.data();
-      } else {
-        return packed.data();
-      }
-    }
   };
+
+  template <class Cell>
+  static const Cell* either(const Column* records, const std::uint8_t* packed) {
+    if constexpr (std::is_same_v<Cell, Column>) {
+      return records;
+    } else {
+      return packed;
+    }
+  }
 
   void write(std::span<const Id> ids, Column* records, std::uint8_t* packed) const {
     code_.write(ids, records);
@@ -114,11 +111,27 @@ class RowCache {
     }
   }
 
-  RUNEBOOK_NOINLINE std::size_t compute(std::span<const Id> ids, bool packed,
-                                        Scratch& scratch) const {
+  /// Finds or computes the rows of the first few ids, with no branch on which. Returns how many.
+  template <class Cell>
+  RUNEBOOK_NOINLINE std::size_t gather(std::span<const Id> ids, std::size_t stride,
+                                       Scratch<Cell>& scratch) const {
     const std::size_t fitting = 2 * std::size_t{limits::weight} / code_.record_size();
     const std::size_t count = std::min({ids.size(), scratch_rows, fitting});
-    write(ids.first(count), scratch.records.data(), packed ? scratch.packed.data() : nullptr);
+    const std::array<const Cell*, 2> bases = {
+        either<Cell>(scratch.records.data(), scratch.packed.data()),
+        either<Cell>(records_.get(), packed_.get())};
+    std::array<Id, scratch_rows> missing;
+    std::size_t misses = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t shift = shifts_[ids[i] / page_rows].load(std::memory_order_acquire);
+      const std::size_t hit = shift != 0 ? 1 : 0;
+      const std::size_t row = misses + hit * (ids[i] + shift - limits::capacity - misses);
+      scratch.rows[i] = bases[hit] + row * stride;
+      missing[misses] = ids[i];
+      misses += 1 - hit;
+    }
+    write({missing.data(), misses}, scratch.records.data(),
+          std::is_same_v<Cell, Column> ? nullptr : scratch.packed.data());
     return count;
   }
 

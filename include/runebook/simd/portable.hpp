@@ -31,7 +31,7 @@ struct Portable {
   /// every streamed line to drain.
   static void zero(std::byte* to, std::size_t bytes) { std::memset(to, 0, bytes); }
 
-  /// Copies a multiple of 16 bytes, in the fewest moves.
+  /// Copies 8 bytes or a multiple of 16, in the fewest moves.
   template <std::size_t Bytes>
   static void copy(void* to, const void* from) {
     std::memcpy(to, from, Bytes);

@@ -56,7 +56,7 @@ class TextReader {
     while (rest_.size() > left_after) {
       const utf8::Run run =
           utf8::read_ordinals({rest_.data(), rest_.size() - left_after}, out + count);
-      if (ordinals_are_ids(run) || translate(out + count, run.characters)) {
+      if ((ordinals_are_ids(run) && !run.displaced) || translate(out + count, run.characters)) {
         count += run.characters;
         rest_.remove_prefix(run.bytes);
       }
@@ -96,7 +96,11 @@ class TextReader {
       });
     } else {
       const Id end = alphabet_.size() - Id{markers.size()};
-      for (Id& value : std::span(values, count)) seen |= value |= value < end ? 0 : no_id;
+      std::array<Id, 33> moves{};  // Added, so that text full of NULs takes no branches.
+      for (const Marker& taken : markers) moves[taken.id] = alphabet_.find(taken.id) - taken.id;
+      for (Id& value : std::span(values, count)) {
+        seen |= value = (value + moves[std::min<Id>(value, 32)]) | (0 - Id{value >= end});
+      }
     }
     if (seen != no_id) return true;
     if (policy_.unknown == Unknown::error) return false;

@@ -25,7 +25,8 @@ inline constexpr std::size_t window_bytes = 64;
 struct Run {
   std::size_t bytes = 0;
   std::size_t characters = 0;
-  unsigned longest = 1;  ///< No character of the run has more bytes.
+  unsigned longest = 1;    ///< No character of the run has more bytes.
+  bool displaced = false;  ///< If ordinals were written: one is a marker's id, and must move.
 };
 
 namespace detail {
@@ -44,7 +45,7 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
     std::size_t size = std::min(available, window_bytes);
     const typename Set::Window window(bytes + run.bytes, available);
     if constexpr (Store) {
-      if (window.displaced_controls() << (window_bytes - size) != 0) break;
+      run.displaced |= window.displaced_controls() << (window_bytes - size) != 0;
     }
     const std::uint64_t high = window.non_ascii();
     if (high == 0) {
@@ -111,7 +112,8 @@ Run read_words(std::string_view text, std::uint32_t* out) {
       }
     }
     const Decoded next = decode(rest);
-    if (next.fault != Fault::none || (Store && is_marker(next.character))) break;
+    if (next.fault != Fault::none) break;
+    if constexpr (Store) run.displaced |= is_marker(next.character);
     if constexpr (Store) out[run.characters] = ordinal(next.character);
     run.bytes += next.length;
     ++run.characters;
@@ -132,7 +134,7 @@ Run read(std::string_view text, std::uint32_t* out) {
 }
 
 #ifdef RUNEBOOK_SIMDUTF
-/// Code points to ordinals in place. False if one is a control character that lost its id.
+/// Code points to ordinals in place. Returns whether one is a marker's id.
 inline bool to_ordinals(std::uint32_t* points, std::size_t count) {
   std::fill_n(points + count, window_bytes, ' ');
   return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
@@ -144,7 +146,7 @@ inline bool to_ordinals(std::uint32_t* points, std::size_t count) {
         group[i] = ordinal(point);
       }
     }
-    return (displaced & 1U) == 0;
+    return (displaced & 1U) != 0;
   });
 }
 #endif
@@ -155,14 +157,14 @@ inline bool to_ordinals(std::uint32_t* points, std::size_t count) {
 inline Run check(std::string_view text) { return detail::read<false>(text, nullptr); }
 
 /// Writes ordinals to `out`, which has room for one a byte and a window more. Stops at most a
-/// window before ill-formed bytes or a control character whose id went to a marker.
+/// window before ill-formed bytes.
 inline Run read_ordinals(std::string_view text, std::uint32_t* out) {
 #ifdef RUNEBOOK_SIMDUTF
-  // Text that needs a decision is rare, and is read again below to find where.
+  // Ill-formed text is rare, and is read again below to find where.
   const std::size_t count =
       simdutf::convert_utf8_to_utf32(text.data(), text.size(), reinterpret_cast<char32_t*>(out));
-  if (count != 0 && detail::to_ordinals(out, count)) {
-    return {text.size(), count, count == text.size() ? 1U : 4U};
+  if (count != 0) {
+    return {text.size(), count, count == text.size() ? 1U : 4U, detail::to_ordinals(out, count)};
   }
 #endif
   return detail::read<true>(text, out);
