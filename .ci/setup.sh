@@ -18,10 +18,10 @@ need() {
   ((EUID == 0)) || sudo=(sudo)
   echo "Installing missing Debian packages: ${missing[*]}" >&2
   {
-    "${sudo[@]}" apt-get update -qq
+    "${sudo[@]}" apt-get update -qq || true
     "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
       apt-get install -y -qq --no-install-recommends "${missing[@]}"
-  } </dev/null >&2
+  } </dev/null >&2 || echo "Could not install them; going on without." >&2
 }
 
 # need_conda FOLDER PACKAGE...: an environment from conda-forge. Fails if there is no micromamba.

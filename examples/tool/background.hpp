@@ -17,7 +17,9 @@ class Background {
   Background(const Background&) = delete;
   Background& operator=(const Background&) = delete;
 
-  ~Background() {
+  ~Background() { stop(); }
+
+  void stop() {
     if (!thread_.joinable()) return;
     if (result_.valid()) result_.wait();
     post({});

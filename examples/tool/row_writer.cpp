@@ -73,6 +73,7 @@ class ArrayWriter final : public RowWriter {
 
   void finish() override {
     send(false);
+    writing_.stop();  // Or it could take a signal that is held back while files are renamed.
     file_.finish();
   }
 

@@ -141,6 +141,8 @@ class Decode(ToolCase):
                 "limit", self.refusal("info", "-c", line, status=2, preexec_fn=cap_memory)
             )
         self.assertIn("limit", self.refusal("info", "-c", "@/dev/zero", preexec_fn=cap_memory))
+        token = {"stdin": b"a" * (300 << 20), "preexec_fn": cap_memory}
+        self.assertIn("limit", self.refusal("words", "--vocab", "-", "/dev/null", **token))
 
 
 if __name__ == "__main__":
