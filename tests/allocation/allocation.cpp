@@ -13,7 +13,9 @@ namespace {
 std::size_t bytes_asked = 0;
 }
 
-void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
+// This and the plain delete stay out of line, or GCC sees `malloc` meet `delete` and takes it for a
+// mismatch.
+[[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t&) noexcept {
   bytes_asked += size;
   return std::malloc(size == 0 ? 1 : size);
 }
@@ -22,7 +24,6 @@ void* operator new(std::size_t size) {
   throw std::bad_alloc();
 }
 void* operator new[](std::size_t size) { return operator new(size); }
-// Out of line, or GCC sees `free` meet `new` and takes it for a mismatch.
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t) noexcept { operator delete(memory); }
 void operator delete[](void* memory) noexcept { operator delete(memory); }
