@@ -1,5 +1,6 @@
 """Headers stand alone and include one way, and the programs in the docs run."""
 
+import functools
 import re
 import unittest
 
@@ -31,10 +32,34 @@ def layer(header):
     return LAYERS.index(UMBRELLAS.get(header, header.rpartition("/")[0]))
 
 
+def included(source):
+    """Every header that a source includes, also through runebook's own."""
+    found = set(re.findall(r'#include [<"](.*)[>"]', source))
+    own = (ROOT / "include" / name for name in found if name.startswith("runebook/"))
+    return found.union(*map(included_by, own))
+
+
+@functools.cache
+def included_by(header):
+    return included(header.read_text())
+
+
+def heaviest(names):
+    """Precompiling a header that a file includes anyway saves time and hides nothing."""
+    return next((name for name in ("runebook/codebook.hpp", "Eigen/Core") if name in names), None)
+
+
 class Sources(ConsumerCase):
     def test_each_header_compiles_alone(self):
         sources = {f"{i}.cpp": f"#include <runebook/{h}>\n" for i, h in enumerate(HEADERS)}
-        self.build(f"{USE}add_library(alone OBJECT {' '.join(sources)})", sources)
+        groups = {}
+        for name, header in zip(sources, HEADERS, strict=True):
+            groups.setdefault(heaviest(included_by(INCLUDE / header)), []).append(name)
+        cmake = USE
+        for i, (shared, names) in enumerate(groups.items()):
+            cmake += f"add_library(alone{i} OBJECT {' '.join(names)})\n"
+            cmake += f"target_precompile_headers(alone{i} PRIVATE <{shared}>)\n" if shared else ""
+        self.build(cmake, sources)
 
     def test_includes_run_one_way(self):
         for header in HEADERS:

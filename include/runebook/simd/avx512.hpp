@@ -160,9 +160,10 @@ struct Avx512 : Avx2 {
   /// Writes `count` cells of one or four bytes: `one` for each set bit. Reads past the last bit by
   /// up to 7 bytes.
   template <class T>
-  RUNEBOOK_AVX512 static void expand(const std::uint8_t* bits, std::size_t count, T one, T* out) {
+  RUNEBOOK_AVX512 static void expand(const std::uint8_t* bits, std::size_t count,
+                                     [[maybe_unused]] T one, T* out) {
     constexpr std::size_t lanes = 64 / sizeof(T);
-    const auto next = [&bits, one]() RUNEBOOK_AVX512 {
+    const auto next = [&]() RUNEBOOK_AVX512 {
       std::conditional_t<lanes == 64, std::uint64_t, std::uint16_t> mask = 0;
       std::memcpy(&mask, bits, sizeof mask);
       bits += sizeof mask;
