@@ -9,6 +9,7 @@ from pathlib import Path
 BIN = Path(os.environ["RUNEBOOK_BIN"])
 TOOL = BIN / "runebook"
 ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT / "tests" / "data"
 SANITIZED = b"__asan_init" in TOOL.read_bytes()  # Such a build reserves terabytes of addresses.
 
 
