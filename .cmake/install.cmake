@@ -9,6 +9,14 @@ if(TARGET runebook_compose)
   install(TARGETS runebook_compose EXPORT runebook-compose)
   install(EXPORT runebook-compose NAMESPACE runebook:: DESTINATION ${package_dir})
 endif()
+# A fetched fmt or utf8proc installs itself. Eigen goes where it cannot hide another copy.
+set(bundled_eigen "")
+if(runebook_fetched_eigen)
+  set(bundled_eigen ${CMAKE_INSTALL_INCLUDEDIR}/runebook-eigen3)
+  install(DIRECTORY ${runebook_fetched_eigen}/Eigen DESTINATION ${bundled_eigen})
+  file(GLOB eigen_licences ${runebook_fetched_eigen}/COPYING.*)
+  install(FILES ${eigen_licences} DESTINATION ${bundled_eigen})
+endif()
 if(TARGET runebook_tool)
   install(TARGETS runebook_tool)
 endif()
@@ -19,7 +27,7 @@ write_basic_package_version_file(runebook-config-version.cmake
                                  COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/runebook-config.cmake
               ${PROJECT_BINARY_DIR}/runebook-config-version.cmake
-              .cmake/utf8proc.cmake
+              .cmake/find_at_least.cmake .cmake/utf8proc.cmake
         DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)
