@@ -4,7 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=$(getconf _NPROCESSORS_ONLN)
 build_packages=(g++ cmake ninja-build git libeigen3-dev libfmt-dev libcli11-dev nlohmann-json3-dev
-  libutf8proc-dev)
+  libsimdjson-dev libutf8proc-dev)
 
 # need PACKAGE...: on a system without apt it does nothing, and CMake fetches the libraries.
 need() {

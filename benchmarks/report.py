@@ -39,13 +39,18 @@ def main() -> None:
         "corpora", nargs="*", type=Path, help="UTF-8 files; by default, generated text"
     )
     parser.add_argument("--suite", action="append", choices=(*DEFAULT, "sweep"))
+    parser.add_argument(
+        "--word-counts", type=Path, help="English words, a line of `word count` each"
+    )
     parser.add_argument("--binaries", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     # Peers get one thread, as runebook does. They read these when they are imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
     with tempfile.TemporaryDirectory() as scratch:
-        context = Context(arguments.binaries.resolve(), Path(scratch), arguments.corpora)
+        context = Context(
+            arguments.binaries.resolve(), Path(scratch), arguments.corpora, arguments.word_counts
+        )
         if not context.corpora:
             text = importlib.import_module("texts").multilingual()
             context.corpora.append(context.save("generated.txt", text))

@@ -1,5 +1,6 @@
 runebook_require(CLI11)
 runebook_require(nlohmann_json)
+runebook_require(simdjson)
 
 file(GLOB tool_sources CONFIGURE_DEPENDS tool/*.cpp)
 runebook_program(runebook_tool ${tool_sources})
@@ -8,7 +9,7 @@ set_target_properties(runebook_tool PROPERTIES
 target_compile_definitions(runebook_tool PRIVATE RUNEBOOK_VERSION="${PROJECT_VERSION}")
 target_include_directories(runebook_tool PRIVATE .)
 target_link_libraries(runebook_tool PRIVATE
-  runebook::compose CLI11::CLI11 nlohmann_json::nlohmann_json)
+  runebook::compose CLI11::CLI11 nlohmann_json::nlohmann_json simdjson::simdjson)
 
 # Each source file here is a short program that shows one thing.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -31,6 +31,15 @@ foreach(suite encode decode feed allocation threads train compose)
   set_tests_properties(${suite} PROPERTIES LABELS library)
 endforeach()
 
+if(NOT MSVC AND TARGET runebook::compose)
+  runebook_program(test_fast_math decode/precision.cpp compose/precision.cpp)
+  target_link_libraries(test_fast_math PRIVATE runebook_catch runebook::compose)
+  target_compile_options(test_fast_math PRIVATE -O3 -ffast-math)
+  target_link_options(test_fast_math PRIVATE -ffast-math) # This also flushes subnormals to zero.
+  add_test(NAME fast_math COMMAND test_fast_math)
+  set_tests_properties(fast_math PROPERTIES LABELS optimised)
+endif()
+
 # The scripts in tool/ run the built programs, and those in project/ build projects of their own.
 if(TARGET runebook_tool)
   set(RUNEBOOK_PYTHON python3 CACHE STRING "A Python with NumPy and SciPy, for the tool's tests")
@@ -40,7 +49,7 @@ if(TARGET runebook_tool)
     foreach(script IN LISTS scripts)
       get_filename_component(name ${script} NAME_WE)
       string(REPLACE test_ ${kind}_ name ${name})
-      add_test(NAME ${name} COMMAND ${RUNEBOOK_PYTHON} -B ${script})
+      add_test(NAME ${name} COMMAND ${RUNEBOOK_PYTHON} -B ${script} -v)
       set_tests_properties(${name} PROPERTIES LABELS ${kind} ENVIRONMENT
         "RUNEBOOK_BIN=$<TARGET_FILE_DIR:runebook_tool>;RUNEBOOK_BUILD=${PROJECT_BINARY_DIR};\
 CXX=${CMAKE_CXX_COMPILER};CMAKE_PREFIX_PATH=${prefixes}")

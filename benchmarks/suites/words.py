@@ -43,14 +43,13 @@ def held_out(words: list[str]) -> Cases:
     return [(typo, word) for typo, word in cases if word in known and zlib.crc32(word.encode()) % 2]
 
 
-def synthetic_typos(words: list[str], count: int) -> Cases:
+def synthetic_typos(words: list[str], count: int, known: set[str], shortest: int = 4) -> Cases:
     """One letter dropped, added, replaced or swapped with the next, where that makes no word."""
     draw = random.Random(1)
-    known = set(words)
     cases: Cases = []
     while len(cases) < count:
         word = draw.choice(words)
-        if len(word) < 4:
+        if len(word) < shortest:
             continue
         at = draw.randrange(len(word))
         head, tail, letter = word[:at], word[at:], draw.choice(draw.choice(words).lower())
@@ -80,11 +79,15 @@ def by_edit_distance(words: list[str], queries: list[str]) -> list[str]:
     return found
 
 
+def share_right(found: list[str], cases: Cases) -> float:
+    return 100 * sum(a == b for a, (_, b) in zip(found, cases, strict=True)) / len(cases)
+
+
 def quality(
     context: Context, name: str, words: list[str], cases: Cases, target: float | None = None
 ) -> Iterator[Row]:
     def right(found: list[str]) -> float:
-        return 100 * sum(a == b for a, (_, b) in zip(found, cases, strict=True)) / len(cases)
+        return share_right(found, cases)
 
     typos = [typo for typo, _ in cases]
     vocab, queries = save(context, "vocab.txt", words), save(context, "typos.txt", typos)
@@ -105,6 +108,33 @@ def quality(
     yield Row(f"{job}: right", right(found), "edit distance", right(edited), unit="%")
 
 
+def quality_with_counts(context: Context, path: Path) -> Iterator[Row]:
+    """Sorting the words by count makes edit distance give its ties to the commoner word."""
+    fields = (line.split() for line in path.read_text(encoding="utf-8-sig").splitlines())
+    counts = {word: int(count) for word, count in fields}
+    words = sorted(counts, key=lambda word: -counts[word])
+    running = random.Random(3).choices(words, [counts[word] for word in words], k=100_000)
+    for name, cases in (
+        ("real misspellings", held_out(words)),
+        ("typos in running text", synthetic_typos(running, 4000, set(words), shortest=3)),
+    ):
+        typos = [typo for typo, _ in cases]
+        queries = save(context, "typos.txt", typos)
+        ours = share_right(correct(context, path, queries), cases)
+        job = f"{len(cases):,} {name}, with counts: right"
+        plain = correct(context, path, queries, "--count-weight", "0")
+        yield Row(job, ours, "no counts", share_right(plain, cases), unit="%")
+        if find_spec("rapidfuzz") is not None:
+            edited = share_right(by_edit_distance(words, typos), cases)
+            yield Row(job, ours, "edit distance, count", edited, unit="%")
+
+
+def urls(words: list[str], count: int) -> list[str]:
+    draw = random.Random(4)
+    prefix = "https://www.example.org/archive/documents/2020/department/reports/annual/"
+    return list(dict.fromkeys(prefix + "-".join(draw.sample(words, 2)) for _ in range(count)))
+
+
 def vectors_of(context: Context, tokens: Path) -> NDArray[np.float32]:
     matrix = context.scratch / "matrix.npy"
     correct(context, tokens, context.save("none.txt", ""), "--matrix", matrix)
@@ -112,12 +142,12 @@ def vectors_of(context: Context, tokens: Path) -> NDArray[np.float32]:
     return rows
 
 
-def speed(context: Context, words: list[str], typos: list[str]) -> Iterator[Row]:
+def speed(context: Context, label: str, words: list[str], typos: list[str]) -> Iterator[Row]:
     vocab, queries = save(context, "vocab.txt", words), save(context, "typos.txt", typos)
     ours = context.ours("bench_words", vocab, queries)
     for name, target in (("sum", 1e6), ("default", 3e5)):
         rate = len(words) / ours[f"compose/{name}"]
-        yield Row(f"compose words, {name}", rate, "the target", target, target=1, unit="words/s")
+        yield Row(f"compose {label}, {name}", rate, "the target", target, target=1, unit="words/s")
 
     rows, asked = vectors_of(context, vocab), vectors_of(context, queries)
     faiss.omp_set_num_threads(1)
@@ -149,7 +179,7 @@ def speed(context: Context, words: list[str], typos: list[str]) -> Iterator[Row]
             count = len(typos) if way == "batch" else SINGLES
             for kind, what in (("tokens", "misspelling"), ("noisy", "noisy vector")):
                 seconds = ours[f"{way}/{kind}/{k}"] / count
-                job = f"top {k} for a {what}, {way}"
+                job = f"{label}: top {k} for a {what}, {way}"
                 yield Row(job, seconds, "FAISS IndexFlatIP", peer / count, target=2)
 
 
@@ -158,5 +188,15 @@ def run(context: Context) -> Iterator[Row]:
     cases = held_out(english)
     yield from quality(context, "real English misspellings", english, cases, target=90)
     german = lines_of(GERMAN)
-    yield from quality(context, "synthetic German typos", german, synthetic_typos(german, 2000))
-    yield from speed(context, english, random.Random(2).sample([t for t, _ in cases], BATCH))
+    yield from quality(
+        context, "synthetic German typos", german, synthetic_typos(german, 2000, set(german))
+    )
+    if context.word_counts is not None:
+        yield from quality_with_counts(context, context.word_counts)
+    yield from speed(
+        context, "words", english, random.Random(2).sample([t for t, _ in cases], BATCH)
+    )
+    links = urls(english, 100_000)
+    yield from speed(
+        context, "URLs", links, [t for t, _ in synthetic_typos(links, 200, set(links))]
+    )

@@ -17,26 +17,18 @@ struct Arguments {
   std::string extend;
   runebook::Id capacity = 0;
   std::uint64_t min_count = 1;
-  std::string invalid;
+  Policies policies;
 };
 
 std::vector<runebook::CharRange> characters_in(const Arguments& arguments) {
   const runebook::Codebook all = runebook::make_codebook("utf8:4/segment");
-  runebook::EncodeOptions options;
-  apply_policies(arguments.invalid, "", options);
+
   runebook::CharacterCounts counts;
   for (const std::string& file : arguments.files) {
     Input input(file);
-    for_each_chunk(input, {}, [&](std::string_view chunk, std::uint64_t offset) {
-      const std::string_view text =
-          offset == 0 ? runebook::utf8::without_byte_order_mark(chunk) : chunk;
-      try {
-        counts.add(all.ids(text, options));
-      } catch (const runebook::TextError& error) {
-        runebook::detail::fail<runebook::FileError>(
-            "{}: byte offset {}: {}", input.name().string(),
-            offset + chunk.size() - text.size() + error.offset(), error.cause());
-      }
+    input.naming_errors([&] {
+      for_each_id_run(input, all, arguments.policies.applied_to({}),
+                      [&](std::span<const runebook::Id> ids) { counts.add(ids); });
     });
   }
   return counts.ranges(arguments.min_count);
@@ -83,14 +75,14 @@ void run(const Arguments& arguments) {
 void add_alphabet(CLI::App& app) {
   const auto arguments = std::make_shared<alphabet::Arguments>();
   CLI::App& command = *app.add_subcommand("alphabet", "Print the chars: alphabet of some texts");
-  command.add_option("files", arguments->files, "UTF-8 texts; by default standard input");
+  add_path(command, "files", arguments->files, "UTF-8 texts; by default standard input");
   command.add_option("--extend", arguments->extend, "Keep the ids of this codebook or alphabet")
       ->type_name("BOOK")
       ->check(not_empty);
   add_count(command, "--capacity", arguments->capacity, "Leave room for this many ids in all", 33,
             runebook::limits::capacity);
   add_count(command, "--min-count", arguments->min_count, "Leave out characters that are rarer");
-  add_invalid_option(command, arguments->invalid);
+  arguments->policies.add_invalid_option(command);
   command.callback([arguments] { alphabet::run(*arguments); });
 }
 

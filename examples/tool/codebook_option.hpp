@@ -1,9 +1,10 @@
-// The -c option, and the OUT.json that lies beside an encoded file.
+// The options that choose a codebook and its policies.
 #pragma once
 
 #include <CLI/CLI.hpp>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,30 +19,18 @@ CLI::Option* add_codebook_option(CLI::App& command, std::string& spec);
 /// An empty `spec` gives the default codebook.
 runebook::Settings load_settings(const std::string& spec);
 
-/// Adds --invalid or --unknown, which override the policy of the settings only when given.
-void add_invalid_option(CLI::App& command, std::string& value);
-void add_unknown_option(CLI::App& command, std::string& value);
-void apply_policies(const std::string& invalid, const std::string& unknown,
-                    runebook::EncodeOptions& options);
+/// --invalid and --unknown, which override the policies of the settings only when they are given.
+struct Policies {
+  std::optional<runebook::Invalid> invalid;
+  std::optional<runebook::Unknown> unknown;
+
+  void add_invalid_option(CLI::App& command);
+  CLI::Option* add_unknown_option(CLI::App& command);
+  [[nodiscard]] runebook::EncodeOptions applied_to(runebook::EncodeOptions options) const;
+};
 
 /// `inputs` and the file that `spec` names, if any: what no output may replace.
 std::vector<std::filesystem::path> with_codebook_file(std::vector<std::filesystem::path> inputs,
                                                       const std::string& spec);
-
-/// All that `decode` needs to know about a file that `encode` wrote.
-struct Description {
-  runebook::Settings settings;
-  std::string form = "dense";    ///< The value of --as.
-  std::string records = "none";  ///< Or "lines" or "jsonl".
-  std::string key{};             ///< Of --jsonl.
-  std::string shard{};
-};
-
-/// OUT with a suffix, also where OUT is a folder that was written with a final slash. For a link,
-/// it is beside the file that the link leads to.
-std::filesystem::path beside(const std::filesystem::path& out, const std::string& suffix);
-
-std::string to_json(const Description& description);
-Description load_description(const std::filesystem::path& path);
 
 }  // namespace tool

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "runebook/text/names.hpp"
 #include "runebook/text/printable.hpp"
 
 namespace tool {
@@ -15,6 +16,20 @@ namespace tool {
 /// For `check`: an unset shell variable must not pick an option's default without a word.
 inline std::string not_empty(const std::string& value) {
   return value.empty() ? "it is empty" : "";
+}
+
+inline std::string well_formed(const std::string& value) {
+  for (std::size_t at = 0; at < value.size(); at = runebook::utf8::skip(value, at, 1)) {
+    if (runebook::utf8::decode(value.substr(at, 4)).fault != runebook::utf8::Fault::none)
+      return "it is not UTF-8";
+  }
+  return "";
+}
+
+template <class T>
+CLI::Option* add_path(CLI::App& command, const std::string& name, T& path,
+                      const std::string& help) {
+  return command.add_option(name, path, help)->type_name("FILE")->check(not_empty);
 }
 
 template <class T>
@@ -40,6 +55,24 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, T& value,
     value = static_cast<typename WholeOf<T>::Type>(number);
   };
   return command.add_option_function<std::string>(name, read, help)->type_name("N");
+}
+
+/// An option that takes a real number. CLI11 alone would read an empty value as 0.
+template <class T>
+CLI::Option* add_real(CLI::App& command, const std::string& name, T& value,
+                      const std::string& help) {
+  return command.add_option(name, value, help)->check(not_empty);
+}
+
+/// An option that takes the name of any value of an enumeration but those in `except`.
+template <class T, runebook::Named Enum = typename WholeOf<T>::Type>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, T& value,
+                        const std::string& help,
+                        std::initializer_list<typename WholeOf<T>::Type> except = {}) {
+  std::vector<std::string> names(runebook::names_of<Enum>.begin(), runebook::names_of<Enum>.end());
+  for (const Enum unwanted : except) std::erase(names, runebook::name_of(unwanted));
+  const auto read = [&value](const std::string& text) { value = *runebook::from_name<Enum>(text); };
+  return command.add_option_function<std::string>(name, read, help)->check(CLI::IsMember(names));
 }
 
 inline void add_threads_option(CLI::App& command, unsigned& threads) {

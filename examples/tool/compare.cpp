@@ -11,7 +11,7 @@
 #include "tool/codebook_option.hpp"
 #include "tool/commands.hpp"
 #include "tool/compare_report.hpp"
-#include "tool/files.hpp"
+#include "tool/outputs.hpp"
 #include "tool/training.hpp"
 
 namespace tool {
@@ -109,28 +109,26 @@ void run(const Arguments& args) {
   std::vector<fs::path> inputs = {args.job.file};
   for (const std::string& spec : args.codebooks) inputs = with_codebook_file(inputs, spec);
   Outputs outputs(inputs);
-  std::ostream* const picture = args.plot.empty() ? nullptr : &outputs.open(args.plot);
+  std::ostream* const picture = outputs.open_if_named(args.plot);
 
-  const std::string text = read_file(args.job.file);
+  Text text(args.job);
   const runebook::Alphabet alphabet = entrants[0].book.alphabet();
-  const train::Corpus corpus = args.job.count(text, alphabet);
+  const train::Corpus corpus = text.count(alphabet);
   const std::u32string& characters = corpus.training.characters();
   entrants.insert(entrants.begin(), {"one-hot", one_hot_over(characters)});
-  const std::string_view body =
-      args.job.corpus.exact ? text : runebook::utf8::without_byte_order_mark(text);
 
   // An alphabet that lacks a character, or a network past a limit, stops the run before it is long.
   Json results = Json::array();
   for (const auto& [name, book] : entrants) {
     const auto lacks = [&, own = book.alphabet()](char32_t c) { return !own.contains(c); };
     if (std::any_of(characters.begin(), characters.end(), lacks)) {
-      (void)args.job.count(text, book.alphabet());  // Throws, with the position.
+      text.count(book.alphabet());  // Throws, with the position.
     }
     train::shape_for(train::symbols_for(book, characters, args.job.bigram.output),
                      args.job.bigram.hidden);
     results.push_back({{"name", name},
                        {"codebook", book.has_line() ? Json(book.line()) : Json()},
-                       {"encoding_seconds", encoding_seconds(book, body)}});
+                       {"encoding_seconds", encoding_seconds(book, text.body())}});
   }
   for (std::size_t i = 0; i < entrants.size(); ++i) {
     const std::string label = fmt::format("{}/{} {}", i + 1, entrants.size(), name_of(results[i]));
@@ -142,7 +140,7 @@ void run(const Arguments& args) {
   report["whole_alphabet_one_hot"] = whole_alphabet_one_hot(alphabet, args.job, characters.size());
   if (picture) *picture << plot(report);
   outputs.commit();
-  report_stream({args.plot}) << (args.job.json ? report.dump(2) + '\n' : table(report));
+  outputs.report_stream() << (args.job.json ? report.dump(2) + '\n' : table(report));
 }
 
 }  // namespace compare_command
@@ -156,9 +154,10 @@ void add_compare(CLI::App& app) {
                   "Compare this with one-hot; repeat for more. By default: every utf8:4 preset, "
                   "the dense baselines and hashed ids")
       ->type_name("BOOK")
+      ->check(not_empty)
       ->allow_extra_args(false);
   args->job.add_to(command);
-  training::add_output(command, "-o,--plot", args->plot, "Draw the table as SVG");
+  add_path(command, "-o,--plot", args->plot, "Draw the table as SVG");
   command.callback([args] { compare_command::run(*args); });
 }
 

@@ -8,7 +8,7 @@
 #include "runebook/train/autoencoder.hpp"
 #include "tool/codebook_option.hpp"
 #include "tool/commands.hpp"
-#include "tool/files.hpp"
+#include "tool/outputs.hpp"
 #include "tool/training.hpp"
 
 namespace tool {
@@ -37,8 +37,8 @@ train::Compressed compress(const runebook::Codebook& book, const Arguments& args
 void run(const Arguments& args) {
   const runebook::Codebook book = load_settings(args.codebook).codebook;
   Outputs outputs(with_codebook_file({}, args.codebook));
-  std::ostream* const table = args.table.empty() ? nullptr : &outputs.open(args.table);
-  std::ostream* const decoder = args.decoder.empty() ? nullptr : &outputs.open(args.decoder);
+  std::ostream* const table = outputs.open_if_named(args.table);
+  std::ostream* const decoder = outputs.open_if_named(args.decoder);
   const Stopwatch watch;
   const train::Compressed result = compress(book, args);
   const double seconds = watch.seconds();
@@ -48,7 +48,7 @@ void run(const Arguments& args) {
 
   const Json report = {
       {"codebook", book.line()},
-      {"head", train::output_names[static_cast<std::size_t>(result.output)]},
+      {"head", runebook::name_of(result.output)},
       {"dimension", args.options.dimension},
       {"epochs", result.epochs},
       {"symbols", result.symbols},
@@ -59,7 +59,7 @@ void run(const Arguments& args) {
       {"decoder_bytes", result.decoder.size() * sizeof(float)},
       {"code_columns", book.dimension()},
       {"code_line_bytes", book.line().size()}};
-  print_report(report_stream({args.table, args.decoder}), report, args.json);
+  print_report(outputs.report_stream(), report, args.json);
   if (result.correct < result.symbols) {
     fmt::print(stderr,
                "runebook: warning: {} ids decode wrongly; raise --dim or --epochs, or lower --lr\n",
@@ -77,17 +77,17 @@ void add_compress(CLI::App& app) {
       *app.add_subcommand("compress", "Learn a dense table for a codebook with an autoencoder");
   add_codebook_option(command, args->codebook);
   add_count(command, "--dim", options.dimension, "Columns of the table (default 32)");
-  add_choice<train::Output>(
-      command, "--head", options.output, train::output_names,
+  add_choice(
+      command, "--head", options.output,
       "The output layer: by default sigmoid for codes with a choose part, else multi-softmax");
   add_count(command, "--epochs", options.epochs, "The most passes (default 20)");
   add_count(command, "--batch", options.batch, "Ids in a mini-batch (default 256)");
-  command.add_option("--lr,--rate", options.rate, "The learning rate")->capture_default_str();
+  add_real(command, "--lr,--rate", options.rate, "The learning rate")->capture_default_str();
   add_count(command, "--seed", options.seed, "For the first weights and the shuffles", 0,
             UINT64_MAX);
-  add_output(command, "-o,--output", args->table, "Write the table as .npy: ids x columns");
-  add_output(command, "--decoder", args->decoder,
-             "Write the layer from the table to logits as .npy; its last row is the bias");
+  add_path(command, "-o,--output", args->table, "Write the table as .npy: ids x columns");
+  add_path(command, "--decoder", args->decoder,
+           "Write the layer from the table to logits as .npy; its last row is the bias");
   command.add_flag("--json", args->json, "Print the results as JSON");
   command.add_flag("-q,--quiet", args->quiet, "Show no progress");
   command.callback([args] { compress_command::run(*args); });

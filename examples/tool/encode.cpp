@@ -3,10 +3,11 @@
 #include <memory>
 #include <optional>
 
+#include "runebook/stream_encoder.hpp"
 #include "tool/codebook_option.hpp"
 #include "tool/commands.hpp"
+#include "tool/companions.hpp"
 #include "tool/json_lines.hpp"
-#include "tool/npy_output.hpp"
 #include "tool/records.hpp"
 #include "tool/row_writer.hpp"
 
@@ -20,8 +21,7 @@ struct Arguments {
   std::string file = "-";
   std::string book;
   RowFormat format;
-  std::string invalid;
-  std::string unknown;
+  Policies policies;
   bool lines = false;
   std::optional<std::string> key;
   std::string shard;
@@ -30,98 +30,99 @@ struct Arguments {
   std::size_t truncate = 0;
 };
 
-/// Gathers the ids of records, which may come in pieces, and passes them on in large runs.
-class Encoder {
+using runebook::Description;
+using runebook::Records;
+
+/// Encodes each line, or the text in each line of JSON, as a record.
+class RecordEncoder {
  public:
-  Encoder(const runebook::Settings& settings, RowWriter& rows) : settings_(settings), rows_(rows) {}
-
-  void begin_record() {
-    length_ = 0;
-    if (settings_.batch.stx) add_marker(runebook::marker::stx);
+  RecordEncoder(const Description& description, RowWriter& rows, Companions& companions,
+                bool starts_input)
+      : stream_(description.settings.codebook, description.settings.encode, 0,
+                description.settings.batch),
+        rows_(rows),
+        companions_(companions),
+        starts_input_(starts_input) {
+    if (description.records == Records::jsonl)
+      json_.emplace(description.key, description.settings.encode.invalid);
   }
 
-  /// The offsets in errors count from `origin`.
-  void add(std::string_view text, std::uint64_t origin) {
-    std::size_t count = 0;
+  void add(const LinePiece& piece) {
+    const char* joint = ": ";
     try {
-      count = settings_.codebook.ids_into(text, std::span(room(text.size()), text.size()),
-                                          settings_.encode);
-    } catch (const runebook::TextError& error) {
-      throw runebook::TextError(error.cause(), origin + error.offset());
+      std::string_view text = piece.text;
+      if (json_) {
+        if (piece.is_first) line_.clear();
+        line_ += text;
+        if (!piece.is_last) return;
+        text = json_->text_of(line_);
+      } else {
+        watch_for_returns(piece);
+      }
+      joint = json_ ? ", in its text at " : ", ";
+      if (json_ || piece.is_first) stream_.restart(json_ ? 0 : piece.offset);
+      keep(stream_.feed(text));
+      if (piece.is_last) keep(stream_.finish());
+    } catch (const runebook::AccessError&) {
+      throw;
+    } catch (const runebook::Error& error) {
+      throw runebook::FileError(fmt::format(
+          "line {}{}{}{}", piece.line, starts_input_ ? "" : " of the shard", joint, error.what()));
     }
-    const std::size_t kept = std::min(count, settings_.batch.room() - length_);
-    if (kept < count && settings_.batch.overflow == runebook::Overflow::error) {
-      throw runebook::TextError("the text is longer than max_length allows; ask for --truncate",
-                                origin + runebook::utf8::skip(text, 0, kept));
-    }
-    count_ += kept;
-    length_ += kept;
+    if (piece.is_last) companions_.add_record(std::exchange(length_, 0));
   }
 
-  /// Returns the record's rows.
-  std::size_t end_record() {
-    if (settings_.batch.etx) add_marker(runebook::marker::etx);
-    return length_ + settings_.batch.marker_rows();
+  void finish() {
+    rows_.write(ids_);
+    if (json_ && json_->nulls() != 0) {
+      fmt::print(stderr, "runebook: {} null text(s) became empty records\n", json_->nulls());
+    }
+    if (lines_with_returns_ != 0) {
+      fmt::print(stderr, "runebook: {} line(s) hold a carriage return, which stays a character\n",
+                 lines_with_returns_);
+    }
   }
-
-  void flush() { rows_.write({ids_.data(), std::exchange(count_, 0)}); }
 
  private:
-  void add_marker(Id marker) {
-    *room(1) = marker;
-    ++count_;
+  /// Records are short, so their ids are gathered into runs that are worth several threads.
+  void keep(std::span<const Id> ids) {
+    ids_.insert(ids_.end(), ids.begin(), ids.end());
+    length_ += ids.size();
+    if (ids_.size() < std::size_t{1} << 18 && !rows_.is_live()) return;
+    rows_.write(ids_);
+    ids_.clear();
   }
 
-  Id* room(std::size_t more) {
-    if (count_ + more > 1 << 18) flush();
-    if (count_ + more > ids_.size()) ids_.resize(2 * count_ + more);
-    return ids_.data() + count_;
+  /// In a file with line feeds, a carriage return alone is a character: splitting there would
+  /// shift the records against their labels. In a file without any, it was meant to end lines.
+  void watch_for_returns(const LinePiece& piece) {
+    has_return_ |= piece.text.find('\r') != std::string_view::npos;
+    if (!piece.is_last || !std::exchange(has_return_, false)) return;
+    ++lines_with_returns_;
+    if (starts_input_ && piece.line == 1 && !piece.has_line_feed) {
+      throw runebook::FileError(
+          "the file's lines end in a carriage return alone; end lines with LF or CRLF");
+    }
   }
 
-  const runebook::Settings& settings_;
+  runebook::StreamEncoder stream_;
   RowWriter& rows_;
+  Companions& companions_;
+  bool starts_input_;
+  std::optional<JsonLines> json_;
+  std::string line_;
   std::vector<Id> ids_;
-  std::size_t count_ = 0;
   std::size_t length_ = 0;
+  bool has_return_ = false;
+  std::uint64_t lines_with_returns_ = 0;
 };
 
-void encode_records(Input& input, ByteRange range, const Arguments& arguments,
-                    runebook::Invalid invalid, Encoder& encoder, NpyOutput* lengths) {
-  std::string line;
-  for_each_line_piece(input, range, [&](const LinePiece& piece) {
-    const auto refuse = [&](const char* joint, const runebook::Error& error) {
-      runebook::detail::fail<runebook::FileError>(
-          "{}: line {}{}{}{}", input.name().string(), piece.line,
-          range.begin == 0 ? "" : " of the shard", joint, error.what());
-    };
-    if (piece.is_first) encoder.begin_record();
-    std::string_view text = piece.text;
-    if (arguments.key) {
-      line += piece.text;
-      if (!piece.is_last) return;
-      try {
-        text = line = text_of_json(std::move(line), *arguments.key, invalid);
-      } catch (const runebook::Error& error) {
-        refuse(": ", error);
-      }
-    }
-    try {
-      encoder.add(text, arguments.key ? 0 : piece.offset);
-    } catch (const runebook::TextError& error) {
-      refuse(arguments.key ? ", in its text at " : ", ", error);
-    }
-    line.clear();
-    if (!piece.is_last) return;
-    const auto length = static_cast<std::int64_t>(encoder.end_record());
-    if (lengths != nullptr) lengths->append(length);
-  });
-}
-
 Description describe(const Arguments& arguments) {
-  Description description{load_settings(arguments.book), arguments.format.form,
-                          arguments.key ? "jsonl" : (arguments.lines ? "lines" : "none"),
-                          arguments.key.value_or(""), arguments.shard};
-  apply_policies(arguments.invalid, arguments.unknown, description.settings.encode);
+  Description description{
+      load_settings(arguments.book), arguments.format.form,
+      arguments.key ? Records::jsonl : (arguments.lines ? Records::lines : Records::none),
+      arguments.key.value_or(""), arguments.shard};
+  description.settings.encode = arguments.policies.applied_to(description.settings.encode);
   runebook::BatchOptions& batch = description.settings.batch;
   batch.stx |= arguments.stx;
   batch.etx |= arguments.etx;
@@ -134,7 +135,7 @@ Description describe(const Arguments& arguments) {
   if (batch.overflow == runebook::Overflow::windows) {
     throw runebook::ConfigError("the tool keeps one record for each line, so it makes no windows");
   }
-  if (description.records == "none" && (batch.marker_rows() != 0 || batch.max_length != 0)) {
+  if (description.records == Records::none && (batch.marker_rows() != 0 || batch.max_length != 0)) {
     throw runebook::ConfigError("STX, ETX and a longest length apply to --lines or --jsonl");
   }
   return description;
@@ -144,9 +145,8 @@ void run(const Arguments& arguments) {
   const Description description = describe(arguments);
   const runebook::Settings& settings = description.settings;
   const std::string& out = arguments.format.out;
-  const bool by_lines = description.records != "none";
-  const bool to_file = !out.empty() && !Outputs::is_stream(out);
-  if (by_lines && !out.empty() && !to_file && out != "/dev/null") {
+  const bool by_lines = description.records != Records::none;
+  if (by_lines && !out.empty() && resolve(out).is_stream && out != "/dev/null") {
     throw runebook::ConfigError("the lengths of records go beside OUT, so -o must name a file");
   }
 
@@ -156,32 +156,19 @@ void run(const Arguments& arguments) {
   Outputs outputs(with_codebook_file({arguments.file}, arguments.book));
   const auto rows =
       make_row_writer(settings.codebook, arguments.format, outputs, by_lines ? 0 : bytes / 4);
-  std::optional<NpyOutput> lengths;
-  if (to_file) {
-    outputs.open(beside(out, ".json")) << to_json(description);
+  Companions companions(outputs, out, description);
+  input.naming_errors([&] {
     if (by_lines) {
-      lengths.emplace(outputs, beside(out, ".lengths.npy"), runebook::NpyType::of<std::int64_t>());
-    } else {
-      outputs.drop(beside(out, ".lengths.npy"));
+      RecordEncoder records(description, *rows, companions, range.begin == 0);
+      for_each_line_piece(input, range, [&](const LinePiece& piece) { records.add(piece); });
+      return records.finish();
     }
-  }
-
-  Encoder encoder(settings, *rows);
-  if (by_lines) {
-    encode_records(input, range, arguments, settings.encode.invalid, encoder,
-                   lengths ? &*lengths : nullptr);
-  } else {
-    for_each_chunk(input, range, [&](std::string_view chunk, std::uint64_t offset) {
-      try {
-        encoder.add(chunk, offset);
-      } catch (const runebook::TextError& error) {
-        throw runebook::FileError(input.name().string() + ": " + error.what());
-      }
-    });
-  }
-  encoder.flush();
-  rows->finish();
-  if (lengths) lengths->finish();
+    runebook::StreamEncoder stream(settings.codebook, settings.encode, range.begin);
+    for_each_chunk(input, range,
+                   [&](std::string_view chunk, std::uint64_t) { rows->write(stream.feed(chunk)); });
+    rows->write(stream.finish());
+  });
+  companions.finish(rows->finish());
   outputs.commit();
 }
 
@@ -190,17 +177,18 @@ void run(const Arguments& arguments) {
 void add_encode(CLI::App& app) {
   const auto arguments = std::make_shared<encode::Arguments>();
   CLI::App& command = *app.add_subcommand("encode", "Turn text into rows; without -o, show them");
-  command.add_option("file", arguments->file, "UTF-8 text; by default standard input");
+  add_path(command, "file", arguments->file, "UTF-8 text; by default standard input");
   add_codebook_option(command, arguments->book);
   add_format_options(command, arguments->format);
-  add_invalid_option(command, arguments->invalid);
-  add_unknown_option(command, arguments->unknown);
+  arguments->policies.add_invalid_option(command);
+  arguments->policies.add_unknown_option(command);
   auto* lines = command.add_flag("--lines", arguments->lines, "Each line is a record");
   command
       .add_option_function<std::string>(
           "--jsonl", [arguments](const std::string& key) { arguments->key = key; },
           "Each line is a JSON object, with its text under KEY")
       ->type_name("KEY")
+      ->check(well_formed)
       ->excludes(lines);
   command.add_flag("--stx", arguments->stx, "Start each record with STX");
   command.add_flag("--etx", arguments->etx, "End each record with ETX");

@@ -8,10 +8,12 @@
 #include <iostream>
 #include <new>
 #include <string>
+#include <vector>
 
 #include "runebook/io/files.hpp"
 #include "runebook/text/printable.hpp"
 #include "tool/commands.hpp"
+#include "tool/draft.hpp"
 
 namespace {
 
@@ -29,6 +31,23 @@ void occupy_standard_descriptors() {
   }
 }
 
+/// CLI11 gives some arguments a meaning of its own: it splits "[a,b]" into a list, drops "{}", "%%"
+/// and "++", and lets "--name=" take the next argument. A NUL at the end, which no real argument
+/// has, hides them from those rules, and every option removes it again.
+std::vector<std::string> as_typed(CLI::App& app, int argc, char** argv) {
+  for (CLI::App* command : app.get_subcommands({})) {
+    for (CLI::Option* option : command->get_options()) {
+      option->transform([](std::string value) { return value.substr(0, value.find('\0')); });
+    }
+  }
+  std::vector<std::string> reversed;
+  for (int i = argc - 1; i > 0; --i) {
+    std::string& argument = reversed.emplace_back(argv[i]);
+    if (argument.find_last_of("]}%+=") + 1 == argument.size()) argument += '\0';
+  }
+  return reversed;
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Deterministic sparse codebooks for UTF-8.", "runebook");
   app.set_version_flag("--version", RUNEBOOK_VERSION);
@@ -39,7 +58,7 @@ int run(int argc, char** argv) {
     add(app);
   }
   try {
-    app.parse(argc, argv);
+    app.parse(as_typed(app, argc, argv));
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
@@ -59,12 +78,16 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   occupy_standard_descriptors();
+  tool::handle_fatal_signals();
   try {
     return run(argc, argv);
   } catch (const runebook::ConfigError& error) {
     return complain(error.what(), 2);
   } catch (const std::bad_alloc&) {
     return complain("there is not enough memory", 1);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return complain(
+        fmt::format("cannot use {}: {}", error.path1().string(), error.code().message()), 1);
   } catch (const std::exception& error) {
     return complain(error.what(), 1);
   }

@@ -5,46 +5,44 @@
 #include <cstdint>
 #include <ostream>
 #include <span>
-#include <utility>
 #include <vector>
 
-#include "runebook/io/files.hpp"
 #include "runebook/io/npy_header.hpp"
-#include "tool/files.hpp"
 
 namespace tool {
+
+using Shape = std::vector<std::uint64_t>;
 
 class NpyOutput {
  public:
   /// With `columns` of 0 the array has one dimension.
-  NpyOutput(Outputs& outputs, fs::path path, runebook::NpyType type, std::size_t columns = 0)
-      : path_(std::move(path)), out_(outputs.open(path_)), type_(type), columns_(columns) {
+  NpyOutput(std::ostream& out, runebook::ElementType type, std::size_t columns = 0)
+      : out_(out), type_(type), columns_(columns) {
     write_header();
   }
 
-  void append(std::span<const std::byte> bytes) {
-    out_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-    if (!out_) runebook::fail_on_file("write", path_);
-    bytes_ += bytes.size();
+  template <class T>
+  void append(std::span<T> items) {
+    out_.write(reinterpret_cast<const char*>(items.data()), std::ssize(std::as_bytes(items)));
+    bytes_ += items.size_bytes();
   }
+  void append(std::int64_t value) { append(std::span(&value, 1)); }
 
-  void append(std::int64_t value) { append(std::as_bytes(std::span(&value, 1))); }
-
-  void finish() {
+  Shape finish() {
     out_.seekp(0);
-    write_header();
+    return write_header();
   }
 
  private:
-  void write_header() {
-    std::vector<std::uint64_t> shape = {bytes_ / type_.bytes};
+  Shape write_header() {
+    Shape shape = {bytes_ / size_of(type_)};
     if (columns_ != 0) shape = {shape[0] / columns_, columns_};
     out_ << runebook::npy_header(type_, shape);
+    return shape;
   }
 
-  fs::path path_;
   std::ostream& out_;
-  runebook::NpyType type_;
+  runebook::ElementType type_;
   std::size_t columns_;
   std::uint64_t bytes_ = 0;
 };

@@ -1,68 +1,47 @@
-#include <fcntl.h>
-#include <unistd.h>
+#include "tool/outputs.hpp"
 
-#include <algorithm>
-#include <array>
-#include <atomic>
-#include <cerrno>
-#include <csignal>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
 #include <cstdlib>
 #include <iostream>
-#include <random>
+#include <string>
 #include <string_view>
-#include <system_error>
-#include <utility>
 
-#include "runebook/io/files.hpp"
 #include "runebook/text/printable.hpp"
-#include "tool/files.hpp"
 
 namespace tool {
+namespace outputs {
 
-namespace drafts {
+bool is_present(const fs::path& path) {
+  std::error_code error;
+  const fs::file_status status = fs::symlink_status(path, error);
+  if (!fs::status_known(status)) runebook::fail_on_file("write", path, error.value());
+  return fs::exists(status);
+}
 
-constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+bool same_file(int a, int b) {
+  struct stat first {};
+  struct stat second {};
+  return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
+         first.st_ino == second.st_ino;
+}
 
-/// What to remove if the run does not end well. A signal handler reads this, so it never moves.
-std::array<std::string, 32> paths;
-std::atomic<std::size_t> count{0};
-
-void remove_all() {
-  for (std::size_t i = count.exchange(0); i-- > 0;) {
-    if (unlink(paths[i].c_str()) != 0) rmdir(paths[i].c_str());
+/// Copies a stream's draft to its destination. A terminal gets control characters other than tabs
+/// and line feeds as escapes, so that decoded text cannot drive it.
+void pour(FileBuffer& draft, FileBuffer& sink) {
+  FileBuffer source(Descriptor::copy_of(draft.descriptor()), draft.name());
+  source.pubseekpos(0);
+  std::istream in(&source);
+  std::ostream out(&sink);
+  in.exceptions(std::ios::badbit);
+  out.exceptions(std::ios::badbit);
+  if (isatty(sink.descriptor()) == 0) {
+    std::vector<char> chunk(std::size_t{1} << 18);
+    while (in.read(chunk.data(), std::ssize(chunk)).gcount() != 0)
+      out.write(chunk.data(), in.gcount());
+    return;
   }
-}
-
-extern "C" void remove_and_die(int signal) {
-  remove_all();
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-void add(const fs::path& path) {
-  paths.at(count) = path.string();
-  ++count;
-}
-
-/// Holds signals back while files are made or renamed.
-class Uninterrupted {
- public:
-  Uninterrupted() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : signals) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
-  }
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
-  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
-
-/// A terminal gets control characters as escapes, so that decoded text cannot drive it.
-void show(std::istream& in, std::ostream& out) {
   for (std::string line; std::getline(in, line);) {
     std::string_view rest = line;
     for (std::size_t tab = 0; (tab = rest.find('\t')) != std::string_view::npos;) {
@@ -73,37 +52,113 @@ void show(std::istream& in, std::ostream& out) {
   }
 }
 
-void pour(std::fstream& draft, const fs::path& name) {
-  std::ofstream device;
-  if (name != "-") device.open(name, std::ios::binary | std::ios::app);
-  std::ostream& out = name == "-" ? std::cout : device;
-  draft.seekg(0);
-  if (name == "-" && isatty(STDOUT_FILENO) != 0) {
-    show(draft, out);
-  } else {
-    std::vector<char> chunk(1 << 18);
-    while (out && draft.read(chunk.data(), std::ssize(chunk)).gcount() != 0) {
-      out.write(chunk.data(), draft.gcount());
+}  // namespace outputs
+
+std::ostream& Outputs::File::write_to(FileBuffer& buffer) {
+  stream.rdbuf(&buffer);
+  stream.exceptions(std::ios::badbit);
+  return stream;
+}
+
+std::ostream& Outputs::open(const fs::path& path) {
+  if (path.empty()) throw runebook::ConfigError("the name of an output is empty");
+  if (const Destination destination = resolve(path); destination.is_stream) {
+    const char* folder = std::getenv("TMPDIR");
+    if (folder == nullptr || *folder == '\0') folder = "/tmp";
+    File& file = add_stream(path, destination);
+    const std::string name = fmt::format("a temporary file in {} (TMPDIR)", folder);
+    return file.write_to(file.draft.emplace(folder, name, 0600).file());
+  }
+  if (!path.has_filename()) runebook::fail_on_file("write", path, EISDIR);
+  named_.push_back(path);
+  return start_draft(add_file(path, false));
+}
+
+std::ostream& Outputs::open_direct(const fs::path& path) {
+  File& file = add_stream(path, resolve(path));
+  return file.write_to(*file.sink);
+}
+
+void Outputs::open_folder(const fs::path& path) {
+  folder_ = resolve(path).path;
+  if (outputs::is_present(folder_) && !fs::is_directory(folder_)) {
+    runebook::fail_on_file("make the folder", path, EEXIST);
+  }
+  named_.push_back(path);
+}
+
+std::ostream& Outputs::open_companion(const fs::path& path) {
+  return start_draft(add_companion(path));
+}
+
+void Outputs::remove_companion(const fs::path& path) {
+  if (!is_input(path)) add_companion(path);
+}
+
+/// Checks at once what `commit` checks again, so that a refusal does not come after a long run.
+Outputs::File& Outputs::add_companion(const fs::path& path) {
+  File& file = add_file(path, true);
+  const FolderLock lock({resolve(named_.back()).path.parent_path()});
+  check_companions();
+  return file;
+}
+
+Outputs::File& Outputs::add_stream(const fs::path& path, const Destination& destination) {
+  const fs::path name = path == "-" ? "standard output" : path;
+  const std::optional<int> number = destination.descriptor;
+  if (number &&
+      (fcntl(*number, F_GETFD) != 0 || (fcntl(*number, F_GETFL) & O_ACCMODE) == O_RDONLY)) {
+    runebook::fail_on_file("write", name, EBADF);
+  }
+  Descriptor sink = number ? Descriptor::copy_of(*number) : Descriptor(path, O_WRONLY | O_APPEND);
+  if (!sink) runebook::fail_on_file("write", name);
+  const fs::path own_name = fmt::format("/dev/fd/{}", sink.get());
+  if (fs::is_regular_file(own_name) && is_input(own_name)) {
+    throw runebook::ConfigError(name.string() + " would write into an input");
+  }
+  for (const File& other : files_) {
+    // Any number of outputs may go to /dev/null or to a terminal.
+    if (other.sink && outputs::same_file(other.sink->descriptor(), sink.get()) &&
+        !fs::is_character_file(own_name)) {
+      throw runebook::ConfigError("two outputs are both " + name.string());
     }
   }
-  if (!out.flush()) runebook::fail_on_file("write", name == "-" ? "standard output" : name);
+  File& file = files_.emplace_back();
+  file.sink.emplace(std::move(sink), name);
+  return file;
 }
 
-}  // namespace drafts
-
-Outputs::Outputs(std::vector<fs::path> inputs) : inputs_(std::move(inputs)) {
-  for (const int signal : drafts::signals) {
-    // A signal that the caller chose to ignore, as nohup does, stays ignored.
-    if (std::signal(signal, drafts::remove_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
+Outputs::File& Outputs::add_file(const fs::path& path, bool is_companion) {
+  if (is_input(path))
+    throw runebook::ConfigError("the output " + path.string() + " would replace an input");
+  const fs::path target = resolve(path).path;
+  for (const File& other : files_) {
+    if (other.target == target)
+      throw runebook::ConfigError("two outputs are both " + path.string());
   }
-  std::signal(SIGXFSZ, SIG_IGN);  // The write then fails like any other.
+  File& file = files_.emplace_back();
+  file.name = path;
+  file.target = target;
+  file.is_companion = is_companion;
+  return file;
 }
 
-Outputs::~Outputs() { drafts::remove_all(); }
-
-bool Outputs::is_stream(const fs::path& path) {
-  std::error_code ignored;
-  return is_stdout(path) || fs::is_other(path, ignored);
+std::ostream& Outputs::start_draft(File& file) {
+  struct stat old {};
+  const bool replaces = outputs::is_present(file.target) && stat(file.target.c_str(), &old) == 0;
+  if (replaces && S_ISDIR(old.st_mode)) runebook::fail_on_file("write", file.name, EISDIR);
+  if (replaces && access(file.target.c_str(), W_OK) != 0)
+    runebook::fail_on_file("write", file.name);
+  fs::path folder = file.target.parent_path();
+  if (folder == folder_ && !fs::exists(folder)) folder = folder.parent_path();
+  FileBuffer& buffer = file.draft.emplace(folder, file.name, replaces ? 0600 : 0666).file();
+  if (replaces) {
+    // Only root may give a file away. If even the group cannot be kept, it loses its access.
+    const bool keeps_group = fchown(buffer.descriptor(), old.st_uid, old.st_gid) == 0 ||
+                             fchown(buffer.descriptor(), static_cast<uid_t>(-1), old.st_gid) == 0;
+    fchmod(buffer.descriptor(), old.st_mode & (keeps_group ? 0777 : 0707));
+  }
+  return file.write_to(buffer);
 }
 
 bool Outputs::is_input(const fs::path& path) const {
@@ -113,89 +168,114 @@ bool Outputs::is_input(const fs::path& path) const {
   });
 }
 
-std::ostream& Outputs::open(const fs::path& path) {
-  const std::string shown = runebook::printable(path.string());
-  const bool is_file = !is_stream(path);
-  if (path.empty()) throw runebook::ConfigError("the name of an output is empty");
-  if (is_file && is_input(path)) {
-    throw runebook::ConfigError("the output " + shown + " would replace an input");
+std::vector<fs::path> Outputs::replaceable_companions() const {
+  std::vector<fs::path> all;
+  for (const fs::path& out : named_) {
+    for (const fs::path& path : own_companions(out)) all.push_back(resolve(path).path);
   }
-  if (is_file && fs::is_directory(path)) runebook::fail_on_file("write", path, EISDIR);
-  if (is_file && fs::exists(path) && access(path.c_str(), W_OK) != 0) {
-    runebook::fail_on_file("write", path);
-  }
-  // Through a link, it is the file behind it that is replaced.
-  const fs::path target = is_file ? fs::weakly_canonical(fs::absolute(path)) : fs::path();
-  for (const File& other : files_) {
-    if (is_file ? other.target == target : is_stdout(path) && other.name == "-") {
-      throw runebook::ConfigError("two outputs are both " + shown);
-    }
-  }
-
-  const fs::path folder = is_file ? target.parent_path() : fs::temp_directory_path();
-  const fs::path draft =
-      folder / fmt::format(".runebook-{}-{:08x}", getpid(), std::random_device()());
-  const drafts::Uninterrupted guard;
-  const bool is_new = is_file && !fs::exists(target);
-  const int made = ::open(draft.c_str(), O_CREAT | O_EXCL | O_WRONLY, is_new ? 0666 : 0600);
-  if (made < 0) runebook::fail_on_file("write", is_file ? path : folder);
-  close(made);
-  drafts::add(draft);
-  File& file = files_.emplace_back();
-  file.name = is_stdout(path) ? "-" : path;
-  file.target = target;
-  file.draft = draft;
-  file.stream.open(draft, std::ios::binary | std::ios::in | std::ios::out);
-  if (is_file && !is_new) fs::permissions(draft, fs::status(target).permissions());
-  check();
-  return file.stream;
+  return all;
 }
 
-void Outputs::make_folder(const fs::path& path) {
-  const drafts::Uninterrupted guard;
-  std::error_code error;
-  if (fs::create_directory(path, error)) drafts::add(path);
-  if (error) runebook::fail_on_file("make the folder", path, error.value());
-}
-
-void Outputs::drop(const fs::path& path) {
-  if (fs::is_regular_file(path) && !is_input(path)) dropped_.push_back(path);
-}
-
-void Outputs::require_space(double bytes) const {
-  const fs::space_info disk = fs::space(files_.back().draft);
-  // Some network and virtual file systems report no size at all.
-  if (disk.capacity == 0 || bytes <= static_cast<double>(disk.free)) return;
-  runebook::detail::fail<runebook::FileError>(
-      "{} needs at least {:.0f} bytes, but its disk has space for {}; bits, indices and ids are "
-      "smaller than dense rows",
-      files_.back().name.string(), bytes, disk.free);
-}
-
-void Outputs::check() {
+void Outputs::check_companions() const {
   for (const File& file : files_) {
-    if (!file.stream) runebook::fail_on_file("write", file.target.empty() ? file.draft : file.name);
+    if (!file.is_companion || !outputs::is_present(file.name)) continue;
+    const std::vector<fs::path> own = replaceable_companions();
+    if (std::count(own.begin(), own.end(), file.target) != 0) continue;
+    throw runebook::FileError(file.name.string() +
+                              " is in the way, and runebook did not write it for this output; move "
+                              "it, or choose another name for the output");
   }
+}
+
+void Outputs::require_space(double bytes) {
+  FileBuffer& file = files_.back().draft->file();
+  struct statvfs disk {};
+  // Some network and virtual file systems report no size at all.
+  if (fstatvfs(file.descriptor(), &disk) != 0 || disk.f_blocks == 0) return;
+  const double room = static_cast<double>(disk.f_bfree) * static_cast<double>(disk.f_frsize);
+  if (bytes <= room) return;
+  throw runebook::FileError(fmt::format(
+      "{} needs at least {:.0f} bytes, but its disk has space for {:.0f}; bits, indices "
+      "and ids are smaller than dense rows",
+      file.name().string(), bytes, room));
+}
+
+std::ostream& Outputs::report_stream() const {
+  const auto is_stdout = [](const File& file) {
+    return file.sink && outputs::same_file(file.sink->descriptor(), STDOUT_FILENO);
+  };
+  return std::any_of(files_.begin(), files_.end(), is_stdout) ? std::cerr : std::cout;
 }
 
 void Outputs::commit() {
+  std::vector<File*> files;
+  std::vector<fs::path> folders;
+  bool replaces = false;
   for (File& file : files_) {
-    file.stream.flush();
-    if (!file.target.empty()) file.stream.close();
-    check();
+    if (file.stream.rdbuf() != nullptr) file.stream.flush();
+    if (file.sink) continue;
+    files.push_back(&file);
+    folders.push_back(file.target.parent_path());
+    replaces |= outputs::is_present(file.target);
+  }
+  // New content must be on the disk before it takes the place of old content. Closing a copy of the
+  // descriptor reports the write errors that a network file system holds back.
+  for (File* file : files) {
+    if (!file->draft) continue;
+    const int descriptor = file->draft->file().descriptor();
+    if ((replaces && fsync(descriptor) != 0 && errno != EINVAL) || close(dup(descriptor)) != 0) {
+      runebook::fail_on_file("write", file->name);
+    }
   }
   for (File& file : files_) {
-    if (!file.target.empty()) continue;
-    fs::remove(file.draft);
-    drafts::pour(file.stream, file.name);
+    if (!file.sink || !file.draft) continue;
+    outputs::pour(file.draft->file(), *file.sink);
+    file.sink->pubsync();
   }
-  const drafts::Uninterrupted guard;
-  for (const File& file : files_) {
-    if (!file.target.empty()) fs::rename(file.draft, file.target);
+  // Another run may have written the same names since they were checked.
+  const FolderLock lock(folders);
+  check_companions();
+  for (const fs::path& old : replaceable_companions()) {
+    const auto is_old = [&](const File* file) { return file->target == old; };
+    if (std::none_of(files.begin(), files.end(), is_old) && !is_input(old))
+      files.push_back(&add_file(old, true));
   }
-  for (const fs::path& path : dropped_) fs::remove(path);
-  drafts::count = 0;
-  files_.clear();
+  replace_files(files, lock, replaces);
+}
+
+/// One file is replaced in a single step. Of a set, the old files are first set aside, from where
+/// a failure can bring them back. The array, which was opened first, leaves first and arrives last,
+/// so that not even a crash leaves it beside another run's description.
+void Outputs::replace_files(const std::vector<File*>& files, const FolderLock& lock, bool sync) {
+  const Uninterrupted guard;
+  std::vector<std::pair<fs::path, fs::path>> set_aside;
+  std::vector<fs::path> made;
+  std::error_code error;
+  try {
+    if (!folder_.empty() && fs::create_directory(folder_, error)) made.push_back(folder_);
+    if (error) runebook::fail_on_file("make the folder", folder_, error.value());
+    for (const File* file : files) {
+      if (files.size() == 1 || !outputs::is_present(file->target)) continue;
+      if (fs::is_directory(file->target)) runebook::fail_on_file("write", file->name, EISDIR);
+      const fs::path hidden = hidden_name(file->target.parent_path());
+      if (rename(file->target.c_str(), hidden.c_str()) != 0)
+        runebook::fail_on_file("replace", file->name);
+      set_aside.emplace_back(hidden, file->target);
+    }
+    for (auto file = files.rbegin(); file != files.rend(); ++file) {
+      if (!(*file)->draft) continue;
+      (*file)->draft->place((*file)->target);
+      made.push_back((*file)->target);
+    }
+  } catch (...) {
+    for (; !made.empty(); made.pop_back()) fs::remove(made.back(), error);
+    for (; !set_aside.empty(); set_aside.pop_back()) {
+      fs::rename(set_aside.back().first, set_aside.back().second, error);
+    }
+    throw;
+  }
+  if (sync) lock.sync();
+  for (const auto& [hidden, target] : set_aside) fs::remove(hidden, error);
 }
 
 }  // namespace tool

@@ -4,10 +4,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
-#include "tool/files.hpp"
+#include "runebook/codebook.hpp"
+#include "tool/input.hpp"
 
 namespace tool {
 
@@ -20,9 +22,14 @@ struct ByteRange {
 /// The slice that `I/N` names. Slices meet at the start of a character, or of a line.
 ByteRange shard_range(Input& input, const std::string& shard, bool by_lines);
 
-/// Calls `visit(chunk, offset)`. No chunk ends inside a character or between CR and LF.
+/// Calls `visit(chunk, offset)` with the bytes as they arrive. A chunk may end anywhere.
 void for_each_chunk(Input& input, ByteRange range,
                     const std::function<void(std::string_view, std::uint64_t)>& visit);
+
+/// Calls `visit` with the ids of a whole document, but for a byte order mark at its start.
+void for_each_id_run(Input& input, const runebook::Codebook& book,
+                     const runebook::EncodeOptions& options,
+                     const std::function<void(std::span<const runebook::Id>)>& visit);
 
 /// A line without its end, or a part of a long one.
 struct LinePiece {
@@ -31,6 +38,7 @@ struct LinePiece {
   std::uint64_t line;    ///< From 1, within the range.
   bool is_first;
   bool is_last;
+  bool has_line_feed;  ///< False for all but the last piece, and for a last line without an end.
 };
 
 /// LF and CRLF end a line, a byte order mark at the input's start is dropped, and a final newline

@@ -1,182 +1,146 @@
 #include "tool/row_reader.hpp"
 
 #include <algorithm>
-
-#include "runebook/io/npy.hpp"
+#include <span>
+#include <utility>
 
 namespace tool {
-
 namespace row_reader {
 
 using runebook::Codebook;
-using runebook::DecodeOptions;
 using runebook::FileError;
+using runebook::Form;
 using runebook::Id;
-using runebook::NpyType;
-using runebook::detail::fail;
 
 constexpr std::size_t step_bytes = std::size_t{8} << 20;
 
-struct NpyInput {
-  explicit NpyInput(const fs::path& path) : input(path), reader(input.stream()) {}
-
-  /// The next `count` items. Memory grows only as they arrive, since a pipe may end early.
-  template <class T>
-  void read(std::vector<T>& items, std::size_t count) {
-    if (count > reader.left()) fail<FileError>("{} is too short", input.name().string());
-    for (std::size_t done = 0; done < count;) {
-      const std::size_t end = std::min(count, done + step_bytes);
-      if (items.size() < end) items.resize(end);
-      done += reader.read(std::span(items).subspan(done, end - done));
-    }
-    items.resize(count);
-  }
-
-  Input input;
-  runebook::NpyReader reader;
-};
+void require_width(const Codebook& book, Form form, std::uint64_t columns) {
+  if (columns == columns_of(book, form)) return;
+  throw FileError(fmt::format("the array has {} columns, but {} rows of {} have {}", columns,
+                              name_of(form), runebook::excerpt(book.line()),
+                              columns_of(book, form)));
+}
 
 class ArrayReader final : public RowReader {
  public:
-  ArrayReader(const Codebook& book, const fs::path& path, std::string form, runebook::Head head)
-      : book_(book), file_(path), form_(std::move(form)), head_(head) {
-    const runebook::NpyHeader& header = file_.reader.header();
-    const std::vector<std::uint64_t>& shape = header.shape;
-    const bool has_integers = header.type.kind == 'i' || header.type.kind == 'u';
-    if (form_.empty()) form_ = has_integers && shape.size() <= 1 ? "ids" : "dense";
-    if (form_ != "ids") {
-      width_ = form_ == "bits" ? book.packed_bytes()
-                               : (form_ == "indices" ? book.max_weight() : book.dimension());
-      if (shape.empty() || shape.back() != width_) {
-        fail<FileError>("the array has {} columns, but {} rows of {} have {}",
-                        shape.empty() ? 1 : shape.back(), form_, runebook::excerpt(book.line()),
-                        width_);
-      }
-    }
-    rows_ = header.items / width_;
-    const bool is_column = form_ == "ids" && shape.size() == 2 && shape[1] == 1;
-    if (shape.size() == (form_ == "ids" ? 2U : 3U) && !is_column && rows_ != 0) strings_ = shape[0];
-    step_ = std::clamp<std::size_t>(
-        step_bytes / (width_ * std::max<std::size_t>(header.type.bytes, 2)), 1, 1 << 18);
+  ArrayReader(const Codebook& book, const fs::path& path)
+      : book_(book), file_(path), type_(file_.reader.header().type) {
+    shape_ = file_.reader.header().shape;
+    holds_floats_ = is_floating(type_);
   }
 
-  std::vector<Id> read(std::size_t count, const DecodeOptions& options) override {
-    const NpyType type = file_.reader.header().type;
-    if (form_ == "ids") {
-      if (type == NpyType::of<std::int32_t>())
-        return book_.decode_ids(next(narrow_, count), options);
-      return book_.decode_ids(next(wide_, count), options);
+  std::vector<std::uint64_t> start(std::optional<Form> form, runebook::Head head) override {
+    const bool holds_ids =
+        !holds_floats_ && type_ != runebook::ElementType::boolean && shape_.size() <= 1;
+    form_ = form.value_or(holds_ids ? Form::ids : Form::dense);
+    head_ = head;
+    if (needs_integers(form_) && holds_floats_) {
+      throw FileError("the array holds floating-point numbers, where integers are needed");
     }
-    if (form_ == "indices")
-      return book_.decode_ids(runebook::Indices{matrix(wide_, count)}, options);
-    if (form_ == "bits") return book_.decode_ids(runebook::Packed{matrix(bytes_, count)}, options);
-    if (form_ == "logits") {
-      return book_.decode_ids(runebook::Logits{matrix(doubles_, count), head_}, options);
+    columns_ = columns_of(book_, form_);
+    step_ = std::clamp<std::size_t>(step_bytes / row_bytes(), 1, 1 << 18);
+    if (form_ == Form::ids) return shape_;
+    require_width(book_, form_, shape_.empty() ? 0 : shape_.back());
+    return {shape_.begin(), shape_.end() - 1};
+  }
+
+  void take(std::size_t rows) override {
+    read_after_waiting(rows);
+    waiting_ += rows;
+  }
+
+  void skip(std::uint64_t rows) override {
+    for (std::size_t some = 0; rows != 0; rows -= some) {
+      read_after_waiting(some = std::min<std::uint64_t>(rows, step_));
     }
-    if (form_ == "probs") {
-      return book_.decode_ids(runebook::Probabilities{matrix(doubles_, count), head_}, options);
-    }
-    if (type.bytes == 1 && type.kind != 'i')
-      return book_.decode_ids(matrix(bytes_, count), options);
-    if (type == NpyType::of<double>()) return book_.decode_ids(matrix(doubles_, count), options);
-    return book_.decode_ids(matrix(floats_, count), options);
+  }
+
+  std::vector<Id> decode(const runebook::DecodeOptions& options) override {
+    return decode_ids(book_, form_, {bytes_.data(), type_, std::exchange(waiting_, 0), columns_},
+                      options, head_);
   }
 
  private:
-  template <class T>
-  const std::vector<T>& next(std::vector<T>& items, std::size_t rows) {
-    file_.read(items, rows * width_);
-    return items;
-  }
+  [[nodiscard]] std::size_t row_bytes() const { return columns_ * size_of(type_); }
 
-  template <class T>
-  Eigen::Map<const runebook::Matrix<T>> matrix(std::vector<T>& items, std::size_t rows) {
-    return {next(items, rows).data(), static_cast<Eigen::Index>(rows),
-            static_cast<Eigen::Index>(width_)};
+  void read_after_waiting(std::size_t rows) {
+    bytes_.resize(std::max(bytes_.size(), (waiting_ + rows) * row_bytes()));
+    file_.reader.read_stored(&bytes_[waiting_ * row_bytes()], rows * columns_);
   }
 
   Codebook book_;
   NpyInput file_;
-  std::string form_;
-  runebook::Head head_;
-  std::size_t width_ = 1;
-  std::vector<std::uint8_t> bytes_;
-  std::vector<std::int32_t> narrow_;
-  std::vector<std::int64_t> wide_;
-  std::vector<float> floats_;
-  std::vector<double> doubles_;
+  runebook::ElementType type_;
+  Form form_ = Form::dense;
+  runebook::Head head_ = runebook::Head::softmax;
+  std::size_t columns_ = 1;
+  std::size_t waiting_ = 0;
+  std::vector<std::byte> bytes_;
 };
 
 class CsrReader final : public RowReader {
  public:
   CsrReader(const Codebook& book, const fs::path& folder)
       : book_(book),
-        data_(folder / "data.npy"),
-        indices_(folder / "indices.npy"),
+        values_(folder / "data.npy"),
+        columns_(folder / "indices.npy"),
         offsets_(folder / "indptr.npy") {
-    std::vector<std::uint64_t> shape;
-    NpyInput(folder / "shape.npy").read(shape, 2);
-    if (shape[1] != book.dimension()) {
-      fail<FileError>("the matrix has {} columns, but {} has {}", shape[1],
-                      runebook::excerpt(book.line()), book.dimension());
-    }
-    rows_ = shape[0];
-    step_ = step_bytes / (sizeof(double) * shape[1]) + 1;
-    offsets_.read(ends_, 1);
-    if (ends_[0] != 0 || offsets_.reader.left() != rows_ ||
-        data_.reader.left() != indices_.reader.left()) {
-      fail<FileError>("the lengths of data, indices and indptr do not fit the shape");
-    }
-    entries_ = data_.reader.left();
+    Items<std::uint64_t> sizes(folder / "shape.npy");
+    shape_ = {sizes.next(), sizes.next()};
+    step_ = step_bytes / (sizeof(double) * book.dimension()) + 1;
   }
 
-  std::vector<Id> read(std::size_t count, const DecodeOptions& options) override {
+  std::vector<std::uint64_t> start(std::optional<Form> /*form*/, runebook::Head /*head*/) override {
+    require_width(book_, Form::csr, shape_[1]);
+    if (offsets_.next() != 0 || offsets_.left() != shape_[0] || values_.left() != columns_.left()) {
+      throw FileError("the lengths of data, indices and indptr do not fit the shape");
+    }
+    return {shape_[0]};
+  }
+
+  void take(std::size_t rows) override { waiting_ += rows; }
+  void skip(std::uint64_t /*rows*/) override {}  // Two dimensions leave none for padding.
+
+  std::vector<Id> decode(const runebook::DecodeOptions& options) override {
     // Adding into dense rows gives unsorted and repeated indices the meaning that SciPy does.
-    rows_read_.setZero(static_cast<Eigen::Index>(count), book_.dimension());
-    offsets_.read(ends_, count);
-    const std::uint64_t first = entries_ - data_.reader.left();
-    for (std::size_t row = 0; row < count; ++row) {
-      const bool is_last = row + 1 == count && offsets_.reader.left() == 0;
-      if (ends_[row] < (row == 0 ? first : ends_[row - 1]) || ends_[row] > entries_ ||
-          (is_last && ends_[row] != entries_)) {
+    const std::size_t width = book_.dimension();
+    cells_.assign(waiting_ * width, 0);
+    for (std::size_t row = 0; row < waiting_; ++row) {
+      const std::uint64_t end = offsets_.next();
+      const std::uint64_t entries = end - std::exchange(entry_, end);
+      if (entries > values_.left() || (offsets_.left() == 0 && entries != values_.left())) {
         throw runebook::RowError("indptr must rise to the length of data", row);
       }
-    }
-    data_.read(values_, ends_.back() - first);
-    indices_.read(columns_, ends_.back() - first);
-    for (std::size_t row = 0, i = 0; row < count; ++row) {
-      for (; i < ends_[row] - first; ++i) {
-        if (columns_[i] < 0 || columns_[i] >= book_.dimension()) {
-          throw runebook::RowError(fmt::format("the index {} is out of range", columns_[i]), row);
+      for (std::uint64_t i = 0; i < entries; ++i) {
+        const std::int64_t column = columns_.next();
+        if (column < 0 || column >= book_.dimension()) {
+          throw runebook::RowError(fmt::format("the index {} is out of range", column), row);
         }
-        rows_read_(static_cast<Eigen::Index>(row), columns_[i]) += values_[i];
+        cells_[row * width + static_cast<std::size_t>(column)] += values_.next();
       }
     }
-    return book_.decode_ids(Eigen::Map<const runebook::Matrix<double>>(
-                                rows_read_.data(), rows_read_.rows(), rows_read_.cols()),
-                            options);
+    return decode_ids(
+        book_, Form::dense,
+        {cells_.data(), runebook::ElementType::float64, std::exchange(waiting_, 0), width},
+        options);
   }
 
  private:
   Codebook book_;
-  NpyInput data_;
-  NpyInput indices_;
-  NpyInput offsets_;
-  std::uint64_t entries_ = 0;
-  std::vector<std::uint64_t> ends_;
-  std::vector<std::int64_t> columns_;
-  std::vector<double> values_;
-  runebook::Matrix<double> rows_read_;
+  Items<double> values_;
+  Items<std::int64_t> columns_;
+  Items<std::uint64_t> offsets_;
+  std::uint64_t entry_ = 0;
+  std::size_t waiting_ = 0;
+  std::vector<double> cells_;
 };
 
 }  // namespace row_reader
 
 std::unique_ptr<RowReader> make_row_reader(const runebook::Codebook& book, const fs::path& path,
-                                           const std::string& form, runebook::Head head) {
-  if (form == "csr" || (form.empty() && fs::is_directory(path))) {
-    return std::make_unique<row_reader::CsrReader>(book, path);
-  }
-  return std::make_unique<row_reader::ArrayReader>(book, path, form, head);
+                                           bool is_csr) {
+  if (is_csr) return std::make_unique<row_reader::CsrReader>(book, path);
+  return std::make_unique<row_reader::ArrayReader>(book, path);
 }
 
 }  // namespace tool

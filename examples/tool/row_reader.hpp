@@ -1,14 +1,14 @@
-// Reads the rows of a stored array, in the form that --from names, as ids.
+// Reads the rows of a stored array and decodes them, a bounded number at a time.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <string>
+#include <optional>
 #include <vector>
 
-#include "runebook/codebook.hpp"
-#include "tool/files.hpp"
+#include "runebook/forms.hpp"
+#include "tool/npy_input.hpp"
 
 namespace tool {
 
@@ -19,24 +19,31 @@ class RowReader {
   RowReader& operator=(const RowReader&) = delete;
   virtual ~RowReader() = default;
 
-  [[nodiscard]] std::uint64_t rows() const { return rows_; }
-  /// If the array has a dimension for strings, its size; otherwise 0.
-  [[nodiscard]] std::uint64_t strings() const { return strings_; }
-  /// How many rows make a sensible amount to read at once.
+  /// The shape of the whole array.
+  [[nodiscard]] const std::vector<std::uint64_t>& shape() const { return shape_; }
+  [[nodiscard]] bool holds_floats() const { return holds_floats_; }
+
+  /// Says what the rows hold, and throws if they cannot. With no `form`, one dimension of integers
+  /// is ids, and anything else is dense. Returns the shape without the dimension of the columns.
+  virtual std::vector<std::uint64_t> start(std::optional<runebook::Form> form,
+                                           runebook::Head head) = 0;
+  /// The most rows to take before decoding them.
   [[nodiscard]] std::size_t step() const { return step_; }
 
-  /// Decodes the next `count` rows. The rows in errors count from the first of these.
-  virtual std::vector<runebook::Id> read(std::size_t count,
-                                         const runebook::DecodeOptions& options) = 0;
+  /// Adds the next rows to those that wait, or passes over them without looking at their values.
+  virtual void take(std::size_t rows) = 0;
+  virtual void skip(std::uint64_t rows) = 0;
+  /// Decodes the rows that wait. The row in an error counts from the first of these.
+  virtual std::vector<runebook::Id> decode(const runebook::DecodeOptions& options) = 0;
 
  protected:
-  std::uint64_t rows_ = 0;
-  std::uint64_t strings_ = 0;
+  std::vector<std::uint64_t> shape_;
+  bool holds_floats_ = false;
   std::size_t step_ = 1;
 };
 
-/// With no `form`, a folder is csr, one dimension of integers is ids, and anything else is dense.
+/// Opens a .npy file, or a folder of sparse rows.
 std::unique_ptr<RowReader> make_row_reader(const runebook::Codebook& book, const fs::path& path,
-                                           const std::string& form, runebook::Head head);
+                                           bool is_csr);
 
 }  // namespace tool

@@ -1,9 +1,11 @@
 #include "tool/row_writer.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 
-#include <map>
+#include <optional>
 #include <thread>
 
 #include "tool/background.hpp"
@@ -15,37 +17,9 @@ namespace tool {
 namespace row_writer {
 
 using runebook::Codebook;
+using runebook::ElementType;
+using runebook::Form;
 using runebook::Id;
-using runebook::NpyType;
-
-/// Each type under its short name and under NumPy's.
-std::map<std::string, NpyType> types() {
-  std::map<std::string, NpyType> all = {{"bool", {'b', 1}}};
-  for (const std::string kind : {"int", "uint", "float"}) {
-    for (std::size_t bytes = kind == "float" ? 2 : 1; bytes <= 8; bytes *= 2) {
-      const std::string bits = std::to_string(8 * bytes);
-      all[kind + bits] = all[kind[0] + bits] = {kind[0], bytes};
-    }
-  }
-  return all;
-}
-
-/// Calls `task` with a 1 of a C++ type that stores 0 and 1 as `type` does.
-template <class Task>
-void with_one(NpyType type, const Task& task) {
-  if (type == NpyType::of<Eigen::half>()) return task(Eigen::half(1));
-  if (type == NpyType::of<float>()) return task(1.0F);
-  if (type == NpyType::of<double>()) return task(1.0);
-  if (type.bytes == 1) return task(std::uint8_t{1});
-  if (type.bytes == 2) return task(std::int16_t{1});
-  return type.bytes == 4 ? task(std::int32_t{1}) : task(std::int64_t{1});
-}
-
-std::size_t columns_of(const Codebook& book, const std::string& form) {
-  if (form == "dense") return book.dimension();
-  if (form == "bits") return book.packed_bytes();
-  return form == "indices" ? book.max_weight() : 1;
-}
 
 /// Dense rows, ids, indices or bits. Writing is slower than encoding, so a second thread writes one
 /// buffer while the others fill the next.
@@ -55,43 +29,31 @@ class ArrayWriter final : public RowWriter {
       : book_(book),
         form_(format.form),
         type_(cell_type(format)),
-        row_bytes_(columns_of(book, form_) * type_.bytes),
+        row_bytes_(columns_of(book, form_) * size_of(type_)),
         threads_(format.threads == 0 ? std::thread::hardware_concurrency() : format.threads),
-        file_(outputs, format.out, type_, form_ == "ids" ? 0 : columns_of(book, form_)),
+        file_(outputs.open(format.out), type_, form_ == Form::ids ? 0 : columns_of(book, form_)),
         buffer_rows_((threads_ > 1 ? 4U << 20 : 1U << 19) / row_bytes_ + 1) {}
 
   void write(std::span<const Id> ids) override {
     while (!ids.empty()) {
       const std::size_t rows = std::min(ids.size(), buffer_rows_ - rows_);
       filling_.resize(std::max(filling_.size(), (rows_ + rows) * row_bytes_));
-      encode(ids.first(rows), &filling_[rows_ * row_bytes_]);
+      encode_into(book_, ids.first(rows), form_,
+                  {&filling_[rows_ * row_bytes_], type_, rows, columns_of(book_, form_)},
+                  {.threads = std::max(threads_, 2U) - 1});
       ids = ids.subspan(rows);
       rows_ += rows;
       if (rows_ == buffer_rows_) send(threads_ > 1);
     }
   }
 
-  void finish() override {
+  Shape finish() override {
     send(false);
     writing_.stop();  // Or it could take a signal that is held back while files are renamed.
-    file_.finish();
+    return file_.finish();
   }
 
  private:
-  void encode(std::span<const Id> ids, std::byte* out) const {
-    const runebook::EncodeOptions options{.threads = std::max(threads_, 2U) - 1};
-    with_one(type_, [&]<class T>(T) {
-      const std::span<T> cells(reinterpret_cast<T*>(out), ids.size() * row_bytes_ / sizeof(T));
-      if (form_ == "dense") book_.dense_into(ids, cells, options);
-      if constexpr (std::is_same_v<T, std::uint8_t>) {
-        if (form_ == "bits") book_.bits_into(ids, cells, options);
-      } else if constexpr (runebook::IndexNumber<T>) {
-        if (form_ == "ids") book_.ids_into(ids, cells, options);
-        if (form_ == "indices") book_.indices_into(ids, cells, options);
-      }
-    });
-  }
-
   void send(bool in_background) {
     writing_.wait();
     const std::span<const std::byte> bytes(filling_.data(), std::exchange(rows_, 0) * row_bytes_);
@@ -101,8 +63,8 @@ class ArrayWriter final : public RowWriter {
   }
 
   Codebook book_;
-  std::string form_;
-  NpyType type_;
+  Form form_;
+  ElementType type_;
   std::size_t row_bytes_;
   unsigned threads_;
   NpyOutput file_;
@@ -113,49 +75,47 @@ class ArrayWriter final : public RowWriter {
   Background writing_;  ///< Last, so that it is waited for before the rest goes.
 };
 
+/// Both index arrays are int64, because PyTorch wants one type and the offsets can pass 2^31.
 class CsrWriter final : public RowWriter {
  public:
-  CsrWriter(const Codebook& book, NpyType type, const fs::path& folder, Outputs& outputs)
+  CsrWriter(const Codebook& book, ElementType type, const fs::path& folder, Outputs& outputs)
       : book_(book),
-        value_bytes_(type.bytes),
-        data_(outputs, folder / "data.npy", type),
-        indices_(outputs, folder / "indices.npy", NpyType::of<std::int32_t>()),
-        offsets_(outputs, folder / "indptr.npy", NpyType::of<std::int64_t>()),
-        shape_(outputs, folder / "shape.npy", NpyType::of<std::int64_t>()) {
-    with_one(type, [&](auto one) {
-      const auto bytes = std::as_bytes(std::span(&one, 1));
-      for (std::size_t i = 0; i < most_entries; ++i)
-        ones_.insert(ones_.end(), bytes.begin(), bytes.end());
-    });
+        value_bytes_(size_of(type)),
+        data_(outputs.open_companion(folder / "data.npy"), type),
+        indices_(outputs.open_companion(folder / "indices.npy"), ElementType::int64),
+        offsets_(outputs.open_companion(folder / "indptr.npy"), ElementType::int64),
+        shape_(outputs.open_companion(folder / "shape.npy"), ElementType::int64) {
+    const auto one = runebook::one_of(type);
+    for (std::size_t i = 0; i < most_entries; ++i)
+      ones_.insert(ones_.end(), one.begin(), one.begin() + value_bytes_);
     offsets_.append(0);
   }
 
   void write(std::span<const Id> ids) override {
     while (!ids.empty()) {
       const std::size_t rows = std::min(ids.size(), most_entries / book_.max_weight());
-      book_.sparse_into(
-          ids.first(rows),
-          runebook::CsrArrays<std::uint8_t, std::int32_t, std::int64_t>{values_, columns_, ends_});
+      book_.sparse_into(ids.first(rows),
+                        runebook::CsrArrays<std::uint8_t, std::int64_t>{values_, columns_, ends_});
       const auto entries = static_cast<std::size_t>(ends_[rows]);
       const std::span<std::int64_t> ends(&ends_[1], rows);
       for (std::int64_t& end : ends) end += entries_;
-      data_.append({ones_.data(), entries * value_bytes_});
-      indices_.append(std::as_bytes(std::span(columns_.data(), entries)));
-      offsets_.append(std::as_bytes(ends));
+      data_.append(std::span(ones_).first(entries * value_bytes_));
+      indices_.append(std::span(columns_).first(entries));
+      offsets_.append(ends);
       entries_ = ends.back();
-      rows_ += std::ssize(ends);
       ids = ids.subspan(rows);
     }
   }
 
-  void finish() override {
-    shape_.append(rows_);
-    shape_.append(book_.dimension());
-    for (NpyOutput* file : {&data_, &indices_, &offsets_, &shape_}) file->finish();
+  Shape finish() override {
+    Shape shape = {offsets_.finish()[0] - 1, book_.dimension()};
+    shape_.append(std::span(shape));
+    for (NpyOutput* file : {&data_, &indices_, &shape_}) file->finish();
+    return shape;
   }
 
  private:
-  static constexpr std::size_t most_entries = 1 << 17;
+  static constexpr std::size_t most_entries = 1 << 16;
 
   Codebook book_;
   std::size_t value_bytes_;
@@ -165,35 +125,35 @@ class CsrWriter final : public RowWriter {
   NpyOutput shape_;
   std::vector<std::byte> ones_;
   std::vector<std::uint8_t> values_ = std::vector<std::uint8_t>(most_entries);
-  std::vector<std::int32_t> columns_ = std::vector<std::int32_t>(most_entries);
+  std::vector<std::int64_t> columns_ = std::vector<std::int64_t>(most_entries);
   std::vector<std::int64_t> ends_ = std::vector<std::int64_t>(most_entries + 1);
   std::int64_t entries_ = 0;
-  std::int64_t rows_ = 0;
 };
 
 class TableForPeople final : public RowWriter {
  public:
-  TableForPeople(const Codebook& book, Outputs& outputs) : book_(book), out_(outputs.open("-")) {
+  TableForPeople(const Codebook& book, Outputs& outputs)
+      : book_(book), out_(outputs.open_direct("-")) {
     out_ << fmt::format("char\t{:9} {:>7}  ones among {} columns\n", "point", "id",
                         book.dimension());
   }
 
   void write(std::span<const Id> ids) override {
-    book_.rows().cache.for_each<runebook::Column>(
-        ids, true, [&, next = ids.data()](const auto* cells) mutable {
-          const Id id = *next++;
-          const char32_t c = book_.int2char(id);
-          std::string line =
-              fmt::format("{}\t{:9} {:7} ", runebook::printable(c),
-                          runebook::is_marker(id)
-                              ? std::string(runebook::markers[runebook::marker_index(id)].name)
-                              : fmt::format("U+{:04X}", std::uint32_t{c}),
-                          id);
-          for (const runebook::Column one : runebook::detail::Record(cells))
-            line += fmt::format(" {}", one);
-          out_ << line << '\n';
-        });
+    const Id* next = ids.data();
+    book_.for_each_row(ids, [&](std::span<const runebook::Column> ones) {
+      const Id id = *next++;
+      const char32_t c = book_.int2char(id);
+      const std::string point =
+          runebook::is_marker(id) ? std::string(runebook::markers[runebook::marker_index(id)].name)
+                                  : fmt::format("U+{:04X}", std::uint32_t{c});
+      out_ << fmt::format("{}\t{:9} {:7}  {}\n", runebook::printable(c), point, id,
+                          fmt::join(ones, " "));
+    });
+    if (!ids.empty()) out_.flush();
   }
+
+  Shape finish() override { return {}; }
+  [[nodiscard]] bool is_live() const override { return true; }
 
  private:
   Codebook book_;
@@ -202,56 +162,59 @@ class TableForPeople final : public RowWriter {
 
 }  // namespace row_writer
 
-CLI::Option* add_format_options(CLI::App& command, RowFormat& format,
-                                const std::vector<std::string>& more_forms) {
-  std::vector<std::string> forms = {"dense", "ids", "indices", "bits", "csr"};
-  forms.insert(forms.end(), more_forms.begin(), more_forms.end());
-  command.add_option("--as", format.form, "The form of the rows")
-      ->check(CLI::IsMember(forms))
-      ->capture_default_str();
-  command.add_option("--dtype", format.dtype,
-                     "u8, i8 to i64, f16 to f64, bool, or NumPy's name; by default u8, and i32 for "
-                     "ids and indices");
-  add_threads_option(command, format.threads);
-  return command.add_option("-o,--output", format.out, "A .npy file; for csr a folder")
-      ->type_name("OUT")
+CLI::Option* add_format_options(CLI::App& command, RowFormat& format, bool with_lookup) {
+  using runebook::Form;
+  add_choice(command, "--as", format.form, "The form of the rows (default dense)",
+             {Form::logits, Form::probabilities, with_lookup ? Form::logits : Form::lookup});
+  command
+      .add_option("--dtype", format.dtype,
+                  "bool, int8 to int64, uint8 to uint64, or float16 to float64. The short names "
+                  "i8, u8, f32 "
+                  "and so on count bits, not bytes as NumPy's do. By default uint8; int32 for ids "
+                  "and indices, and float32 for csr")
       ->check(not_empty);
+  add_threads_option(command, format.threads);
+  return add_path(command, "-o,--output", format.out, "A .npy file; for csr a folder");
 }
 
-runebook::NpyType cell_type(const RowFormat& format) {
-  const bool holds_numbers =
-      format.form != "dense" && format.form != "csr" && format.form != "bits";
-  const auto types = row_writer::types();
-  const auto found =
-      types.find(format.dtype.empty() ? (holds_numbers ? "i32" : "u8") : format.dtype);
-  if (found == types.end()) {
+runebook::ElementType cell_type(const RowFormat& format) {
+  using runebook::ElementType;
+  using runebook::Form;
+  if (format.dtype.empty()) {
+    if (format.form == Form::csr) return ElementType::float32;  // Products of bytes would overflow.
+    return needs_integers(format.form) && format.form != Form::bits ? ElementType::int32
+                                                                    : ElementType::uint8;
+  }
+  std::optional<ElementType> type = runebook::from_name<ElementType>(format.dtype);
+  for (const std::string kind : {"int", "uint", "float"}) {
+    if (!type && format.dtype[0] == kind[0])
+      type = runebook::from_name<ElementType>(kind + format.dtype.substr(1));
+  }
+  if (!type || type == ElementType::bfloat16) {
     throw runebook::ConfigError("unknown --dtype " + runebook::excerpt(format.dtype) +
-                                "; use bool, u8 to u64, i8 to i64, or f16 to f64");
+                                "; use bool, u8 to u64, i8 to i64, or f16 to f64. These count "
+                                "bits, not bytes, so NumPy's f4 is f32");
   }
-  const runebook::NpyType type = found->second;
-  if (holds_numbers && (type.kind != 'i' || type.bytes < 4)) {
-    throw runebook::ConfigError("--as " + format.form + " takes --dtype i32 or i64");
+  if (format.form == Form::csr && type == ElementType::float16) {
+    throw runebook::ConfigError("SciPy has no sparse float16; use --dtype f32");
   }
-  if (format.form == "bits" && type != runebook::NpyType::of<std::uint8_t>()) {
-    throw runebook::ConfigError("--as bits takes only --dtype u8");
-  }
-  return type;
+  check_output_type(format.form, *type);
+  return *type;
 }
 
 std::unique_ptr<RowWriter> make_row_writer(const runebook::Codebook& book, const RowFormat& format,
                                            Outputs& outputs, std::uint64_t least_rows) {
-  const runebook::NpyType type = cell_type(format);
+  const runebook::ElementType type = cell_type(format);
   if (format.out.empty()) return std::make_unique<row_writer::TableForPeople>(book, outputs);
-  const bool is_stream = Outputs::is_stream(format.out);
-  if (format.form == "csr") {
-    if (is_stream) throw runebook::ConfigError("--as csr writes a folder, so -o must name one");
-    outputs.make_folder(format.out);
+  if (format.form == runebook::Form::csr) {
+    if (resolve(format.out).is_stream)
+      throw runebook::ConfigError("--as csr writes a folder, so -o must name one");
+    outputs.open_folder(format.out);
     return std::make_unique<row_writer::CsrWriter>(book, type, format.out, outputs);
   }
   auto writer = std::make_unique<row_writer::ArrayWriter>(book, format, outputs);
-  outputs.require_space(
-      static_cast<double>(least_rows) *
-      static_cast<double>(row_writer::columns_of(book, format.form) * type.bytes));
+  outputs.require_space(static_cast<double>(least_rows) *
+                        static_cast<double>(columns_of(book, format.form) * size_of(type)));
   return writer;
 }
 

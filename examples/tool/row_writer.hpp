@@ -9,25 +9,24 @@
 #include <string>
 #include <vector>
 
-#include "runebook/codebook.hpp"
-#include "runebook/io/npy_header.hpp"
-#include "tool/files.hpp"
+#include "runebook/forms.hpp"
+#include "tool/npy_output.hpp"
+#include "tool/outputs.hpp"
 
 namespace tool {
 
 struct RowFormat {
-  std::string form = "dense";
+  runebook::Form form = runebook::Form::dense;
   std::string dtype;  ///< Empty for the form's default.
   std::string out;    ///< Empty for a table that people read.
   unsigned threads = 0;
 };
 
 /// Adds --as, --dtype, --threads and -o. Returns the last.
-CLI::Option* add_format_options(CLI::App& command, RowFormat& format,
-                                const std::vector<std::string>& more_forms = {});
+CLI::Option* add_format_options(CLI::App& command, RowFormat& format, bool with_lookup = false);
 
 /// The type of the cells. Throws if the form cannot have the one that was asked for.
-runebook::NpyType cell_type(const RowFormat& format);
+runebook::ElementType cell_type(const RowFormat& format);
 
 class RowWriter {
  public:
@@ -37,7 +36,10 @@ class RowWriter {
   virtual ~RowWriter() = default;
 
   virtual void write(std::span<const runebook::Id> ids) = 0;
-  virtual void finish() {}
+  /// Returns the shape of the array.
+  virtual Shape finish() = 0;
+  /// Whether someone reads the rows as they come, so that none should be held back.
+  [[nodiscard]] virtual bool is_live() const { return false; }
 };
 
 /// `least_rows` are sure to come, so a disk without room for them is refused at once.

@@ -4,6 +4,7 @@
 #include "runebook/io/npy.hpp"
 #include "tool/codebook_option.hpp"
 #include "tool/commands.hpp"
+#include "tool/companions.hpp"
 #include "tool/row_writer.hpp"
 
 namespace tool {
@@ -13,10 +14,10 @@ namespace table {
 struct Arguments {
   std::string book;
   RowFormat format;
-  std::string unknown;
+  Policies policies;
 };
 
-void write_lookup(const runebook::Settings& settings, const RowFormat& format, Outputs& outputs) {
+Shape write_lookup(const runebook::Settings& settings, const RowFormat& format, Outputs& outputs) {
   if (format.out.empty()) throw runebook::ConfigError("the lookup table needs -o");
   Eigen::VectorX<std::int64_t> lookup(runebook::utf8::last_character + 1);
   const bool to_unk = settings.encode.unknown == runebook::Unknown::unk;
@@ -25,27 +26,29 @@ void write_lookup(const runebook::Settings& settings, const RowFormat& format, O
     const bool is_unk = to_unk && runebook::utf8::is_character(c);
     lookup[c] = id != runebook::no_id ? id : (is_unk ? std::int64_t{runebook::marker::unk} : -1);
   }
-  if (cell_type(format).bytes == 8) return runebook::write_npy(outputs.open(format.out), lookup);
-  runebook::write_npy(outputs.open(format.out), lookup.cast<std::int32_t>().eval());
+  if (size_of(cell_type(format)) == 8) {
+    runebook::write_npy(outputs.open(format.out), lookup);
+  } else {
+    runebook::write_npy(outputs.open(format.out), lookup.cast<std::int32_t>());
+  }
+  return {static_cast<std::uint64_t>(lookup.size())};
 }
 
 void run(Arguments arguments) {
-  if (arguments.format.form == "ids") arguments.format.form = "lookup";
+  if (arguments.format.form == runebook::Form::ids) arguments.format.form = runebook::Form::lookup;
   const RowFormat& format = arguments.format;
-  Description description{load_settings(arguments.book), format.form};
-  apply_policies("", arguments.unknown, description.settings.encode);
-  const runebook::Codebook& book = description.settings.codebook;
+  runebook::Settings settings = load_settings(arguments.book);
+  settings.encode = arguments.policies.applied_to(settings.encode);
+  const runebook::Codebook& book = settings.codebook;
   Outputs outputs(with_codebook_file({}, arguments.book));
-  if (format.form == "lookup") {
-    write_lookup(description.settings, format, outputs);
+  if (format.form == runebook::Form::lookup) {
+    const Shape shape = write_lookup(settings, format, outputs);
+    Companions(outputs, format.out, {settings, format.form}).finish(shape);
   } else {
     const auto rows = make_row_writer(book, format, outputs, book.size());
+    Companions companions(outputs, format.out, {settings, format.form});
     rows->write(book.ids(book.all_ids()));
-    rows->finish();
-  }
-  if (!format.out.empty() && !Outputs::is_stream(format.out)) {
-    outputs.open(beside(format.out, ".json")) << to_json(description);
-    outputs.drop(beside(format.out, ".lengths.npy"));
+    companions.finish(rows->finish());
   }
   outputs.commit();
 }
@@ -57,8 +60,8 @@ void add_table(CLI::App& app) {
   CLI::App& command = *app.add_subcommand(
       "table", "Write the row of every id; or with --as lookup, the id of every code point");
   add_codebook_option(command, arguments->book);
-  add_format_options(command, arguments->format, {"lookup"});
-  add_unknown_option(command, arguments->unknown);
+  add_format_options(command, arguments->format, true);
+  arguments->policies.add_unknown_option(command);
   command.callback([arguments] { table::run(*arguments); });
 }
 

@@ -8,7 +8,7 @@
 #include "runebook/train/model_file.hpp"
 #include "tool/codebook_option.hpp"
 #include "tool/commands.hpp"
-#include "tool/files.hpp"
+#include "tool/outputs.hpp"
 #include "tool/training.hpp"
 
 namespace tool {
@@ -30,16 +30,14 @@ void run(const Arguments& args) {
   const runebook::Codebook book = load_settings(args.codebook).codebook;
   // Opened first, so that a bad path is reported before the training and not after it.
   Outputs outputs(with_codebook_file({args.job.file}, args.codebook));
-  const auto open = [&](const std::string& path) {
-    return path.empty() ? nullptr : &outputs.open(path);
-  };
-  std::ostream* const saved = open(args.model);
-  std::ostream* const weights = open(args.weights);
-  std::ostream* const probabilities = open(args.probabilities);
-  std::ostream* const counted = open(args.counted);
-  std::ostream* const heat_map = open(args.heat_map);
 
-  const train::Corpus corpus = args.job.count(read_file(args.job.file), book.alphabet());
+  std::ostream* const saved = outputs.open_if_named(args.model);
+  std::ostream* const weights = outputs.open_if_named(args.weights);
+  std::ostream* const probabilities = outputs.open_if_named(args.probabilities);
+  std::ostream* const counted = outputs.open_if_named(args.counted);
+  std::ostream* const heat_map = outputs.open_if_named(args.heat_map);
+
+  const train::Corpus corpus = Text(args.job).count(book.alphabet());
   Json report = {{"codebook", book.line()}};
   report.update(describe(args.job, corpus.training));
   const train::Model model = fit(args.job, book, corpus, "train", 10, report);
@@ -50,9 +48,7 @@ void run(const Arguments& args) {
   if (counted) train::write_probabilities_csv(*counted, corpus.training);
   if (heat_map) *heat_map << train::heat_map(model, corpus.training);
   outputs.commit();
-  print_report(
-      report_stream({args.model, args.weights, args.probabilities, args.counted, args.heat_map}),
-      report, args.job.json);
+  print_report(outputs.report_stream(), report, args.job.json);
 }
 
 }  // namespace train_command
@@ -65,18 +61,18 @@ void add_train(CLI::App& app) {
   add_codebook_option(command, args->codebook);
   args->job.add_to(command);
   train::Weights& start = args->job.bigram.weights;
-  add_choice<train::Init>(command, "--init", start.init, train::init_names,
-                          "The first weights; all but uniform, the default, need --hidden 0");
+  add_choice(command, "--init", start.init,
+             "The first weights; all but uniform, the default, need --hidden 0");
   const CLI::Option* constant =
-      command.add_option("--constant", start.constant, "The value for --init constant")
+      add_real(command, "--constant", start.constant, "The value for --init constant")
           ->capture_default_str();
   command.add_flag("--non-negative", start.non_negative, "Keep every weight at or above zero");
-  add_output(command, "-o,--output", args->model, "Save the model, for `sample`");
-  add_output(command, "--weights", args->weights, "Write the weights as CSV");
-  add_output(command, "--probabilities", args->probabilities,
-             "Write the learned probabilities as CSV");
-  add_output(command, "--counted", args->counted, "Write the counted probabilities as CSV");
-  add_output(command, "--heat-map", args->heat_map, "Draw both side by side as SVG");
+  add_path(command, "-o,--output", args->model, "Save the model, for `sample`");
+  add_path(command, "--weights", args->weights, "Write the weights as CSV");
+  add_path(command, "--probabilities", args->probabilities,
+           "Write the learned probabilities as CSV");
+  add_path(command, "--counted", args->counted, "Write the counted probabilities as CSV");
+  add_path(command, "--heat-map", args->heat_map, "Draw both side by side as SVG");
   command.callback([args, constant] {
     if (constant->count() > 0 && args->job.bigram.weights.init != train::Init::constant) {
       throw runebook::ConfigError("--constant needs --init constant");

@@ -20,24 +20,14 @@
 #include "runebook/train/bigram.hpp"
 #include "runebook/train/corpus.hpp"
 #include "tool/commands.hpp"
-#include "tool/files.hpp"
+#include "tool/input.hpp"
+#include "tool/outputs.hpp"
 #include "tool/progress.hpp"
 
 namespace tool::training {
 
 namespace train = runebook::train;
 using Json = nlohmann::ordered_json;
-
-/// An option that takes one of `names`, which are in the order of the enumeration.
-template <class Enum, class Value>
-CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value,
-                        std::span<const std::string_view> names, const std::string& help) {
-  const auto read = [&value, names](const std::string& text) {
-    value = static_cast<Enum>(std::find(names.begin(), names.end(), text) - names.begin());
-  };
-  return command.add_option_function<std::string>(name, read, help)
-      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
-}
 
 /// The arguments that `train` and `compare` share.
 struct Job {
@@ -46,46 +36,43 @@ struct Job {
   train::BigramOptions bigram;
   bool json = false;
   bool quiet = false;
-  mutable bool warned = false;
 
   void add_to(CLI::App& command) {
-    command.add_option("FILE", file, "UTF-8 text; standard input if left out");
+    add_path(command, "FILE", file, "UTF-8 text; standard input if left out");
     add_count(command, "--hidden", bigram.hidden, "Hidden units, or 0 for none (default 64)", 0);
-    add_choice<train::Output>(command, "--head", bigram.output, train::output_names,
-                              "The output layer (default softmax)");
+    add_choice(command, "--head", bigram.output, "The output layer (default softmax)");
     add_count(command, "--batch", bigram.batch,
               "Train on shuffled mini-batches of this size, not on the aggregated counts");
     add_count(command, "--epochs", bigram.epochs, "Passes (default 500, or 1 with --batch)");
-    command.add_option_function<double>(
-        "--lr,--rate", [this](double rate) { bigram.rate = rate; },
-        "The learning rate (default 0.03, or 0.001 with --batch)");
+    add_real(command, "--lr,--rate", bigram.rate,
+             "The learning rate (default 0.03, or 0.001 with --batch)");
     add_count(command, "--seed", bigram.seed, "For the first weights and the shuffles", 0,
               UINT64_MAX);
-    command
-        .add_option("--held-out", corpus.held_out,
-                    "Keep this share at the end of the text, such as 0.1, out of training")
-        ->check(not_empty);
+    add_real(command, "--held-out", corpus.held_out,
+             "Keep this share at the end of the text, such as 0.1, out of training");
     command.add_flag("--exact", corpus.exact,
-                     "Keep a byte order mark and carriage returns as characters");
+                     "Keep a byte order mark, carriage returns and NULs as characters");
     command.add_flag("--json", json, "Print the results as JSON");
     command.add_flag("-q,--quiet", quiet, "Show no progress");
   }
+};
 
-  [[nodiscard]] train::Corpus count(std::string_view text,
-                                    const runebook::Alphabet& letters) const {
-    try {
-      train::Corpus counted = train::count_pairs(text, letters, corpus);
-      if (text.find('\0') != std::string_view::npos && !std::exchange(warned, true)) {
-        std::cerr
-            << "runebook: warning: the text has NUL bytes, as UTF-16 does; it is read as UTF-8\n";
-      }
-      return counted;
-    } catch (const runebook::ConfigError&) {
-      throw;
-    } catch (const runebook::Error& error) {
-      throw runebook::FileError((file == "-" ? "standard input" : file) + ": " + error.what());
-    }
+/// The text of a job's file.
+class Text {
+ public:
+  explicit Text(const Job& job) : job_(job), input_(job.file), text_(input_.read_all()) {}
+
+  [[nodiscard]] std::string_view body() const {
+    return job_.corpus.exact ? text_ : runebook::utf8::without_byte_order_mark(text_);
   }
+  train::Corpus count(const runebook::Alphabet& letters) {
+    return input_.naming_errors([&] { return train::count_pairs(text_, letters, job_.corpus); });
+  }
+
+ private:
+  const Job& job_;
+  Input input_;
+  std::string text_;
 };
 
 /// A bar on a terminal. In a log, `lines` lines with the mean loss since the last.
@@ -161,7 +148,7 @@ inline train::Model fit(const Job& job, const runebook::Codebook& book, const tr
 
 /// The settings and the corpus, with which a report starts.
 inline Json describe(const Job& job, const train::Counts& counts) {
-  return {{"head", train::output_names[static_cast<std::size_t>(job.bigram.output)]},
+  return {{"head", runebook::name_of(job.bigram.output)},
           {"hidden", job.bigram.hidden},
           {"epochs", job.bigram.epochs_or_default()},
           {"batch", job.bigram.batch ? Json(*job.bigram.batch) : Json()},
@@ -171,11 +158,6 @@ inline Json describe(const Job& job, const train::Counts& counts) {
           {"pairs", counts.pairs()},
           {"distinct_pairs", counts.transitions().size()},
           {"optimum", counts.optimum()}};
-}
-
-/// Standard output, unless one of `outputs` goes there.
-inline std::ostream& report_stream(std::initializer_list<std::string_view> outputs) {
-  return std::none_of(outputs.begin(), outputs.end(), Outputs::is_stdout) ? std::cout : std::cerr;
 }
 
 /// As JSON, or a line for each key.
@@ -191,14 +173,6 @@ inline void print_report(std::ostream& out, const Json& report, bool json) {
     if (value.is_number_float()) shown = fmt::format("{:.7g}", value.get<double>());
     out << fmt::format("{:<18} {}\n", item.key(), shown);
   }
-}
-
-/// An empty name, as from an unset shell variable, must not pass for no output.
-inline CLI::Option* add_output(CLI::App& command, const std::string& name, std::string& path,
-                               const std::string& help) {
-  return command.add_option(name, path, help)
-      ->type_name("FILE")
-      ->check([](const std::string& value) { return value.empty() ? "it names no file" : ""; });
 }
 
 }  // namespace tool::training

@@ -8,17 +8,19 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 #include <vector>
 
 #include "runebook/compose.hpp"
 #include "runebook/io/files.hpp"
-#include "runebook/io/npy.hpp"
 #include "tool/codebook_option.hpp"
 #include "tool/commands.hpp"
-#include "tool/files.hpp"
-#include "tool/records.hpp"
+#include "tool/npy_output.hpp"
+#include "tool/outputs.hpp"
+#include "tool/word_list.hpp"
 
 namespace tool {
 
@@ -26,136 +28,57 @@ namespace words {
 
 struct Options {
   std::string vocab;
-  std::optional<std::string> queries;
+  std::string queries;
   std::string output = "-";
   std::string fields{runebook::default_word_fields};
   std::string book{runebook::default_word_characters};
-  std::string unknown = "error";
-  std::optional<std::string> config;
-  std::optional<std::string> matrix;
-  std::optional<std::string> save_vocab;
-  std::optional<std::string> save_config;
+  Policies policies;
+  std::optional<HasCounts> has_counts;
+  std::string config;
+  std::string matrix;
+  std::string save_vocab;
+  std::string save_config;
   runebook::SearchOptions search;
 };
 
-/// Spaces of every width, and the byte order marks that joining files leaves at a line's start.
-bool is_blank(char32_t c) {
-  if (c < 0x80) return c == ' ' || (c >= '\t' && c <= '\r');
-  return c == 0x85 || c == 0x200B || c == 0xFEFF || runebook::detail::major_category(c) == 'Z';
-}
-
-/// A token of a list, and where it stands.
-struct Entry {
-  std::string token;
-  std::uint64_t line = 0;
-  std::uint64_t offset = 0;
-
-  // NOLINTNEXTLINE(google-explicit-constructor): entries are passed as tokens.
-  operator std::string_view() const { return token; }
-
-  void trim() {
-    std::size_t first = token.size();
-    std::size_t last = 0;
-    for (std::size_t at = 0; at < token.size();) {
-      const auto next = runebook::utf8::decode(std::string_view(token).substr(at));
-      if (!is_blank(next.character)) {
-        first = std::min(first, at);
-        last = at + next.length;
-      }
-      at += next.length;
-    }
-    token.erase(last).erase(0, first);
-    offset += first;
-  }
-};
-
-/// A file with a token a line.
-class List {
- public:
-  using Use = std::function<void(std::vector<Entry>&)>;
-
-  explicit List(const std::string& path) : input_(path) {}
-
-  [[nodiscard]] std::string name() const { return input_.name().string(); }
-
-  /// Calls `use` with the trimmed lines, `batch` at a time. Its errors get their place in the file.
-  void read(std::size_t batch, const Use& use) {
-    std::vector<Entry> entries;
-    const auto hand_over = [&] {
-      try {
-        use(entries);
-      } catch (const runebook::TextError& error) {
-        refuse(entries.at(error.string().value()), error.offset(), error.cause());
-      }
-      entries.clear();
-    };
-    for_each_line_piece(input_, {}, [&](const LinePiece& piece) {
-      if (piece.is_first) entries.push_back({{}, piece.line, piece.offset});
-      Entry& entry = entries.back();
-      entry.token += piece.text;
-      const bool too_long = entry.token.size() > runebook::limits::token_bytes;
-      if (!piece.is_last && !too_long) return;
-      entry.trim();
-      check(entry, too_long);
-      if (entries.size() == batch) hand_over();
-    });
-    hand_over();
-  }
-
- private:
-  /// These are well-formed UTF-8, but mean that the file would be misread as a whole.
-  void check(const Entry& entry, bool too_long) const {
-    constexpr std::size_t nowhere = std::string::npos;
-    if (const std::size_t at = entry.token.find('\0'); at != nowhere) {
-      refuse(entry, at, "a NUL byte, as in UTF-16; save the file as UTF-8");
-    }
-    if (const std::size_t at = entry.token.find('\r'); at != nowhere) {
-      refuse(entry, at, "a carriage return inside a line; end lines with LF or CRLF");
-    }
-    if (too_long) {
-      refuse(entry, 0,
-             fmt::format("the line is longer than the limit of {} bytes for a token",
-                         runebook::limits::token_bytes));
-    }
-  }
-
-  [[noreturn]] void refuse(const Entry& entry, std::uint64_t at, const std::string& cause) const {
-    throw runebook::FileError(fmt::format("{}: line {}, byte offset {}: {}", name(), entry.line,
-                                          entry.offset + at, cause));
-  }
-
-  Input input_;
-};
-
 runebook::Composer composer_of(const Options& options) {
-  if (!options.config) {
-    return runebook::Composer(
-        {runebook::parse_fields(options.fields), load_settings(options.book).codebook,
-         options.unknown == "unk" ? runebook::Unknown::unk : runebook::Unknown::error});
+  if (options.config.empty()) {
+    return runebook::Composer({runebook::parse_fields(options.fields),
+                               load_settings(options.book).codebook,
+                               options.policies.applied_to({}).unknown});
   }
-  const std::string line = runebook::read_settings_file(*options.config);
+  const std::string line = runebook::read_settings_file(options.config);
   return runebook::naming_file(
-      *options.config, [&] { return runebook::Composer(runebook::WordConfig::parse(line)); });
+      options.config, [&] { return runebook::Composer(runebook::WordConfig::parse(line)); });
 }
 
 runebook::Vocabulary read_vocabulary(const Options& options) {
   runebook::Vocabulary vocabulary(composer_of(options));
-  List list(options.vocab);
-  // In one batch, so that the index is allocated once.
-  list.read(SIZE_MAX, [&](std::vector<Entry>& entries) {
-    std::erase_if(entries, [](const Entry& entry) { return entry.token.empty(); });
-    vocabulary.append(entries);
+  Input input(options.vocab);
+  input.naming_errors([&] {
+    // Repeated lines are dropped as they come, so that memory follows the distinct ones.
+    std::vector<Entry> entries;
+    {
+      std::unordered_set<std::string> seen = {""};
+      for_each_entry(input, [&](Entry entry) {
+        if (seen.insert(entry.token).second) entries.push_back(std::move(entry));
+      });
+    }
+    std::vector<double> counts = take_counts(entries, options.has_counts);
+    if (entries.empty()) throw runebook::FileError("the list holds no words");
+    counts.resize(entries.size());
+    naming_entries(entries, [&] { vocabulary.append(entries, counts); });
   });
-  if (vocabulary.size() == 0) throw runebook::FileError(list.name() + " holds no words");
   return vocabulary;
 }
 
 /// Every line has the same number of columns, so that the output reads as a table.
-void answer(List& queries, const runebook::Vocabulary& vocabulary,
+void answer(Input& queries, const runebook::Vocabulary& vocabulary,
             const runebook::SearchOptions& search, std::ostream& out) {
   const std::size_t k = std::min<std::size_t>(search.k, vocabulary.size());
-  const std::size_t batch = std::max<std::size_t>(1, std::min<std::size_t>(8192, (1U << 22) / k));
-  queries.read(batch, [&](const std::vector<Entry>& entries) {
+  const std::size_t batch = std::clamp<std::size_t>((1U << 22) / k, 1, 8192);
+  std::vector<Entry> entries;
+  const auto answer_batch = [&] {
     const auto answers = vocabulary.nearest_each(entries, search);
     for (std::size_t i = 0; i < entries.size(); ++i) {
       out << runebook::printable(entries[i].token);
@@ -164,37 +87,56 @@ void answer(List& queries, const runebook::Vocabulary& vocabulary,
       }
       out << std::string(2 * (k - answers[i].size()), '\t') << '\n';
     }
+    entries.clear();
+  };
+  for_each_entry(queries, [&](Entry entry) {
+    entries.push_back(std::move(entry));
+    if (entries.size() == batch) naming_entries(entries, answer_batch);
   });
+  naming_entries(entries, answer_batch);
+}
+
+/// The whole matrix would take four times the memory of the vocabulary, so it is written in pieces.
+void write_matrix(const runebook::Vocabulary& vocabulary, std::ostream& out) {
+  const std::size_t width = vocabulary.dimension();
+  NpyOutput file(out, runebook::ElementType::float32, width);
+  std::vector<float> cells(((1U << 18) / width + 1) * width);
+  for (std::span<const std::string> rest = vocabulary.symbols(); !rest.empty();) {
+    const std::size_t rows = vocabulary.composer().matrix_into(
+        rest.first(std::min(rest.size(), cells.size() / width)), cells);
+    file.append(std::span(cells).first(rows * width));
+    rest = rest.subspan(rows);
+  }
+  file.finish();
 }
 
 void run(const Options& options) {
-  const std::string queries_path = options.queries.value_or("-");
+  const std::string queries_path = options.queries.empty() ? "-" : options.queries;
   // Someone who only saves files should not be left waiting at a silent prompt.
-  const bool saves = options.matrix || options.save_vocab || options.save_config;
+  const bool saves = !(options.matrix + options.save_vocab + options.save_config).empty();
   const bool asks =
-      options.queries || !saves || (options.vocab != "-" && isatty(STDIN_FILENO) == 0);
-  const auto is_stdin = [](const std::string& path) { return path == "-" || path == "/dev/stdin"; };
+      !options.queries.empty() || !saves || (options.vocab != "-" && isatty(STDIN_FILENO) == 0);
+  const auto is_stdin = [](const std::string& path) {
+    return path == "-" || resolve(path).descriptor == STDIN_FILENO;
+  };
   if (asks && is_stdin(options.vocab) && is_stdin(queries_path)) {
     throw runebook::ConfigError("the vocabulary and the queries cannot both be standard input");
   }
   if (!(options.search.min_score >= -1 && options.search.min_score <= 1)) {
     throw runebook::ConfigError("--min-score is a cosine, from -1 to 1");
   }
-  Outputs outputs(
-      with_codebook_file({options.vocab, queries_path, options.config.value_or("")}, options.book));
+  Outputs outputs(with_codebook_file({options.vocab, queries_path, options.config}, options.book));
   // Every file is opened before the slow part, so that a wrong name fails at once.
-  const auto open = [&](const std::optional<std::string>& path) {
-    return path ? &outputs.open(*path) : nullptr;
-  };
+
   std::ostream* out = asks ? &outputs.open(options.output) : nullptr;
-  std::ostream* matrix = open(options.matrix);
-  std::ostream* symbols = open(options.save_vocab);
-  std::ostream* config = open(options.save_config);
-  List queries(queries_path);
+  std::ostream* matrix = outputs.open_if_named(options.matrix);
+  std::ostream* symbols = outputs.open_if_named(options.save_vocab);
+  std::ostream* config = outputs.open_if_named(options.save_config);
+  Input queries(queries_path);
 
   const runebook::Vocabulary vocabulary = read_vocabulary(options);
-  if (asks) answer(queries, vocabulary, options.search, *out);
-  if (matrix != nullptr) runebook::write_npy(*matrix, vocabulary.matrix());
+  if (asks) queries.naming_errors([&] { answer(queries, vocabulary, options.search, *out); });
+  if (matrix != nullptr) write_matrix(vocabulary, *matrix);
   if (symbols != nullptr) {
     for (const std::string& symbol : vocabulary.symbols()) *symbols << symbol << '\n';
   }
@@ -208,16 +150,21 @@ void add_words(CLI::App& app) {
   const auto options = std::make_shared<words::Options>();
   CLI::App& command =
       *app.add_subcommand("words", "Print the nearest word of a list to each query, and its score");
-  const auto add_file = [&](const char* name, auto& path, const char* help) {
-    return command.add_option(name, path, help)->type_name("FILE");
-  };
-  add_file("QUERIES", options->queries, "A query a line; standard input by default");
-  add_file("--vocab", options->vocab, "A word a line")->required();
-  add_file("-o,--output", options->output, "Where the answers go; standard output by default");
+
+  add_path(command, "QUERIES", options->queries, "A query a line; standard input by default");
+  add_path(command, "--vocab", options->vocab, "A word a line, with or without its count")
+      ->required();
+  add_choice(command, "--counts", options->has_counts,
+             "Whether the vocabulary has counts; by default, the list must make it plain");
+  add_real(command, "--count-weight", options->search.count_weight,
+           "Rank by the cosine plus this times ln(count) over the query's length")
+      ->capture_default_str();
+  add_path(command, "-o,--output", options->output,
+           "Where the answers go; standard output by default");
   add_count(command, "-k,--top", options->search.k, "How many words to print for each query", 1,
             UINT32_MAX);
-  command.add_option("--min-score", options->search.min_score,
-                     "Leave out words with a lower cosine");
+  add_real(command, "--min-score", options->search.min_score,
+           "Leave out words with a lower cosine");
   add_threads_option(command, options->search.threads);
   CLI::Option* fields =
       command
@@ -228,14 +175,14 @@ void add_words(CLI::App& app) {
   CLI::Option* book = add_codebook_option(command, options->book)
                           ->description("The characters' codes: a line, a preset or @FILE")
                           ->capture_default_str();
-  CLI::Option* unknown =
-      command.add_option("--unknown", options->unknown, "For a character that the codebook lacks")
-          ->check(CLI::IsMember({"error", "unk"}));
-  add_file("--config", options->config, "Use a saved configuration")
+  CLI::Option* unknown = options->policies.add_unknown_option(command);
+  add_path(command, "--config", options->config, "Use a saved configuration")
       ->excludes(fields, book, unknown);
-  add_file("--matrix", options->matrix, "Write the words' vectors as .npy, a float32 row each");
-  add_file("--save-vocab", options->save_vocab, "Write the word of each row of the matrix");
-  add_file("--save-config", options->save_config, "Write the configuration");
+  add_path(command, "--matrix", options->matrix,
+           "Write the words' vectors as .npy, a float32 row each");
+  add_path(command, "--save-vocab", options->save_vocab,
+           "Write the word of each row of the matrix");
+  add_path(command, "--save-config", options->save_config, "Write the configuration");
   command.callback([options] { words::run(*options); });
 }
 

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "runebook/codebook.hpp"
+#include "runebook/text/names.hpp"
 
 namespace runebook {
 
@@ -25,6 +26,9 @@ enum class Overflow {
   truncate,  ///< Its last characters are dropped. ETX stays.
   windows    ///< It becomes several sequences, each with its own STX and ETX.
 };
+
+template <>
+inline constexpr detail::Names<3> names_of<Overflow> = {"error", "truncate", "windows"};
 
 struct BatchOptions {
   Padding padding = Padding::right;
@@ -114,7 +118,7 @@ class BatchEncoder {
 
   /// The result lasts until the next call. A TextError names the string and the byte offset.
   template <TextList Texts = std::vector<std::string_view>>
-  Batch& encode(const Texts& texts) {
+  Batch& encode(const Texts& texts) & {
     batch_.lengths.clear();
     batch_.origins.clear();
     sources_.clear();
@@ -132,17 +136,25 @@ class BatchEncoder {
     return batch_;
   }
 
+  template <TextList Texts = std::vector<std::string_view>>
+  Batch encode(const Texts& texts) && {
+    return std::move(encode(texts));
+  }
+
  private:
   /// Reads a string to `characters_[at]`, notes its sequences, and returns how many ids to keep.
   std::size_t add(std::string_view text, std::size_t string, std::size_t at) {
-    const std::size_t needed = at + text.size() + utf8::window_bytes;
-    if (characters_.size() < needed) characters_.resize(needed + at);
-    std::size_t count = 0;
-    for (detail::TextReader reader(alphabet_, text, policy_); !reader.done();) {
-      count += reader.read(&characters_[at + count]);
-    }
     const BatchOptions& options = batch_.options;
     const std::size_t room = options.room();
+    const std::size_t wanted = options.overflow == Overflow::windows ? SIZE_MAX : room;
+    std::size_t count = 0;
+    detail::TextReader reader(alphabet_, text, policy_);
+    do {
+      const std::size_t needed = at + count + sizeof(detail::IdBlock) / sizeof(Id);
+      if (characters_.size() < needed) characters_.resize(needed);
+      count += reader.read(&characters_[at + count]);
+    } while (!reader.done() && count <= wanted);
+    if (!reader.done()) count += reader.count();  // What is cut off is checked, but not stored.
     if (count > room && options.overflow == Overflow::error) refuse_length(text, count);
     if (options.overflow == Overflow::truncate) count = std::min(count, room);
     for (std::size_t first = 0;; first += room - options.overlap) {
@@ -193,8 +205,7 @@ class BatchEncoder {
 template <TextList Texts = std::vector<std::string_view>>
 Batch encode_batch(const Codebook& book, const Texts& texts, const BatchOptions& options = {},
                    const EncodeOptions& policy = {}) {
-  BatchEncoder encoder(book, options, policy);
-  return std::move(encoder.encode(texts));
+  return BatchEncoder(book, options, policy).encode(texts);
 }
 
 /// The strings of rows that are laid out like `batch`. Windows are joined again.

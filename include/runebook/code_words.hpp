@@ -24,24 +24,25 @@ struct RowCheck {
 /// Checks rows of zeros and ones: dense, sparse, `Packed` or `Indices`.
 template <RowInput Input>
 std::vector<RowCheck> check_rows(const Codebook& book, const Input& input) {
-  const auto reader = detail::reader_for(book.code(), input);
-  static_assert(decltype(reader)::metric == detail::Metric::cosine,
-                "binarize the output of a head first");
+  static_assert(
+      !requires { input.head; }, "binarize the output of a head first");
+  const auto cells = detail::cells_of(input, detail::widths_of(book.code()));
+  detail::RowReader reader(book.code(), cells);
   std::uint32_t least_weight = 0;
   for (const Block& block : book.blocks()) least_weight += block.min_ones;
   const std::vector<Id> ids = book.decode_ids(input);
-  std::vector<float> scratch(book.dimension());
+
   std::vector<RowCheck> checks;
-  book.rows().cache.for_each<Column>(ids, true, [&](const Column* cells) {
+  book.rows().cache.for_each<Column>(ids, true, [&](const Column* ones) {
     const std::size_t row = checks.size();
-    const float* values = reader.read(row, scratch.data()).values;
-    if (values == nullptr) return checks.push_back({Verdict::code_word, marker::pad, 0});
+    const detail::Scores values = reader.read(row).scores;
+    if (values.empty()) return checks.push_back({Verdict::code_word, marker::pad, 0});
     std::uint32_t weight = 0;
-    for (std::size_t c = 0; c < book.dimension(); ++c) {
+    for (Column c = 0; c < book.dimension(); ++c) {
       if (values[c] != 0 && values[c] != 1) detail::refuse_cell(row, c, "neither 0 nor 1");
       weight += values[c] != 0 ? 1 : 0;
     }
-    const detail::Record nearest(cells);
+    const detail::Record nearest(ones);
     const auto shared = static_cast<std::uint32_t>(detail::dot(nearest, values));
     const std::uint32_t corrected = weight + nearest.weight() - 2 * shared;
     Verdict verdict = corrected == 0 ? Verdict::code_word : Verdict::not_a_member;

@@ -37,7 +37,8 @@ class Codebook {
   Codebook(const Codebook&) = default;
   Codebook& operator=(const Codebook&) = default;
 
-  [[nodiscard]] const Alphabet& alphabet() const { return code().alphabet(); }
+  [[nodiscard]] const Alphabet& alphabet() const& { return code().alphabet(); }
+  [[nodiscard]] Alphabet alphabet() const&& { return alphabet(); }
   /// The number of ids, markers included.
   [[nodiscard]] Id size() const { return alphabet().size(); }
   [[nodiscard]] Id capacity() const { return alphabet().capacity(); }
@@ -47,7 +48,8 @@ class Codebook {
   [[nodiscard]] std::uint32_t max_weight() const { return code().max_weight(); }
   /// The width of `bits`.
   [[nodiscard]] std::size_t packed_bytes() const { return code().packed_bytes(); }
-  [[nodiscard]] const std::vector<Block>& blocks() const { return code().blocks(); }
+  [[nodiscard]] const std::vector<Block>& blocks() const& { return code().blocks(); }
+  [[nodiscard]] std::vector<Block> blocks() const&& { return blocks(); }
 
   [[nodiscard]] Id char2int(char32_t c) const { return alphabet().char2int(c); }
   [[nodiscard]] char32_t int2char(Id id) const { return alphabet().int2char(id); }
@@ -158,6 +160,21 @@ class Codebook {
     return detail::encode_csr(*rows_, source, arrays, options);
   }
 
+  /// Calls `visit(columns)` with the ascending columns of each row's ones, as a span that lasts
+  /// for that call. It runs on the calling thread. If the input is bad, it throws before any call.
+  template <std::invocable<std::span<const Column>> Visit>
+  void for_each_row(const Source& source, Visit&& visit, EncodeOptions options = {}) const {
+    options.threads = 1;
+    const detail::Job job(alphabet(), source, options, 1);
+    detail::Job::Piece piece(job, 0);
+    for (std::span<const Id> ids = piece.next(); !ids.empty(); ids = piece.next()) {
+      rows_->cache.for_each<Column>(ids, job.ids_repeat(), [&](const Column* cells) {
+        const detail::Record ones(cells);
+        visit(std::span(ones.begin(), ones.end()));
+      });
+    }
+  }
+
   /// For each row, the id other than PAD with the highest cosine similarity, the lowest on a tie;
   /// PAD for exact zeros. For `Logits` and `Probabilities`, the most probable id. Always exact.
   template <Decodable Input>
@@ -186,6 +203,12 @@ class Codebook {
       detail::append_text(alphabet(), own, options.show_markers, texts.back());
     });
     return texts;
+  }
+
+  /// Appends the text of `ids`, for output that is put together piece by piece.
+  void append_text(std::span<const Id> ids, std::string& text, bool show_markers = false) const {
+    detail::check_ids(alphabet(), ids);
+    detail::append_text(alphabet(), ids, show_markers, text);
   }
 
   /// The `k` best ids of each row with their scores; fewer if there are not so many to choose from.

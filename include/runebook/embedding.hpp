@@ -12,6 +12,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -22,8 +23,37 @@ namespace runebook {
 
 namespace detail {
 
+/// A row of weights for each column of the code. The stride may be zero or negative.
 template <class Scalar>
-using ConstRows = Eigen::Ref<const Matrix<Scalar>, 0, Eigen::OuterStride<>>;
+struct WeightRows {
+  const Scalar* data;
+  std::ptrdiff_t stride;
+  std::size_t width;
+
+  [[nodiscard]] const Scalar* row(Column column) const { return data + column * stride; }
+};
+
+/// What sums of `Scalar` are kept in. In bfloat16, adding 1 to 256 would leave 256.
+template <class Scalar>
+using SumOf = std::conditional_t<std::is_arithmetic_v<Scalar>, Scalar, float>;
+/// The same for sums over a whole text, which can have more terms than a float can count.
+template <class Scalar>
+using LongSumOf = std::conditional_t<std::is_same_v<SumOf<Scalar>, float>, double, Scalar>;
+
+template <class Sum, class Term>
+void add_row(const Term* terms, std::size_t width, Sum* sums) {
+  simd::dispatch([=](auto) RUNEBOOK_INLINE {
+    constexpr std::size_t group = 8;  // Compilers vectorise loops of a fixed length at -O2.
+    std::size_t c = 0;
+    for (; c + group <= width; c += group) {
+      std::array<Sum, group> some;
+      for (std::size_t i = 0; i < group; ++i)
+        some[i] = sums[c + i] + static_cast<Sum>(terms[c + i]);
+      std::memcpy(sums + c, some.data(), sizeof some);
+    }
+    for (; c < width; ++c) sums[c] += static_cast<Sum>(terms[c]);
+  });
+}
 
 /// A row of numbers for each id that was seen lately. Text repeats few characters, so the work
 /// that depends on the code is done once for each of them and not for every occurrence.
@@ -39,13 +69,14 @@ class RowMemo {
   RowMemo(std::size_t rows, std::size_t width, bool pooled)
       : entries_(std::bit_ceil(std::clamp<std::size_t>(
             std::min(rows, most_bytes / (width * sizeof(Scalar))), 1, 8192))),
-        pool_(new_matrix<Scalar>(pooled ? entries_.size() : 0, width)) {}
+        width_(width),
+        pool_(new Scalar[pooled ? entries_.size() * width : 0]) {}
 
   /// The entry for `id`. It may hold another id, or none.
   Entry& at(Id id) { return entries_[id & (entries_.size() - 1)]; }
 
   Scalar* pooled_row(Entry& entry) {
-    return entry.row != nullptr ? entry.row : pool_.row(used_++).data();
+    return entry.row != nullptr ? entry.row : &pool_[width_ * used_++];
   }
 
   [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
@@ -54,22 +85,21 @@ class RowMemo {
   static constexpr std::size_t most_bytes = std::size_t{2} << 20;
 
   std::vector<Entry> entries_;
-  Matrix<Scalar> pool_;
-  Eigen::Index used_ = 0;
+  std::size_t width_;
+  std::unique_ptr<Scalar[]> pool_;
+  std::size_t used_ = 0;
 };
 
 /// Sums `Registers` registers' worth of columns at a time, as far as they reach. Returns how far.
 template <class Set, std::size_t Registers>
-RUNEBOOK_INLINE inline std::size_t sum_columns(Record ones, const float* weights,
-                                               std::size_t stride, std::size_t first,
-                                               std::size_t width, float* out) {
+RUNEBOOK_INLINE inline std::size_t sum_columns(Record ones, const WeightRows<float> weights,
+                                               std::size_t first, float* out) {
   constexpr std::size_t lanes = Set::Sums::lanes;
-  for (; first + Registers * lanes <= width; first += Registers * lanes) {
+  for (; first + Registers * lanes <= weights.width; first += Registers * lanes) {
     std::array<typename Set::Sums, Registers> sums;
     for (const Column one : ones) {
       RUNEBOOK_UNROLL
-      for (std::size_t r = 0; r < Registers; ++r)
-        sums[r].add(weights + one * stride + first + r * lanes);
+      for (std::size_t r = 0; r < Registers; ++r) sums[r].add(weights.row(one) + first + r * lanes);
     }
     RUNEBOOK_UNROLL
     for (std::size_t r = 0; r < Registers; ++r) sums[r].store(out + first + r * lanes);
@@ -79,25 +109,25 @@ RUNEBOOK_INLINE inline std::size_t sum_columns(Record ones, const float* weights
 
 /// Always adds in the order of the ones, so every instruction set gives the same bits.
 template <class Scalar>
-void sum_rows(Record ones, const ConstRows<Scalar>& weights, Scalar* out) {
-  Eigen::Index done = 0;
+void sum_rows(Record ones, WeightRows<Scalar> weights, Scalar* out) {
+  std::size_t done = 0;
   if constexpr (std::is_same_v<Scalar, float>) {
-    done = static_cast<Eigen::Index>(simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
-      const auto stride = static_cast<std::size_t>(weights.outerStride());
-      const auto width = static_cast<std::size_t>(weights.cols());
-      const std::size_t wide = sum_columns<Set, 4>(ones, weights.data(), stride, 0, width, out);
-      return sum_columns<Set, 1>(ones, weights.data(), stride, wide, width, out);
-    }));
+    done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+      return sum_columns<Set, 1>(ones, weights, sum_columns<Set, 4>(ones, weights, 0, out), out);
+    });
   }
-  if (done == weights.cols()) return;
-  auto rest = Eigen::RowVectorX<Scalar>::Map(out + done, weights.cols() - done);
-  rest.setZero();
-  for (const Column one : ones) rest += weights.row(one).tail(rest.size());
+  constexpr std::size_t group = 64;
+  for (; done < weights.width; done += group) {
+    const std::size_t count = std::min(group, weights.width - done);
+    std::array<SumOf<Scalar>, group> sums{};
+    for (const Column one : ones) add_row(weights.row(one) + done, count, sums.data());
+    for (std::size_t c = 0; c < count; ++c) out[done + c] = static_cast<Scalar>(sums[c]);
+  }
 }
 
 template <class Scalar>
-RUNEBOOK_NOINLINE void embed_one(const Codebook& book, Id id, bool keep,
-                                 const ConstRows<Scalar>& weights, Scalar* out) {
+RUNEBOOK_NOINLINE void embed_one(const Codebook& book, Id id, bool keep, WeightRows<Scalar> weights,
+                                 Scalar* out) {
   book.rows().cache.for_each<Column>(
       {&id, 1}, keep, [&](const Column* cells) { sum_rows<Scalar>(Record(cells), weights, out); });
 }
@@ -120,7 +150,7 @@ RUNEBOOK_INLINE inline void copy_row(const void* row, std::size_t bytes, void* o
 }
 
 template <class Scalar>
-void write_embedding(const Codebook& book, const Job& job, const ConstRows<Scalar>& weights,
+void write_embedding(const Codebook& book, const Job& job, WeightRows<Scalar> weights,
                      const RowBuffer<Scalar>& out, bool new_memory) {
   const std::size_t row_bytes = out.columns * sizeof(Scalar);
   const bool stream = worth_streaming(job.rows() * row_bytes, new_memory);
@@ -146,6 +176,22 @@ void write_embedding(const Codebook& book, const Job& job, const ConstRows<Scala
   });
 }
 
+/// Copies the weights first if the cells of a row lie apart.
+template <class Derived, class Scalar = typename Derived::Scalar>
+void write_embedding(const Codebook& book, const Job& job,
+                     const Eigen::MatrixBase<Derived>& weights, const RowBuffer<Scalar>& out,
+                     bool new_memory) {
+  const StridedRows rows(weights);
+  WeightRows<Scalar> view{rows.first_cell(0), rows.row_step(), rows.columns()};
+  Matrix<Scalar> copy;
+  if (!rows.contiguous()) {
+    copy = new_matrix<Scalar>(rows.rows(), view.width);
+    for (std::size_t i = 0; i < rows.rows(); ++i) rows.row(i, copy.data() + i * view.width);
+    view = {copy.data(), copy.cols(), view.width};
+  }
+  write_embedding(book, job, view, out, new_memory);
+}
+
 /// The number of columns of `weights`, once they are known to suit the codebook.
 template <class Derived>
 std::size_t embedding_width(const Codebook& book, const Eigen::MatrixBase<Derived>& weights) {
@@ -167,7 +213,7 @@ Matrix<typename Derived::Scalar> embed(const Codebook& book, const Source& sourc
   const std::size_t width = detail::embedding_width(book, weights);
   const detail::Job job(book.alphabet(), source, options, width * sizeof(Scalar));
   Matrix<Scalar> result = detail::new_matrix<Scalar>(job.rows(), width);
-  detail::write_embedding<Scalar>(book, job, weights, detail::rows_of(result, width), true);
+  detail::write_embedding(book, job, weights, detail::rows_of(result, width), true);
   return result;
 }
 
@@ -180,7 +226,7 @@ std::size_t embed_into(const Codebook& book, const Source& source,
   const auto out = detail::rows_of(buffer, detail::embedding_width(book, weights));
   const detail::Job job(book.alphabet(), source, options, out.columns * sizeof(Scalar));
   out.require(job.rows());
-  detail::write_embedding<Scalar>(book, job, weights, out, false);
+  detail::write_embedding(book, job, weights, out, false);
   if (options.pad) out.fill_from(job.rows(), Scalar{0});
   return job.rows();
 }
@@ -193,40 +239,45 @@ Matrix<typename Derived::Scalar> embedding_gradient(
     EncodeOptions options = {}) {
   using Scalar = typename Derived::Scalar;
   options.threads = 1;
-  const detail::ConstRows<Scalar> rows(output_gradient);
+  using Sum = detail::LongSumOf<Scalar>;
+  const detail::StridedRows rows(output_gradient);
   const detail::Job job(book.alphabet(), source, options, 1);
-  if (static_cast<std::size_t>(rows.rows()) != job.rows() || rows.cols() == 0) {
+  const std::size_t width = rows.columns();
+  if (rows.rows() != job.rows() || width == 0) {
     detail::fail<SizeError>("the gradient is {} x {}, but needs a row for each of {} characters",
-                            rows.rows(), rows.cols(), job.rows());
+                            rows.rows(), width, job.rows());
   }
-  const auto width = static_cast<std::size_t>(rows.cols());
-  Matrix<Scalar> gradient = detail::new_matrix<Scalar>(book.dimension(), width);
-  gradient.setZero();
-  detail::RowMemo<Scalar> memo(job.rows(), width, true);
-  const auto sum_of = [&](const auto& entry) {
-    return Eigen::RowVectorX<Scalar>::Map(entry.row, rows.cols());
-  };
+  std::vector<Sum> sums;
+  detail::reserve(sums, book.dimension(), width);
+  sums.resize(book.dimension() * width);
+  std::vector<Scalar> scratch(width);
+  detail::RowMemo<Sum> memo(job.rows(), width, true);
   const auto spread = [&](const auto& entry) {
     if (entry.id == no_id) return;
     book.rows().cache.for_each<Column>({&entry.id, 1}, job.ids_repeat(), [&](const Column* cells) {
-      for (const Column one : detail::Record(cells)) gradient.row(one) += sum_of(entry);
+      for (const Column one : detail::Record(cells))
+        detail::add_row(entry.row, width, &sums[one * width]);
     });
   };
   job.run([&](detail::Job::Piece& piece) {
-    Eigen::Index row = 0;
+    std::size_t row = 0;
     detail::for_each_run(piece, detail::block_ids, [&](std::span<const Id> ids) {
       for (const Id id : ids) {
         auto& entry = memo.at(id);
         if (entry.id != id) {
           spread(entry);
           entry = {id, memo.pooled_row(entry)};
-          sum_of(entry).setZero();
+          std::fill_n(entry.row, width, Sum{0});
         }
-        sum_of(entry) += rows.row(row++);
+        detail::add_row(rows.row(row++, scratch.data()), width, entry.row);
       }
     });
   });
   for (const auto& entry : memo.entries()) spread(entry);
+  Matrix<Scalar> gradient = detail::new_matrix<Scalar>(book.dimension(), width);
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    gradient.data()[i] = static_cast<Scalar>(static_cast<detail::SumOf<Scalar>>(sums[i]));
+  }
   return gradient;
 }
 

@@ -30,19 +30,23 @@ inline constexpr std::int64_t ignore_index = -100;
 /// The probabilities that a head gives its columns.
 template <class M>
 Matrix<float> probabilities(const Codebook& book, const Logits<M>& logits) {
-  const auto reader = detail::reader_for(book.code(), logits);
-  Matrix<float> result = detail::new_matrix<float>(reader.rows(), book.dimension());
-  for (std::size_t row = 0; row < reader.rows(); ++row) {
-    float* values = result.data() + row * book.dimension();
-    reader.read_checked(row, values);
+  const auto cells = detail::cells_of(logits, detail::widths_of(book.code()));
+  detail::RowReader reader(book.code(), cells);
+  Matrix<float> result = detail::new_matrix<float>(cells.rows, book.dimension());
+  float* out = result.data();
+  for (std::size_t row = 0; row < cells.rows; ++row) {
+    const double unit = reader.read_output(row);
     for (const Block& block : book.blocks()) {
-      Eigen::Map<Eigen::ArrayXf> x(values + block.offset, block.width);
+      const std::span<double> values(reader.doubles() + block.offset, block.width);
       if (logits.head == Head::sigmoid || block.is_free()) {
-        x = 1 / (1 + (-x).min(80.0F).exp());
+        for (double& value : values) {
+          const double tail = detail::relative_weight(-std::abs(value), unit);
+          value = (value > 0 ? 1 : tail) / (1 + tail);
+        }
       } else {
-        x = (x - x.maxCoeff()).max(-80.0F).exp();
-        x /= x.sum();
+        detail::softmax(values, unit);
       }
+      for (const double value : values) *out++ = static_cast<float>(value);
     }
   }
   return result;
@@ -96,15 +100,15 @@ inline Matrix<std::int64_t> targets(const Codebook& book, const Source& source,
 /// is left empty if the most probable id lacks it. The result need not be a code word.
 template <HeadOutput Output>
 Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
-  const auto reader = detail::reader_for(book.code(), output);
+  const auto input = detail::cells_of(output, detail::widths_of(book.code()));
+  detail::RowReader reader(book.code(), input);
   const bool has_absences = std::any_of(book.blocks().begin(), book.blocks().end(),
                                         [](const Block& block) { return block.may_be_absent(); });
-  Matrix<std::uint8_t> rows = book.dense<std::uint8_t>(
-      has_absences ? book.decode_ids(output) : std::vector<Id>(reader.rows()));
-  std::vector<float> scores(book.dimension());
+  Matrix<std::uint8_t> rows = book.dense<std::uint8_t>(has_absences ? book.decode_ids(output)
+                                                                    : std::vector<Id>(input.rows));
   std::vector<detail::ColumnValue> top(book.max_weight() + 1);
-  for (std::size_t row = 0; row < reader.rows(); ++row) {
-    reader.read(row, scores.data());
+  for (std::size_t row = 0; row < input.rows; ++row) {
+    const double* scores = reader.read(row).scores.doubles;
     std::uint8_t* out = rows.data() + row * book.dimension();
     for (const Block& block : book.blocks()) {
       const std::span<std::uint8_t> cells(out + block.offset, block.width);
@@ -113,7 +117,7 @@ Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
         cells[c] = block.is_free() && scores[block.offset + c] > 0 ? 1 : 0;
       }
       if (block.is_free()) continue;
-      detail::top_columns(scores.data(), block.offset, block.width, block.max_ones, top.data());
+      detail::top_columns(scores, block.offset, block.width, block.max_ones, top.data());
       for (std::uint32_t i = 0; i < block.max_ones; ++i) out[top[i].column] = 1;
     }
   }
@@ -125,18 +129,18 @@ Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
 template <HeadOutput Output>
 std::vector<double> log_probabilities(const Codebook& book, const Output& output,
                                       std::span<const Id> ids) {
-  const auto reader = detail::reader_for(book.code(), output);
-  if (ids.size() != reader.rows()) {
-    detail::fail<SizeError>("there are {} ids for {} rows", ids.size(), reader.rows());
+  const auto cells = detail::cells_of(output, detail::widths_of(book.code()));
+  detail::RowReader reader(book.code(), cells);
+  if (ids.size() != cells.rows) {
+    detail::fail<SizeError>("there are {} ids for {} rows", ids.size(), cells.rows);
   }
   detail::check_ids(book.alphabet(), ids);
-  std::vector<float> scores(book.dimension());
   std::vector<double> result;
-  book.rows().cache.for_each<Column>(ids, true, [&](const Column* cells) {
+  book.rows().cache.for_each<Column>(ids, true, [&](const Column* ones) {
     const std::size_t row = result.size();
     if (ids[row] == marker::pad) return result.push_back(0);
-    const detail::RowView view = reader.read(row, scores.data());
-    result.push_back(view.constant + detail::dot(detail::Record(cells), view.values));
+    const detail::RowView view = reader.read(row, true);
+    result.push_back(detail::log_probability(detail::dot(detail::Record(ones), view.scores), view));
   });
   return result;
 }
@@ -152,17 +156,19 @@ struct SampleOptions {
 template <HeadOutput Output>
 std::vector<Id> sample(const Codebook& book, const Output& output, Random& random,
                        const SampleOptions& options = {}) {
-  if (!(options.temperature > 0) || std::isinf(options.temperature)) {
+  if (!detail::is_positive(options.temperature)) {
     detail::fail<ConfigError>("the temperature must be positive and finite, not {}",
                               options.temperature);
   }
-  const auto reader = detail::reader_for(book.code(), output);
+  const auto cells = detail::cells_of(output, detail::widths_of(book.code()));
+  detail::RowReader reader(book.code(), cells);
   const detail::Candidates candidates(book.code(), options.allowed);
-  detail::IdSampler sampler(book.code(), candidates, options.temperature);
-  std::vector<float> scores(book.dimension());
-  std::vector<Id> ids(reader.rows());
+  detail::IdSampler sampler(book.code(), candidates);
+  std::vector<Id> ids(cells.rows);
   for (std::size_t row = 0; row < ids.size(); ++row) {
-    ids[row] = sampler.draw(reader.read(row, scores.data()).values, random);
+    const detail::RowView view = reader.read(row);
+    ids[row] = sampler.draw(view.scores.doubles, options.temperature * view.unit, random);
+    if (ids[row] == no_id) detail::refuse_masked(row);
   }
   return ids;
 }

@@ -19,7 +19,7 @@ namespace runebook {
 /// batch change nothing. Use a new seed for each epoch.
 inline std::vector<std::int64_t> mask_characters(Batch& batch, double probability,
                                                  std::uint64_t seed) {
-  if (!(probability >= 0 && probability <= 1)) {
+  if (!detail::is_within(probability, 0, 1)) {
     detail::fail<ConfigError>("the probability of masking must be from 0 to 1, not {}",
                               probability);
   }

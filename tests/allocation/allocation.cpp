@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "runebook/batch.hpp"
 #include "runebook/make_codebook.hpp"
 #include "support/samples.hpp"
 
@@ -53,4 +54,16 @@ TEST_CASE("the into forms allocate nothing, not even on a codebook's first use")
     CHECK(asked == 0);
     CHECK(rows == 5 * 20000);
   }
+}
+
+TEST_CASE("a truncated batch takes memory for its result, and still checks the whole text") {
+  using namespace runebook;
+  const Codebook book = make_codebook();
+  std::string text(4'000'000, 'a');
+  const BatchOptions options{.max_length = 8, .overflow = Overflow::truncate};
+  const std::size_t before = bytes_asked;
+  CHECK(encode_batch(book, {text}, options).ids == std::vector<Id>(8, 'a'));
+  CHECK(bytes_asked - before < 100'000);
+  text.back() = '\xFF';
+  CHECK_THROWS_WITH(encode_batch(book, {text}, options), support::says("offset 3999999"));
 }

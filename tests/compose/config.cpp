@@ -21,10 +21,18 @@ TEST_CASE("a saved configuration gives the same vectors") {
   CHECK(runebook::Composer(loaded).matrix(tokens) == runebook::Composer(config).matrix(tokens));
 }
 
-TEST_CASE("another Unicode version is refused, unless it is left out") {
-  CHECK_THROWS_WITH(WordConfig::parse("words:1;unicode=4.1.0;fields=sum;characters=coprime-4"),
-                    says("'4.1.0'") && says(std::string(runebook::unicode_version())));
-  CHECK(WordConfig::parse("words:1;fields=sum;characters=coprime-4").fields.size() == 1);
+TEST_CASE("a configuration opens under any Unicode version") {
+  const auto under = [](const std::string& version) {
+    return runebook::Composer(
+        WordConfig::parse("# A note.\nwords:1;" + version + "fields=sum;characters=coprime-4"));
+  };
+  const std::string unassigned = "é\U000D0000";
+  CHECK(under("unicode=4.1.0;").vector(unassigned) == under("").vector(unassigned));
+  const runebook::Composer newer = under("unicode=100.0.0;");
+  CHECK(newer.vector("Élan\uFFFF") == under("").vector("Élan\uFFFF"));
+  CHECK_THROWS_WITH(newer.vector(unassigned), says("byte offset 2") && says("lacks U+D0000"));
+  CHECK_THAT(newer.config().line(), says("unicode=100.0.0"));
+  CHECK_THROWS_AS(under("unicode=new;"), runebook::ConfigError);
 }
 
 TEST_CASE("a bad saved form names its fault") {

@@ -64,7 +64,12 @@ TEST_CASE("appending leaves old rows alone, and equals building at once") {
   for (std::size_t i = 70; i < 140; ++i) grown.append(tokens[i]);
   grown.append(tokens);
   grown.append(grown.symbols());
-  CHECK(grown.matrix().topRows(before.rows()) == before);
+  // `matrix()` composes its rows anew, so only a search shows what the index holds.
+  const Answers found = grown.decode(before);
+  for (Eigen::Index id = 0; id < before.rows(); ++id) {
+    REQUIRE(found[id].at(0).score == 1);
+    REQUIRE(found[id][0].id <= id);
+  }
   const auto queries = support::random_tokens(50, 5);
   CHECK(grown.nearest_each(queries, {3}) == Vocabulary(tokens).nearest_each(queries, {3}));
 }
@@ -151,6 +156,11 @@ TEST_CASE("any Eigen expression decodes") {
   const Vocabulary words{"one", "two", "three"};
   const Eigen::MatrixXf by_columns = words.matrix();
   CHECK(words.decode(by_columns) == Answers{{{0, 1}}, {{1, 1}}, {{2, 1}}});
+  Rows rows = words.matrix();
+  Eigen::Map<Rows, 0, Eigen::OuterStride<>> broadcast(rows.data(), 2, 768, Eigen::OuterStride<>(0));
+  CHECK(words.decode(broadcast) == Answers{{{0, 1}}, {{0, 1}}});
+  CHECK_THROWS_AS(words.composer().matrix_into(std::array{"a", "b"}, broadcast),
+                  runebook::SizeError);
   CHECK(words.decode(by_columns.row(1)) == Answers{{{1, 1}}});
   CHECK(words.decode(3 * by_columns.cast<double>().bottomRows(1)) == Answers{{{2, 1}}});
 }

@@ -52,6 +52,7 @@ TEST_CASE("bad rows are errors that name the row") {
   CHECK_THROWS_WITH(book.decode(x), "row 2: column 18 is NaN");
   x(1, 0) = -std::numeric_limits<float>::infinity();
   CHECK_THROWS_WITH(book.decode(x), "row 1: column 0 is infinite");
+  x(1, 0) = std::numeric_limits<float>::infinity();
   CHECK_THROWS_WITH(book.decode(Logits{x}), "row 1: column 0 is infinite");
   CHECK_THROWS_WITH(book.decode(Matrix<float>(2, 18)), says("18 columns"));
   CHECK_THROWS_WITH(book.decode(std::vector<Id>{97, 135}), says("row 1: the id 135"));

@@ -48,4 +48,18 @@ TEST_CASE("an embedding fills and pads the caller's memory, and checks shapes") 
   CHECK_THROWS_WITH(embedding_gradient(book, "ab", out), support::says("each of 2 characters"));
 }
 
+TEST_CASE("sums are kept wider than their terms") {
+  using Eigen::bfloat16;
+  const Codebook book = make_codebook("coprime-1");
+  const auto gradient =
+      embedding_gradient(book, std::string(5000, 'a'), Matrix<bfloat16>::Ones(5000, 2));
+  CHECK(gradient(1, 0) == bfloat16(5000));
+  Matrix<float> upstream = Matrix<float>::Ones(1001, 1);
+  upstream(0) = 0x1p24F;
+  CHECK(embedding_gradient(book, std::string(1001, 'a'), upstream)(1) == 0x1p24F + 1000);
+  Matrix<bfloat16> weights = Matrix<bfloat16>::Ones(19, 1);
+  weights(1) = bfloat16(256);
+  CHECK(embed(book, "a", weights)(0) == bfloat16(258));
+}
+
 }  // namespace embedding

@@ -1,6 +1,6 @@
 #include <string>
 
-#include "runebook/io/settings.hpp"
+#include "runebook/io/description.hpp"
 #include "runebook/runebook.hpp"
 #include "support/catch.hpp"
 
@@ -51,6 +51,25 @@ TEST_CASE("settings that were changed or cut are refused") {
   CHECK_THROWS_WITH(parse_settings(with("multiple=8", "multiple=0")), says("multiple"));
   CHECK_THROWS_WITH(parse_settings("\n"), says("'codebook' is missing"));
   CHECK_THROWS_WITH(load_settings("no such file"), says("cannot read no such file"));
+}
+
+TEST_CASE("comments and other line ends do no harm") {
+  CHECK(to_text(parse_settings("# A note.\r" + with("\nstx=", "\r  # Another.\rstx="))) == stored);
+}
+
+TEST_CASE("a description saves and opens, also as settings") {
+  const Description saved{
+      parse_settings(stored), Form::bits, Records::jsonl, "\"é\\\n\1", "0/2", {7, 57}, {2}};
+  const std::string json = to_json(saved);
+  CHECK_THAT(json, says(R"("key": "\"é\\\n\u0001")") && says(R"("shape": [7, 57])") &&
+                       says(R"("stx": true)"));
+  CHECK(to_json(parse_description(json)) == json);
+  CHECK(to_text(parse_settings(json)) == stored);
+  CHECK(parse_description(R"({"codebook":"utf8:1\/segment","key":"\ud83d\ude00"})").key == "😀");
+  CHECK_THROWS_WITH(parse_settings(json.substr(0, 30)), says("closing quote"));
+  CHECK_THROWS_WITH(parse_settings(R"({"codebook": {}})"), says("offset 13"));
+  CHECK_THROWS_WITH(parse_description(R"({"codebook": "rs-1", "as": "png"})"),
+                    says("cannot be 'png'"));
 }
 
 }  // namespace settings

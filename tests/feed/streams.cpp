@@ -56,4 +56,22 @@ TEST_CASE("chunks cut anywhere give the ids and the errors of one call") {
   }
 }
 
+TEST_CASE("a stream gets the markers and the truncation of a batch") {
+  const Codebook book = make_codebook();
+  const BatchOptions options{
+      .max_length = 5, .overflow = Overflow::truncate, .stx = true, .etx = true};
+  StreamEncoder stream(book, {}, 0, options);
+  for (const std::string text : {"añ中😀z", "", "é"}) {
+    std::vector<Id> ids;
+    const auto keep = [&](std::span<const Id> more) {
+      ids.insert(ids.end(), more.begin(), more.end());
+    };
+    for (const char byte : text) keep(stream.feed(std::string(1, byte)));
+    keep(stream.finish());
+    CHECK(ids == encode_batch(book, {text}, options).ids);
+  }
+  CHECK_THROWS_WITH(StreamEncoder(book, {}, 10, {.max_length = 2}).feed("añb"),
+                    support::says("offset 13"));
+}
+
 }  // namespace streams

@@ -61,6 +61,12 @@ class Sources(ConsumerCase):
             cmake += f"target_precompile_headers(alone{i} PRIVATE <{shared}>)\n" if shared else ""
         self.build(cmake, sources)
 
+    def test_the_macros_of_qt_and_windows_do_no_harm(self):
+        macros = "slots signals emit foreach forever far near small interface pascal IN OUT"
+        source = "".join(f"#define {name} @\n" for name in macros.split())
+        source += "".join(f"#include <runebook/{header}>\n" for header in HEADERS)
+        self.build(USE + "add_library(all OBJECT all.cpp)", {"all.cpp": source})
+
     def test_includes_run_one_way(self):
         for header in HEADERS:
             for used in re.findall(r'#include "runebook/(.*)"', (INCLUDE / header).read_text()):

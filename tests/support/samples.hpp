@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <set>
 #include <string>
 
 #include "runebook/base/random.hpp"
@@ -13,12 +14,21 @@
 
 namespace support {
 
+/// Says once in each run that this processor lacks an instruction set.
+inline void report_skipped(std::string_view isa) {
+  static std::set<std::string_view> reported;
+  if (reported.insert(isa).second) WARN("not tested, since this processor lacks it: " << isa);
+}
+
 template <class Check>
 void on_every_isa(const Check& check) {
   using runebook::simd::Isa;
   const Isa before = runebook::simd::active_isa();
   for (const Isa isa : {Isa::portable, Isa::avx2, Isa::avx512}) {
-    if (runebook::simd::limit_isa(isa) != isa) continue;
+    if (runebook::simd::limit_isa(isa) != isa) {
+      report_skipped(runebook::simd::isa_names[static_cast<std::size_t>(isa)]);
+      continue;
+    }
     INFO("instruction set " << runebook::simd::isa_names[static_cast<std::size_t>(isa)]);
     check();
   }

@@ -1,6 +1,7 @@
 """Runs the built tool in a scratch folder."""
 
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -11,6 +12,11 @@ TOOL = BIN / "runebook"
 ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT / "tests" / "data"
 SANITIZED = b"__asan_init" in TOOL.read_bytes()  # Such a build reserves terabytes of addresses.
+
+
+def cap_memory():
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
 
 
 class ToolCase(unittest.TestCase):

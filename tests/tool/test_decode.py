@@ -1,19 +1,13 @@
 """decode, on arrays that NumPy wrote."""
 
 import io
-import resource
 import unittest
 
 import numpy as np
-from harness import SANITIZED, ToolCase
+from harness import DATA, SANITIZED, ToolCase, cap_memory
 
 TEXT = "añ中😀"
 BOOK = ("-c", "rs-4")
-
-
-def cap_memory():
-    if not SANITIZED:
-        resource.setrlimit(resource.RLIMIT_AS, (200 << 20, 200 << 20))
 
 
 class Decode(ToolCase):
@@ -85,7 +79,9 @@ class Decode(ToolCase):
         )
 
     def test_an_extended_codebook_is_used(self):
-        self.run_tool("encode", "-c", "chars:61-62@64/choose:12,2", "--as", "ids", "-o", "y.npy")
+        self.run_tool(
+            "encode", "-c", "chars:61-62@64/choose:12,2", "--as", "ids", "-o", "y.npy", stdin="ab"
+        )
         self.save([33, 35])
         self.assertEqual(self.output("decode", "y.npy", "-c", "chars:61-63@64/choose:12,2"), "ac")
 
@@ -143,6 +139,44 @@ class Decode(ToolCase):
         self.assertIn("limit", self.refusal("info", "-c", "@/dev/zero", preexec_fn=cap_memory))
         token = {"stdin": b"a" * (300 << 20), "preexec_fn": cap_memory}
         self.assertIn("limit", self.refusal("words", "--vocab", "-", "/dev/null", **token))
+
+    def test_masks_and_offsets(self):
+        faults, book = DATA / "faults", ("-c", "coprime-4")
+        self.assertEqual(
+            self.output("decode", faults / "masked-logits.npy", *book, "--from", "logits"), "ok"
+        )
+        self.assertEqual(self.output("decode", faults / "huge-mask.npy", *book), "ok")
+        for kind in ("f8", "i8"):
+            self.assertEqual(
+                self.output("decode", self.save(self.x.astype(kind) + 10**9), *BOOK), TEXT
+            )
+        masked = self.save(np.where([[1], [1], [0], [1]], self.x, -np.inf))
+        self.assertIn("row 2: no id", self.refusal("decode", masked, *BOOK, "--from", "logits"))
+
+    def test_no_string_of_any_shape_is_lost(self):
+        stop = ("--from", "ids", "--stop-at-etx")
+        self.assertEqual(
+            self.output("decode", DATA / "faults" / "beams.npy", *stop), "hi\njk\nlm\nno\n"
+        )
+        for array, text in (
+            ([[[97], [3], [120]], [[98], [99], [3]]], "a\nbc\n"),
+            ([[97], [3], [98]], "a\n\nb\n"),
+            (np.zeros((2, 0), int), "\n\n"),
+            (np.zeros((0, 2), int), ""),
+        ):
+            self.assertEqual(self.output("decode", self.save(array), *stop), text)
+        column = self.save([[97], [98], [99]])
+        lengths = ("--from", "ids", "--lengths", self.save([1, 2], name="n.npy"))
+        self.assertEqual(self.output("decode", column, *lengths), "a\nbc\n")
+        beams = self.save(self.x.reshape(2, 1, 2, -1))
+        self.assertEqual(self.output("decode", beams, *BOOK, "--stop-at-etx"), "añ\n中😀\n")
+        self.assertEqual(self.output("decode", "x.npy", "--jsonl", "t"), f'{{"t":"{TEXT}"}}\n')
+
+    def test_one_long_string_is_streamed(self):
+        logits = self.save(np.tile(self.x.astype("f2"), (1, 1000 if SANITIZED else 40_000, 1)))
+        options = ("--from", "logits", "--stop-at-etx", "--threads", 1)
+        text = self.output("decode", logits, *BOOK, *options, preexec_fn=cap_memory)
+        self.assertEqual(text, TEXT * (1000 if SANITIZED else 40_000) + "\n")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """encode, table and alphabet, as NumPy and SciPy see their output."""
 
+import gzip
 import json
+import os
 import unittest
 
 import numpy as np
@@ -55,14 +57,17 @@ class Encode(ToolCase):
 
     def test_csr_is_a_folder_that_scipy_takes(self):
         text = TEXT * 9000
-        self.run_tool("encode", "--as", "csr", "--dtype", "f32", "-o", "m/", stdin=text)
+        self.run_tool("encode", "--as", "csr", "-o", "m/", stdin=text)
         self.run_tool("encode", "-o", "x.npy", stdin=text)
         names = ("data", "indices", "indptr", "shape")
         *arrays, shape = (np.load(self.dir / "m" / f"{name}.npy") for name in names)
-        self.assertEqual([array.dtype for array in arrays], ["f4", "i4", "i8"])
+        self.assertEqual([array.dtype for array in arrays], ["f4", "i8", "i8"])
         matrix = scipy.sparse.csr_matrix(tuple(arrays), shape=shape)
         self.assertEqual((matrix != scipy.sparse.csr_matrix(np.load(self.dir / "x.npy"))).nnz, 0)
+        self.assertEqual((matrix.T @ matrix)[4 + ord("z"), 4 + ord("z")], 9000)
         self.assertEqual(self.output("decode", "m"), text)
+        half = ("--as", "csr", "--dtype", "f16", "-o", "h")
+        self.assertIn("SciPy", self.refusal("encode", *half, status=2))
 
     def test_the_thread_count_and_chunk_edges_change_nothing(self):
         text = TEXT * 40_000
@@ -161,6 +166,39 @@ class Encode(ToolCase):
         for code in ("choose:72,3", "choose:37,4", "choose:26,5", "choose:22,6"):
             self.assertIn(code, shortest)
         self.assertEqual(len(json.loads(self.output("info", "--presets", "--json"))), 35)
+
+    def test_arguments_are_taken_as_typed(self):
+        self.write("draft", "z")
+        for name in ("[draft]", "[a,b]", "[[draft]]", "{}", "%%", "++", "encode", "a="):
+            self.write(name, "y")
+            self.assertEqual(self.output("alphabet", name), "chars:79\n")
+            self.run_tool("encode", "draft", "--output=" + name)
+            self.assertEqual(self.output("decode", name), "z")
+        self.run_tool("train", "-o", "model", stdin="abab")
+        self.assertEqual(self.output("sample", "model", "--prompt=", "--greedy", "-n", 2), "ba")
+        self.assertEqual(self.output("sample", "model", "--prompt", "{}", "-n", 0), "{}")
+        self.refusal("words", "--vocab", "draft", "--min-score=", status=2)
+        self.refusal("encode", "--output=", "--lines", status=2)
+
+    def test_messages_name_the_cause(self):
+        self.write("a.gz", gzip.compress(b"text"))
+        self.write("a.parquet", b"PAR1\x15\x00\x15\x90\x01")
+        for command in (
+            ["encode"],
+            ["encode", "--jsonl", "t"],
+            ["alphabet"],
+            ["train"],
+            ["decode"],
+            ["words", "--vocab"],
+        ):
+            self.assertIn("gzip", self.refusal(*command, "a.gz"))
+            self.assertIn("Parquet", self.refusal(*command, "a.parquet"))
+        missing = {**os.environ, "TMPDIR": "nowhere"}
+        self.assertIn("nowhere (TMPDIR): No such", self.refusal("encode", "-o", "-", env=missing))
+        self.assertIn("bits, not bytes", self.refusal("encode", "--dtype", "f4", status=2))
+        self.assertIn("count bits", " ".join(self.output("encode", "--help").split()))
+        self.assertIn("UTF-16", self.refusal("train", stdin="abab".encode("utf-16-le")))
+        self.run_tool("train", "--exact", "--epochs", 1, stdin="abab".encode("utf-16-le"))
 
 
 if __name__ == "__main__":

@@ -3,13 +3,15 @@
 import os
 import pty
 import resource
+import shutil
 import signal
 import subprocess
 import time
 import unittest
+from pathlib import Path
 
 import numpy as np
-from harness import TOOL, ToolCase
+from harness import SANITIZED, TOOL, ToolCase
 
 
 class Outputs(ToolCase):
@@ -63,15 +65,15 @@ class Outputs(ToolCase):
         )
 
     def test_an_interrupt_leaves_nothing(self):
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for name in ("INT", "TERM", "USR1", "ALRM", "RTMIN", "KILL"):
+            number = getattr(signal, "SIG" + name)
             with subprocess.Popen(
                 [TOOL, "encode", "--as", "csr", "-o", "m"],
                 cwd=self.dir,
                 stdin=subprocess.PIPE,
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             ) as process:
-                while process.poll() is None and len(list(self.dir.rglob("*"))) < 6:
-                    time.sleep(0.01)
+                process.stdin.write(b"a" * (1 << 20))  # It returns once the tool is reading.
                 process.send_signal(number)
                 self.assertEqual(process.wait(), -number)
             self.assertEqual(list(self.dir.iterdir()), [])
@@ -116,6 +118,76 @@ class Outputs(ToolCase):
                 time.sleep(0.15)
         os.write(terminal, b"the end\n")
         self.assertIn(b"bytes read", os.read(screen, 1000))
+
+    def shell(self, script, status=0):
+        done = subprocess.run(
+            ["bash", "-c", script, TOOL], cwd=self.dir, capture_output=True, timeout=60, check=False
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done
+
+    def test_every_name_of_a_descriptor_is_written_through(self):
+        self.run_tool("encode", "-o", "x.npy", stdin="new")
+        (self.dir / "link").symlink_to("/dev/fd/1")
+        for redirect in ("/dev/fd/1 >>", "/dev/stderr 2>>", "/proc/self/fd/3 3>>", "link >>"):
+            self.write("log", "old ")
+            self.shell(f'"$0" decode x.npy -o {redirect} log')
+            self.assertEqual((self.dir / "log").read_text(), "old new")
+        for number in range(3, 8):  # None of these was handed to the tool.
+            self.assertIn("Bad file", self.refusal("decode", "x.npy", "-o", f"/dev/fd/{number}"))
+        self.shell('"$0" encode log >> log', status=2)
+
+    def test_a_dangling_link_gets_its_target(self):
+        for link, args in (("file", ()), ("folder", ("--as", "csr"))):
+            (self.dir / link).symlink_to(f"{link}-target")
+            self.run_tool("encode", *args, "-o", link, stdin="a")
+            self.assertTrue((self.dir / link).is_symlink())
+            self.assertEqual(self.output("decode", f"{link}-target"), "a")
+        (self.dir / "loop").symlink_to("missing/../loop")
+        self.assertIn("symbolic links", self.refusal("encode", "-o", "loop"))
+
+    def test_the_table_for_people_is_printed_as_it_comes(self):
+        self.assertEqual(self.shell('yes | "$0" encode | head -n 3').stdout.count(b"\n"), 3)
+        with subprocess.Popen(
+            [TOOL, "encode", "--lines"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+        ) as process:
+            process.stdin.write(b"z\n")
+            process.stdout.readline()
+            self.assertIn(b"U+007A", process.stdout.readline())
+
+    def test_process_1_obeys_a_signal(self):
+        if subprocess.run("unshare -pf true", shell=True, check=False).returncode != 0:
+            self.skipTest("not tested, since unshare is not allowed: signals to process 1")
+        with subprocess.Popen(
+            ["unshare", "-pf", TOOL, "encode", "--as", "ids", "-o", "x"],
+            cwd=self.dir,
+            stdin=subprocess.PIPE,
+        ) as process:
+            process.stdin.write(b"a" * (1 << 20))
+            os.kill(
+                int(Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text()),
+                signal.SIGTERM,
+            )
+            self.assertEqual(process.wait(20), 128 + signal.SIGTERM)
+        self.assertEqual(list(self.dir.iterdir()), [])
+
+    def test_a_failure_at_any_step_of_a_replacement_keeps_the_earlier_set(self):
+        if SANITIZED or not shutil.which("strace"):
+            self.skipTest("not tested, since strace cannot run: failing system calls")
+        self.run_tool("encode", "--lines", "-o", "x.npy", stdin="old")
+        self.write("in", "new\ntext")
+        before = self.contents()
+        encode = '"$0" encode in -c rs-4 --lines -o x.npy'
+        for call in ("fsync", "/^rename", "linkat"):
+            for nth in (1, 2, 3):
+                self.shell(f"strace -o /dev/null -e inject={call}:error=EIO:when={nth} {encode}", 1)
+                self.assertEqual(self.contents(), before, (call, nth))
+        # Without /proc, as without O_TMPFILE, the drafts have names.
+        named = "strace -o /dev/null -e inject=/access:error=ENOENT"
+        self.shell(f'{named} -e inject=write:signal=USR2 "$0" encode in -o y.npy; true')
+        self.assertEqual(self.contents(), before)
+        self.shell(f'{named} "$0" encode in -o y.npy')
+        self.assertEqual(self.output("decode", "y.npy"), "new\ntext")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import unittest
 
 import numpy as np
-from harness import ToolCase
+from harness import DATA, ToolCase
 
 
 class Records(ToolCase):
@@ -55,9 +55,13 @@ class Records(ToolCase):
         good = b'{"text": "a"}\n'
         for bad, cause in (
             (b'{"text": 1}', "no string"),
-            (b"[1]", "no string"),
+            (b"[1]", "one object a line"),
+            (b'{"other": "a"}', "no string"),
+            (good[:-1] * 2, "one object a line"),
+            (good[:-1] + b"\r" + good, "carriage return"),
+            (b'{"text": "\xff"}', "ill-formed"),
             (b'{"text"', "not JSON"),
-            (b'{"text": "\\ud800"}', "surrogate"),
+            (b'{"text": "\\ud800"}', "surrogate.*--invalid replace"),
             (good[:-1] + b"\0x", "NUL"),
             ('{"text": "aé"}'.encode(), "in its text at byte offset 1"),
         ):
@@ -83,6 +87,23 @@ class Records(ToolCase):
                 )
         self.assertIn("byte offset 26", self.refusal("encode", "in", "--shard", "2/3"))
         self.refusal("encode", "in", "--shard", "2/2", status=2)
+
+    def test_json_lines_as_python_writes_them(self):
+        done = self.run_tool(
+            "encode", DATA / "faults" / "python-made.jsonl", "--jsonl", "text", "-o", "x.npy"
+        )
+        self.assertIn(b"1 null", done.stderr)
+        texts = [json.loads(line)["text"] for line in self.output("decode", "x.npy").splitlines()]
+        self.assertEqual(texts, ["first", "second", ""])
+        rows = [{"\ud83d": [{"é": "inner"}, float("inf")], "é": "ab"}, {"é": float("nan")}]
+        content = "\n".join(map(json.dumps, rows)) + '\n\ufeff{"é": "a", "é": "last"}'
+        self.assertEqual(self.encode(content, "--jsonl", "é")[1], [2, 0, 4])
+
+    def test_carriage_returns_alone_are_named(self):
+        self.assertIn(
+            "carriage return", self.refusal("encode", DATA / "faults" / "cr-lines.txt", "--lines")
+        )
+        self.assertEqual(self.encode("a\nb\r", "--lines"), ([97, 98, 13], [1, 2]))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import unicodedata
 import unittest
 
 import numpy as np
-from harness import ToolCase
+from harness import SANITIZED, ToolCase, cap_memory
 
 WORDS = ["Masse", "Maße", "receive", "recipe", "молоко", "ice cream"]
 CLEAN = "".join(word + "\n" for word in WORDS)
@@ -105,8 +105,9 @@ class Words(ToolCase):
         self.assertEqual(self.table("ecipér", "--config", "saved"), rows)
         self.assertNotEqual(self.table("ecipér"), rows)
         self.refused("--config", "saved", "--fields", "sum", status=2)
-        self.write("saved", "words:1;unicode=3.0.0;fields=sum;characters=rs-4")
-        self.assertIn("3.0.0", self.refused("--config", "saved"))
+        self.write("saved", "words:1;unicode=99.0.0;fields=sum;characters=rs-4")
+        self.assertEqual(self.table("recipe", "--config", "saved")[0][1], "recipe")
+        self.assertIn("99.0.0", self.refused("--config", "saved", stdin="\U000d0000"))
 
     def test_bad_lines_are_named_and_nothing_is_printed(self):
         for content, message in (
@@ -143,6 +144,13 @@ class Words(ToolCase):
         self.assertIn("absent", self.refused("absent"))
         self.write("vocab", "\ufeff\r\n \n")
         self.assertIn("no words", self.refused())
+
+    @unittest.skipIf(SANITIZED, "memory cannot be capped")
+    def test_the_matrix_is_written_in_pieces(self):
+        self.write("vocab", "".join(f"w{i}\n" for i in range(60_000)))
+        self.run_tool("words", "--vocab", "vocab", "--matrix", "m.npy", preexec_fn=cap_memory)
+        matrix = np.load(self.dir / "m.npy", mmap_mode="r")
+        np.testing.assert_allclose(matrix[59_999], documented_vector("w59999", 1, 2), atol=1e-6)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,10 @@
 
 #include "runebook/base/compiler.hpp"
 
+#if FMT_VERSION < 90000
+#error "runebook needs fmt 9 or later"
+#endif
+
 namespace runebook {
 
 /// The base of every exception below.
@@ -38,47 +42,53 @@ class FileError : public Error {
   using Error::Error;
 };
 
+/// An error whose message is a position followed by a cause.
+class PositionedError : public Error {
+ public:
+  /// The message without its position.
+  [[nodiscard]] std::string cause() const { return what() + position_size_; }
+
+ protected:
+  PositionedError(const std::string& position, const std::string& cause)
+      : Error(position + cause), position_size_(position.size()) {}
+
+ private:
+  std::size_t position_size_;
+};
+
 /// Ill-formed UTF-8, a character outside the alphabet, or a string that does not fit its batch.
-class TextError : public Error {
+class TextError : public PositionedError {
  public:
   TextError(const std::string& cause, std::uint64_t offset, std::optional<std::size_t> string = {})
-      : Error(string ? fmt::format("string {}, byte offset {}: {}", *string, offset, cause)
-                     : fmt::format("byte offset {}: {}", offset, cause)),
-        cause_size_(cause.size()),
+      : PositionedError(string ? fmt::format("string {}, byte offset {}: ", *string, offset)
+                               : fmt::format("byte offset {}: ", offset),
+                        cause),
         offset_(offset),
         string_(string) {}
 
-  /// The message without its position.
-  [[nodiscard]] std::string cause() const {
-    const std::string message = what();
-    return message.substr(message.size() - cause_size_);
-  }
   /// Where the fault starts, in bytes from the start of its string or stream.
   [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
   /// Which string of a batch, from 0.
   [[nodiscard]] std::optional<std::size_t> string() const noexcept { return string_; }
+  /// The same error, for a text that starts `origin` bytes into a longer one.
+  [[nodiscard]] TextError shifted(std::uint64_t origin) const {
+    return {cause(), origin + offset_, string_};
+  }
 
  private:
-  std::size_t cause_size_;
   std::uint64_t offset_;
   std::optional<std::size_t> string_;
 };
 
-/// A row that stands for no id: it holds a NaN or an infinity, or an id out of range.
-class RowError : public Error {
+/// A row that stands for no id: it holds a NaN or an infinity, an id out of range, or only masks.
+class RowError : public PositionedError {
  public:
   RowError(const std::string& cause, std::uint64_t row)
-      : Error(fmt::format("row {}: {}", row, cause)), cause_size_(cause.size()), row_(row) {}
+      : PositionedError(fmt::format("row {}: ", row), cause), row_(row) {}
 
-  /// The message without its position.
-  [[nodiscard]] std::string cause() const {
-    const std::string message = what();
-    return message.substr(message.size() - cause_size_);
-  }
   [[nodiscard]] std::uint64_t row() const noexcept { return row_; }
 
  private:
-  std::size_t cause_size_;
   std::uint64_t row_;
 };
 

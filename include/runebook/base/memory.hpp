@@ -9,12 +9,16 @@
 #include <new>
 #include <vector>
 
-#if defined(__linux__)
+#if defined(__linux__) && !defined(RUNEBOOK_PORTABLE)
 #include <sys/mman.h>
 #include <unistd.h>
 #endif
 
 #include "runebook/base/error.hpp"
+
+#if !EIGEN_VERSION_AT_LEAST(3, 4, 0)
+#error "runebook needs Eigen 3.4 or later"
+#endif
 
 namespace runebook {
 
@@ -26,7 +30,7 @@ namespace detail {
 
 /// Page faults cost more than encoding does, and a huge page takes one fault in place of 512.
 inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_t bytes) {
-#if defined(__linux__) && defined(MADV_HUGEPAGE)
+#if defined(__linux__) && !defined(RUNEBOOK_PORTABLE) && defined(MADV_HUGEPAGE)
   if (bytes < (std::size_t{4} << 20)) return;
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   const std::size_t skip = -reinterpret_cast<std::uintptr_t>(data) & (page - 1);
@@ -48,7 +52,7 @@ inline void prefer_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std:
 }
 
 inline double physical_memory() {
-#if defined(__linux__)
+#if defined(__linux__) && !defined(RUNEBOOK_PORTABLE)
   return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
 #else
   return static_cast<double>(std::numeric_limits<std::ptrdiff_t>::max());

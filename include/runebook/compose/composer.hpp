@@ -72,7 +72,8 @@ class Composer {
 
   Composer() : Composer(WordConfig{}) {}
 
-  explicit Composer(WordConfig config) : config_(std::move(config)) {
+  explicit Composer(WordConfig config)
+      : config_(std::move(config)), refuses_unassigned_(config_.needs_newer_unicode()) {
     detail::check_field_count(config_.fields.size());
     for (const Field& field : config_.fields) {
       detail::check(field);
@@ -87,10 +88,12 @@ class Composer {
     }
   }
 
-  [[nodiscard]] const WordConfig& config() const { return config_; }
+  [[nodiscard]] const WordConfig& config() const& { return config_; }
+  [[nodiscard]] WordConfig config() const&& { return config_; }
   [[nodiscard]] Column dimension() const { return dimension_; }
   /// Where each of `config().fields` lies.
-  [[nodiscard]] const std::vector<Place>& places() const { return places_; }
+  [[nodiscard]] const std::vector<Place>& places() const& { return places_; }
+  [[nodiscard]] std::vector<Place> places() const&& { return places_; }
 
   [[nodiscard]] Eigen::RowVectorXf vector(std::string_view token) const {
     Eigen::RowVectorXf row(dimension_);
@@ -109,17 +112,15 @@ class Composer {
 
   /// Fills the top rows of the caller's matrix, and returns how many. A bad token throws when its
   /// turn comes, after the rows before it are written.
-  template <Tokens T>
-  std::size_t matrix_into(const T& tokens, Eigen::Ref<Matrix<float>> rows) const {
+  template <Tokens T, Buffer B>
+  std::size_t matrix_into(const T& tokens, B&& buffer) const {
     const std::size_t count = std::ranges::size(tokens);
-    if (rows.cols() != dimension_ || static_cast<std::size_t>(rows.rows()) < count) {
-      detail::fail<SizeError>("{} tokens of {} columns do not fit a matrix of {} x {}", count,
-                              dimension_, rows.rows(), rows.cols());
-    }
+    const detail::RowBuffer<float> rows = detail::rows_of(buffer, dimension_);
+    rows.require(count);
     detail::Workspace workspace;
     for (std::size_t i = 0; i < count; ++i) {
       detail::with_token(tokens, i, [&](std::string_view token) {
-        write(token, workspace, {&rows(static_cast<Eigen::Index>(i), 0), dimension_});
+        write(token, workspace, {rows.row(i), dimension_});
       });
     }
     return count;
@@ -128,6 +129,7 @@ class Composer {
   /// For the layers that are built on a composer. Not a stable interface.
   void write(std::string_view token, detail::Workspace& workspace, std::span<float> row) const {
     workspace.form.read(token);
+    if (refuses_unassigned_) require_assigned(token);
     if (any_marked_) gather(token, workspace.form.folded(), false, workspace.marked);
     if (any_bare_) gather(token, workspace.form.folded(), true, workspace.bare);
     std::fill(row.begin(), row.end(), 0.0F);
@@ -148,6 +150,19 @@ class Composer {
       if (id == no_id && config_.unknown == Unknown::error) refuse(token, c);
       letters.ids.push_back(id == no_id ? marker::unk : id);
     }
+  }
+
+  void require_assigned(std::string_view token) const {
+    std::size_t offset = 0;
+    detail::for_each_character(token, [&](char32_t c) {
+      if (detail::is_unassigned(c)) {
+        throw TextError(fmt::format("the configuration follows Unicode {}, but utf8proc here "
+                                    "follows {}, which lacks U+{:04X}",
+                                    config_.unicode, unicode_version(), std::uint32_t{c}),
+                        offset);
+      }
+      offset += utf8::length(c);
+    });
   }
 
   /// Points at the character of `token` that normalises to `missing`.
@@ -212,6 +227,7 @@ class Composer {
   }
 
   WordConfig config_;
+  bool refuses_unassigned_;
   std::vector<Place> places_;
   Column dimension_ = 0;
   bool any_marked_ = false;

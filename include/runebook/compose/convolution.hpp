@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "runebook/compose/counts.hpp"
 
@@ -18,10 +19,11 @@ class Convolver {
   /// `out` has room for the whole result.
   void linear(const Codebook& book, std::span<const Id> ids, std::span<float> out) {
     if (ids.empty()) return;
-    values_.setOnes(1);
+    values_.assign(1, 1);
     for_each_code(book, ids, [&](Record ones) {
-      next_.setZero(values_.size() + book.dimension() - 1);
-      for (const Column shift : ones) next_.segment(shift, values_.size()) += values_;
+      next_.assign(values_.size() + book.dimension() - 1, 0);
+      for (const Column shift : ones)
+        view(next_).segment(shift, std::ssize(values_)) += view(values_);
       advance();
     });
     write(out);
@@ -30,38 +32,45 @@ class Convolver {
   /// Less its mean. The mean outgrows the rest, so with it all long tokens would look alike.
   void circular(const Codebook& book, std::span<const Id> ids, std::span<float> out) {
     if (ids.empty()) return;
-    const Eigen::Index width = book.dimension();
-    values_.setZero(width);
+    const Column width = book.dimension();
+    values_.assign(width, 0);
     values_[0] = 1;
     for_each_code(book, ids, [&](Record ones) {
-      next_.setZero(width);
+      next_.assign(width, 0);
       for (const Column shift : ones) {
-        next_.tail(width - shift) += values_.head(width - shift);
-        next_.head(shift) += values_.tail(shift);
+        view(next_).tail(width - shift) += view(values_).head(width - shift);
+        view(next_).head(shift) += view(values_).tail(shift);
       }
-      next_ -= next_.minCoeff();  // Any constant will do here, and this one keeps numbers whole.
+      // Any constant will do here, and this one keeps the numbers whole.
+      view(next_) -= view(next_).minCoeff();
       advance();
     });
     double total = 0;
     for (const double value : values_) total += value;  // Eigen's order depends on the processor.
-    values_ -= total / static_cast<double>(width);
+    view(values_) -= total / width;
     write(out);
   }
 
  private:
+  /// Eigen does not own the memory, because how it allocates depends on each file's -m flags.
+  static Eigen::Map<Eigen::ArrayXd> view(std::vector<double>& values) {
+    return {values.data(), std::ssize(values)};
+  }
+
   /// Takes `next_` as the values, scaled to stay under 1.
   void advance() {
     int exponent = 0;
-    std::frexp(next_.maxCoeff(), &exponent);
-    values_ = next_ * std::ldexp(1.0, -exponent);
+    std::frexp(view(next_).maxCoeff(), &exponent);
+    values_.swap(next_);
+    view(values_) *= std::ldexp(1.0, -exponent);
   }
 
-  void write(std::span<float> out) const {
-    Eigen::Map<Eigen::ArrayXf>(out.data(), values_.size()) = values_.cast<float>();
+  void write(std::span<float> out) {
+    Eigen::Map<Eigen::ArrayXf>(out.data(), std::ssize(values_)) = view(values_).cast<float>();
   }
 
-  Eigen::ArrayXd values_;
-  Eigen::ArrayXd next_;
+  std::vector<double> values_;
+  std::vector<double> next_;
 };
 
 }  // namespace runebook::detail

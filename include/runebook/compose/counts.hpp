@@ -28,20 +28,20 @@ inline void add_sum(const Codebook& book, std::span<const Id> ids, std::span<flo
 
 /// Spreads each character over the slots whose centres lie within 1.5 slots of its own. The slots
 /// of one code column are neighbours, which lets the search skip the columns of absent letters.
-inline void add_order(const Codebook& book, std::span<const Id> ids, std::int64_t slots,
+inline void add_order(const Codebook& book, std::span<const Id> ids, std::int64_t slot_count,
                       std::span<float> out) {
   // In units of 1 / (2n) slot, every position is a whole number.
   const auto n = static_cast<std::int64_t>(ids.size());
-  std::int64_t position = slots;
+  std::int64_t position = slot_count;
   std::int64_t own = 0;
   for_each_code(book, ids, [&](Record ones) {
     while (position >= (own + 1) * 2 * n) ++own;
-    for (std::int64_t slot = std::max<std::int64_t>(own - 1, 0); slot < std::min(own + 2, slots);
-         ++slot) {
+    for (std::int64_t slot = std::max<std::int64_t>(own - 1, 0);
+         slot < std::min(own + 2, slot_count); ++slot) {
       const auto weight = static_cast<float>(3 * n - std::abs(position - (2 * slot + 1) * n));
-      for (const Column column : ones) out[column * slots + slot] += weight;
+      for (const Column column : ones) out[column * slot_count + slot] += weight;
     }
-    position += 2 * slots;
+    position += 2 * slot_count;
   });
 }
 

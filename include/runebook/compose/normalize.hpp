@@ -18,6 +18,7 @@ namespace runebook {
 
 namespace limits {
 inline constexpr std::size_t token_bytes = 65536;  ///< One token, as UTF-8.
+inline constexpr double token_count = 1e30;        ///< How often a token is said to occur.
 }  // namespace limits
 
 /// The version of Unicode that the linked utf8proc follows, such as "15.0.0".
@@ -32,6 +33,12 @@ inline const utf8proc_property_t& properties(char32_t c) {
 /// The first letter of the general category: L, M, N, P, S, Z or C.
 inline char major_category(char32_t c) {
   return *utf8proc_category_string(static_cast<utf8proc_int32_t>(c));
+}
+
+/// Whether a later version of Unicode than the linked one could give `c` a meaning.
+inline bool is_unassigned(char32_t c) {
+  const bool is_noncharacter = (c >= 0xFDD0 && c <= 0xFDEF) || (c & 0xFFFE) == 0xFFFE;
+  return properties(c).category == UTF8PROC_CATEGORY_CN && !is_noncharacter;
 }
 
 inline bool is_diacritic(char32_t c) { return c >= 0x300 && major_category(c) == 'M'; }

@@ -8,11 +8,13 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "runebook/compose/field.hpp"
 #include "runebook/compose/normalize.hpp"
 #include "runebook/make_codebook.hpp"
+#include "runebook/text/key_values.hpp"
 
 namespace runebook {
 
@@ -29,64 +31,82 @@ struct WordConfig {
   /// What becomes of a normalised character that `characters` lacks.
   Unknown unknown = Unknown::error;
 
-  /// The saved form, one line. It records the Unicode version in use.
+  /// The Unicode version that the codes follow. If the linked utf8proc is older, it may normalise
+  /// a character that it does not know wrongly, so tokens with such a character are refused.
+  std::string unicode{unicode_version()};
+
+  [[nodiscard]] bool needs_newer_unicode() const {
+    return numbers_of(unicode) > numbers_of(unicode_version());
+  }
+
+  /// The saved form, one line.
   [[nodiscard]] std::string line() const {
-    return fmt::format("{};unicode={};fields={};characters={}{}", format_tag, unicode_version(),
+    return fmt::format("{};unicode={};fields={};characters={}{}", format_tag, unicode,
                        detail::line_of(fields), characters.line(),
                        unknown == Unknown::unk ? ";unknown=unk" : "");
   }
 
-  /// Reads a saved form. One that records another Unicode version is refused.
+  /// Reads a saved form. Unicode keeps the normalisation and folding of assigned characters
+  /// stable, so one that was saved under an older version takes the linked version.
   static WordConfig parse(std::string_view line) {
-    const auto [unicode, field_list, codebook, policy] = values_of(line);
-    if (unicode && *unicode != unicode_version()) {
-      detail::fail<ConfigError>(
-          "the configuration was saved under Unicode {}, but utf8proc here follows {}, so the "
-          "codes "
-          "of characters that changed in between differ; remove 'unicode=' and its value to "
-          "accept that",
-          excerpt(*unicode), unicode_version());
+    detail::KeyValues items = items_of(line);
+    const auto version = items.take("unicode");
+    const auto field_list = items.take("fields");
+    const auto codebook = items.take("characters");
+    const std::string policy = items.take("unknown").value_or("error");
+    for (const auto& item : items.items()) {
+      detail::fail<ConfigError>("the key {} at offset {} is unknown, or is there twice",
+                                excerpt(item.key), item.position);
     }
     // No defaults here: what is saved must not follow a later release's choices.
     if (!field_list || !codebook) {
-      detail::fail<ConfigError>("the configuration lacks '{}='", keys[field_list ? 2 : 1]);
+      detail::fail<ConfigError>("the configuration lacks '{}='",
+                                field_list ? "characters" : "fields");
     }
-    if (policy && *policy != "unk" && *policy != "error") {
-      detail::fail<ConfigError>("'unknown=' takes error or unk, not {}", excerpt(*policy));
+    const std::optional<Unknown> unknown = from_name<Unknown>(policy);
+    if (!unknown) {
+      detail::fail<ConfigError>("'unknown=' takes error or unk, not {}", excerpt(policy));
     }
-    return {parse_fields(*field_list), make_codebook(*codebook),
-            policy == "unk" ? Unknown::unk : Unknown::error};
+    WordConfig config{parse_fields(*field_list), make_codebook(*codebook), *unknown};
+    if (version && numbers_of(*version) > numbers_of(config.unicode)) config.unicode = *version;
+    return config;
   }
 
  private:
   static constexpr std::string_view format_tag = "words:1";
-  static constexpr std::array<std::string_view, 4> keys = {"unicode", "fields", "characters",
-                                                           "unknown"};
-  using Values = std::array<std::optional<std::string_view>, keys.size()>;
 
-  static Values values_of(std::string_view line) {
-    detail::Fields items(utf8::without_byte_order_mark(line), ';');
-    if (const std::string_view tag = detail::trim(items.next()); tag != format_tag) {
-      detail::fail<ConfigError>("a saved word configuration starts with '{};', not {}", format_tag,
-                                excerpt(tag));
+  static std::vector<std::uint64_t> numbers_of(std::string_view version) {
+    std::vector<std::uint64_t> numbers;
+    for (detail::Fields parts(version, '.'); parts.more();) {
+      numbers.push_back(detail::parse_number(parts.next(), version, 9999));
     }
-    Values values;
-    while (items.more()) {
-      const std::string_view item = detail::trim(items.next());
-      if (item.empty()) continue;
-      detail::Fields sides(item, '=');
-      const std::string_view key = detail::trim(sides.next());
-      std::size_t i = 0;
-      while (i < keys.size() && keys[i] != key) ++i;
-      if (i == keys.size() || !sides.more()) {
-        detail::fail<ConfigError>(
-            "expected unicode=, fields=, characters= or unknown= at offset {}, found {}",
-            item.data() - line.data(), excerpt(item));
+    return numbers;
+  }
+
+  static detail::KeyValues items_of(std::string_view text) {
+    detail::KeyValues items;
+    bool tagged = false;
+    const auto read_line = [&](std::string_view line, std::size_t) {
+      for (detail::Fields parts(line, ';'); parts.more();) {
+        const std::string_view part = detail::trim(parts.next());
+        const auto offset = static_cast<std::size_t>(part.data() - text.data());
+        if (!std::exchange(tagged, true)) {
+          require_tag(part);
+        } else if (!part.empty() && !items.parse(part, offset)) {
+          detail::fail<ConfigError>("expected key=value at offset {}, found {}", offset,
+                                    excerpt(part));
+        }
       }
-      if (values[i]) detail::fail<ConfigError>("the configuration has '{}=' twice", key);
-      values[i] = detail::trim(sides.rest());
-    }
-    return values;
+    };
+    detail::for_each_content_line(utf8::without_byte_order_mark(text), read_line);
+    if (!tagged) require_tag("");
+    return items;
+  }
+
+  static void require_tag(std::string_view tag) {
+    if (tag == format_tag) return;
+    detail::fail<ConfigError>("a saved word configuration starts with '{};', not {}", format_tag,
+                              excerpt(tag));
   }
 };
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <iterator>
-#include <optional>
+#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +16,7 @@
 #include "runebook/compose/composer.hpp"
 #include "runebook/compose/cosine_filter.hpp"
 #include "runebook/decode/ranking.hpp"
+#include "runebook/decode/row_reader.hpp"
 
 namespace runebook {
 
@@ -29,10 +30,13 @@ struct Match {
 struct SearchOptions {
   /// The most matches for a query.
   std::size_t k = 1;
-  /// Matches with a lower score are left out.
+  /// Matches with a lower cosine are left out.
   float min_score = -1;
   /// The most threads for a batch; 0 for every core. The result never depends on it.
   unsigned threads = 1;
+  /// Tokens rank by `cosine + count_weight * ln(count) / n`. A typo lowers the cosine of a short
+  /// word more, so n is the number of characters in the query, and at least 3. A vector has n = 8.
+  double count_weight = 0.1;
 };
 
 namespace detail {
@@ -68,42 +72,57 @@ class RowMaker {
 };
 
 struct WordQuery {
-  std::span<const float> values;
-  /// For a token: `RowMaker::letters`, which break ties, and its own id if it has one.
-  std::optional<std::u32string> letters;
+  std::vector<float> values;
+  /// For a token, `RowMaker::letters`, which break ties, and its own id if it has one.
+  std::u32string letters{};
   Id own = no_id;
+  /// For a vector, the numbers that `values` are rounded from.
+  std::vector<double> exact{};
+
+  /// Scales a vector by a power of two, so that it fits floats and its squares fit doubles.
+  static WordQuery of_vector(std::vector<double> exact, std::size_t row) {
+    const double largest = magnitude(exact.data(), exact.size());
+    if (!is_finite(largest)) throw RowError("it holds a NaN or an infinity", row);
+    const int exponent = largest == 0 ? 0 : std::max(std::ilogb(largest), -990);
+    const double scale = std::ldexp(1.0, 16 - exponent);
+    for (double& value : exact) value *= scale;
+    return {{exact.begin(), exact.end()}, {}, no_id, std::move(exact)};
+  }
 };
 
 class WordSearch {
  public:
   /// `options.k` is at least 1.
-  WordSearch(const CosineFilter& filter, RowMaker& maker, WordQuery query,
+  WordSearch(RowMaker& maker, WordQuery query, const WordCounts& counts,
              const SearchOptions& options)
       : maker_(maker),
-        letters_(std::move(query.letters)),
-        own_(query.own),
+        query_(std::move(query)),
+        counts_(counts),
+        count_weight_(options.count_weight /
+                      static_cast<double>(query_.exact.empty()
+                                              ? std::max<std::size_t>(query_.letters.size(), 3)
+                                              : 8)),
         k_(options.k),
         min_score_(options.min_score),
-        bar_(options.min_score),
-        squares_(exact_dot(query.values, query.values)),
-        done_(squares_ == 0 || (own_ != no_id && k_ == 1)),
+        threshold_(options.min_score),
+        squares_(exact_dot(query_.values, query_.values)),
         lower_bounds_(k_) {
-    if (own_ != no_id) keep({{own_, 1}, -1});
-    if (done_) return;
-    values_.assign(query.values.begin(), query.values.end());
-    query_ = filter.prepare(values_, maker.rounded());
+    if (query_.own != no_id) keep({{query_.own, 1}, largest_score, 0});
   }
 
-  [[nodiscard]] bool done() const { return done_; }
-  [[nodiscard]] const CosineFilter::Query& query() const { return query_; }
-  /// No row with a lower score can be in the answer.
-  [[nodiscard]] float bar() const { return bar_; }
+  [[nodiscard]] bool done() const { return squares_ == 0 || (query_.own != no_id && k_ == 1); }
+  [[nodiscard]] std::span<const float> values() const { return query_.values; }
+  [[nodiscard]] double count_weight() const { return count_weight_; }
+  /// No row with a lower combined score can be in the answer.
+  [[nodiscard]] double threshold() const { return threshold_; }
 
   /// Rows wait to be scored, since most are beaten on their bounds alone later in the scan.
-  void consider(Id id, float least, float most) {
-    lower_bounds_.offer(id, least);
-    bar_ = std::max(bar_, static_cast<float>(lower_bounds_.bar()));
-    if (id != own_) waiting_.push_back({id, most});
+  void consider(Id id, double least, double most) {
+    if (most < min_score_) return;
+    const double bonus = count_weight_ * counts_.log_ratio(id);
+    if (least >= min_score_) lower_bounds_.offer(id, least + bonus);
+    threshold_ = std::max(threshold_, lower_bounds_.threshold());
+    if (id != query_.own) waiting_.push_back({most + bonus, id});
     if (waiting_.size() >= most_waiting + k_) score_waiting();
   }
 
@@ -122,13 +141,12 @@ class WordSearch {
 
   struct Scored {
     Match match;
-    std::ptrdiff_t
-        unshared;  ///< Letters in only one of the two spellings; -1 for the query itself.
+    double merit;
+    std::ptrdiff_t unshared;  ///< The letters that are in only one of the two spellings.
   };
 
   static bool better(const Scored& a, const Scored& b) {
-    return std::tie(b.match.score, a.unshared, a.match.id) <
-           std::tie(a.match.score, b.unshared, b.match.id);
+    return std::tie(b.merit, a.unshared, a.match.id) < std::tie(a.merit, b.unshared, b.match.id);
   }
 
   static std::ptrdiff_t count_unshared(std::u32string_view a, std::u32string_view b) {
@@ -138,17 +156,27 @@ class WordSearch {
     return static_cast<std::ptrdiff_t>(unshared.size());
   }
 
+  /// A token's cosine is rounded to a float as its row is, so that rows which differ only by their
+  /// rounding tie.
+  [[nodiscard]] double cosine_with(std::span<const float> row) const {
+    const double lengths = std::sqrt(squares_ * exact_dot(row, row));
+    if (lengths == 0) return 0;
+    if (query_.exact.empty()) return static_cast<float>(exact_dot(query_.values, row) / lengths);
+    return std::inner_product(row.begin(), row.end(), query_.exact.begin(), 0.0) / lengths;
+  }
+
   void score_waiting() {
-    std::erase_if(waiting_, [&](const Match& row) { return row.score < bar_; });
+    std::erase_if(waiting_, [&](const Ranking::Entry& row) { return row.merit < threshold_; });
     std::sort(waiting_.begin(), waiting_.end(),
-              [](const Match& a, const Match& b) { return a.score > b.score; });
-    for (const auto& [id, most] : waiting_) {
-      if (most < bar_) break;
-      const std::span<const float> row = maker_.row(id);
-      const double lengths = std::sqrt(squares_ * exact_dot(row, row));
-      const auto score = static_cast<float>(lengths == 0 ? 0 : exact_dot(values_, row) / lengths);
-      if (score < bar_) continue;
-      keep({{id, score}, letters_ ? count_unshared(*letters_, maker_.letters()) : 0});
+              [](const auto& a, const auto& b) { return a.merit > b.merit; });
+    for (const auto& [most, id] : waiting_) {
+      if (most < threshold_) break;
+      const double cosine = cosine_with(maker_.row(id));
+      const double merit = cosine + count_weight_ * counts_.log_ratio(id);
+      if (best_.size() == k_ && merit < best_[0].merit) continue;
+      keep({{id, static_cast<float>(cosine)},
+            merit,
+            query_.exact.empty() ? count_unshared(query_.letters, maker_.letters()) : 0});
     }
     waiting_.clear();
   }
@@ -161,22 +189,20 @@ class WordSearch {
       std::pop_heap(best_.begin(), best_.end(), better);
       best_.pop_back();
     }
-    if (best_.size() == k_) bar_ = std::max(bar_, best_[0].match.score);
+    if (best_.size() == k_) threshold_ = std::max(threshold_, best_[0].merit);
   }
 
   RowMaker& maker_;
-  std::optional<std::u32string> letters_;
-  Id own_;
+  WordQuery query_;
+  const WordCounts& counts_;
+  double count_weight_;
   std::size_t k_;
   float min_score_;
-  float bar_;
+  double threshold_;
   double squares_;
-  bool done_;
-  std::vector<float> values_;
-  CosineFilter::Query query_;
   Ranking lower_bounds_;
-  std::vector<Match> waiting_;  ///< With upper bounds for scores.
-  std::vector<Scored> best_;    ///< A heap with the worst on top.
+  std::vector<Ranking::Entry> waiting_;  ///< With upper bounds for scores.
+  std::vector<Scored> best_;             ///< A heap with the worst on top.
 };
 
 }  // namespace detail

@@ -1,7 +1,8 @@
 // Scores every candidate against many vectors at once, for when the structure does not help.
 //
 // The vectors are transposed, so a row's score for 32 of them is one vector addition for each of
-// its ones, where a matrix product would take one for each column.
+// its ones, where a matrix product would take one for each column. These sums are floats, and only
+// a filter: each is an upper bound, and the ids that it lets through are scored in doubles.
 #pragma once
 
 #include <algorithm>
@@ -21,27 +22,24 @@ namespace runebook::detail {
 
 class FullScan {
  public:
-  FullScan(const BoundCode& code, const Candidates& candidates, Metric metric)
-      : code_(code), candidates_(candidates), metric_(metric) {}
+  FullScan(const BoundCode& code, const Candidates& candidates, const Merit& merit)
+      : code_(code), candidates_(candidates), merit_(merit) {}
 
   /// Fills `best[i]` for `vectors[i]`.
-  void run(std::span<const float* const> vectors, std::span<Ranking> best) {
+  void run(std::span<const double* const> vectors, std::span<Ranking> best) {
     for (Ranking& ranking : best) ranking.clear();
     if (code_.dimension() > most_transposed_columns) return run_one_by_one(vectors, best);
     const std::size_t groups = (vectors.size() + group_size - 1) / group_size;
     transpose(vectors, groups);
     candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
       for (std::size_t group = 0; group < groups; ++group) {
-        Lanes& bars = bars_[group];
-        Lanes scores;
         for (std::size_t i = 0; i < ids.size(); ++i) {
-          std::uint64_t hits = next_hit(group, records, ids.size(), i, scores);
-          for (; hits != 0; hits &= hits - 1) {
+          for (std::uint64_t hits = next_hit(group, records, ids.size(), i); hits != 0;
+               hits &= hits - 1) {
             const auto lane = static_cast<std::size_t>(std::countr_zero(hits));
             const std::size_t v = group * group_size + lane;
             offer(ids[i], Record(records + i * code_.record_size()), vectors[v], best[v]);
-            bars.values[lane] = best[v].sole() ? std::max(bars.values[lane], scores.values[lane])
-                                               : lower_bar(best[v]);
+            thresholds_[group].values[lane] = frames_[v].lower_bound(best[v].threshold());
           }
         }
       }
@@ -51,26 +49,35 @@ class FullScan {
  private:
   static constexpr std::size_t group_size = 32;
   static constexpr Column most_transposed_columns = 16384;
+  /// Values are kept between these magnitudes, so their float sums neither overflow nor underflow.
+  static constexpr double smallest_value = 0x1p-100;
+  static constexpr double largest_value = 0x1p116;
 
   struct alignas(simd::cache_line) Lanes {
     std::array<float, group_size> values;
   };
 
-  void offer(Id id, Record record, const float* vector, Ranking& best) const {
-    best.offer(id, merit(metric_, dot(record, vector), record.weight()));
-  }
+  /// A vector's float sums stand for `(merit - offset) * scale`.
+  struct Frame {
+    double offset = 0;
+    double scale = 1;
 
-  /// The ranking's bar on the scale of the vector sums, rounded down.
-  [[nodiscard]] float lower_bar(const Ranking& best) const {
-    double bar = best.bar();
-    if (metric_ == Metric::cosine) {
-      const double weight = code_.constant_weight() ? code_.max_weight() : 1;
-      bar = std::copysign(std::sqrt(std::abs(bar) * weight), bar);
+    /// Returns a float that is strictly less than what `merit` is in this frame.
+    [[nodiscard]] float lower_bound(double merit) const {
+      const double value = scaled(opaque(merit - offset), 1.5 * limits::weight * largest_value);
+      return static_cast<float>(value - std::abs(value) * 0x1p-22 - smallest_value);
     }
-    return static_cast<float>(bar - 1e-6 * std::abs(bar));
+    [[nodiscard]] double scaled(double value, double limit) const {
+      if (scale > 1) return std::clamp(value, -limit / scale, limit / scale) * scale;
+      return std::clamp(value * scale, -limit, limit);
+    }
+  };
+
+  void offer(Id id, Record record, const double* vector, Ranking& best) const {
+    best.offer(id, merit_(dot(record, vector), record.weight()));
   }
 
-  void run_one_by_one(std::span<const float* const> vectors, std::span<Ranking> best) const {
+  void run_one_by_one(std::span<const double* const> vectors, std::span<Ranking> best) const {
     candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
       for (std::size_t v = 0; v < vectors.size(); ++v) {
         for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -80,33 +87,71 @@ class FullScan {
     });
   }
 
-  void transpose(std::span<const float* const> vectors, std::size_t groups) {
-    const std::size_t width = code_.dimension();
+  void transpose(std::span<const double* const> vectors, std::size_t groups) {
     Lanes unreachable;
-    unreachable.values.fill(std::numeric_limits<float>::infinity());
-    bars_.assign(groups, unreachable);
-    columns_.assign(groups * width, Lanes{});
+    unreachable.values.fill(std::numeric_limits<float>::max());
+    thresholds_.assign(groups, unreachable);
+    columns_.assign(groups * code_.dimension(), Lanes{});
+    frames_.resize(vectors.size());
     for (std::size_t v = 0; v < vectors.size(); ++v) {
-      bars_[v / group_size].values[v % group_size] = simd::lowest;
-      Lanes* columns = &columns_[v / group_size * width];
-      for (std::size_t c = 0; c < width; ++c) columns[c].values[v % group_size] = vectors[v][c];
+      thresholds_[v / group_size].values[v % group_size] = simd::lowest;
+      frames_[v] =
+          round_up(vectors[v], &columns_[v / group_size * code_.dimension()], v % group_size);
     }
     scales_.clear();
-    if (metric_ != Metric::cosine || code_.constant_weight()) return;
-    for (std::uint32_t weight = 0; weight <= code_.max_weight(); ++weight) {
-      scales_.push_back(1 / std::sqrt(static_cast<float>(std::max(weight, 1U))));
+    for (std::uint32_t weight = 0; merit_.depends_on_weight() && weight <= code_.max_weight();
+         ++weight) {
+      scales_.push_back(static_cast<float>(merit_(1, weight)));
     }
   }
 
-  /// Moves `index` to the next record that passes the bar of some vectors, and returns a bit for
-  /// each of those; 0 at the end.
+  /// Writes a vector into one lane as floats whose sums bound the sums of the doubles from above.
+  ///
+  /// A sum of n terms is off by at most n roundings of the sum of their magnitudes, so each value
+  /// is raised by its share of that error, in both precisions. Blocks with a fixed number of ones
+  /// are first shifted to a maximum of 0, so that a large common offset costs no precision.
+  Frame round_up(const double* vector, Lanes* columns, std::size_t lane) {
+    const double roundings = code_.max_weight() + 8;
+    const double float_error = roundings * 0x1p-23;
+    const double double_error = roundings * 0x1p-52;
+    Frame frame;
+    double magnitude = 0;
+    shifts_.clear();
+    for (const Block& block : code_.blocks()) {
+      const double* first = vector + block.offset;
+      const double largest = *std::max_element(first, first + block.width);
+      if (largest > least_possible) magnitude = std::max(magnitude, std::abs(largest));
+      const bool shifts = block.min_ones == block.max_ones && !merit_.depends_on_weight();
+      const double shift = shifts_.emplace_back(shifts ? largest : 0);
+      frame.offset += block.max_ones * (shift + double_error * std::abs(shift));
+    }
+    if (magnitude > 0x1p40 || (magnitude < 0x1p-40 && magnitude != 0)) {
+      frame.scale = std::ldexp(1.0, std::min(-std::ilogb(magnitude), 900));
+    }
+    const double* shift = shifts_.data();
+    for (const Block& block : code_.blocks()) {
+      for (Column c = block.offset; c < block.offset + block.width; ++c) {
+        const double shifted = opaque(vector[c] - *shift);
+        const double raised =
+            shifted + float_error * std::abs(shifted) + double_error * std::abs(vector[c]);
+        const double value = frame.scaled(raised, largest_value);
+        columns[c].values[lane] = static_cast<float>(
+            std::abs(value) >= smallest_value ? value : (raised > 0 ? smallest_value : 0));
+      }
+      ++shift;
+    }
+    return frame;
+  }
+
+  /// Moves `index` to the next record that passes the threshold of some vectors, and returns a bit
+  /// for each of those. Returns 0 at the end.
   std::uint64_t next_hit(std::size_t group, const Column* records, std::size_t count,
-                         std::size_t& index, Lanes& scores) const {
+                         std::size_t& index) const {
     return simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
       constexpr std::size_t lanes = Set::Sums::lanes;
       constexpr std::size_t registers = group_size / lanes;
       const Lanes* columns = &columns_[group * code_.dimension()];
-      const float* bars = bars_[group].values.data();
+      const float* thresholds = thresholds_[group].values.data();
       const float* scales = scales_.empty() ? nullptr : scales_.data();
       const std::size_t stride = code_.record_size();
       for (std::size_t i = index; i < count; ++i) {
@@ -121,11 +166,9 @@ class FullScan {
         RUNEBOOK_UNROLL
         for (std::size_t r = 0; r < registers; ++r) {
           if (scales != nullptr) sums[r].scale(scales[record.weight()]);
-          hits |= sums[r].above(bars + r * lanes) << r * lanes;
+          hits |= sums[r].above(thresholds + r * lanes) << r * lanes;
         }
         if (hits == 0) continue;
-        RUNEBOOK_UNROLL
-        for (std::size_t r = 0; r < registers; ++r) sums[r].store(&scores.values[r * lanes]);
         index = i;
         return hits;
       }
@@ -136,10 +179,12 @@ class FullScan {
 
   const BoundCode& code_;
   const Candidates& candidates_;
-  Metric metric_;
-  std::vector<Lanes> columns_;  ///< By group of vectors, then column.
-  std::vector<Lanes> bars_;     ///< By group: the score that a later id must exceed.
-  std::vector<float> scales_;   ///< By weight, where weights differ.
+  const Merit& merit_;
+  std::vector<Lanes> columns_;     ///< Indexed by group of vectors, and then by column.
+  std::vector<Lanes> thresholds_;  ///< For each group, the sums that a later id must exceed.
+  std::vector<Frame> frames_;      ///< One for each vector.
+  std::vector<double> shifts_;     ///< One for each block of the vector that is being rounded.
+  std::vector<float> scales_;      ///< For each weight, if the merit depends on it.
 };
 
 }  // namespace runebook::detail

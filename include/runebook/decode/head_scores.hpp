@@ -2,56 +2,79 @@
 // a constant plus the scores of its ones.
 #pragma once
 
-#include <Eigen/Core>
-
+#include <algorithm>
 #include <cmath>
-#include <concepts>
-#include <limits>
+#include <cstdint>
 #include <span>
 
+#include "runebook/base/numeric.hpp"
 #include "runebook/codes/generator.hpp"
 #include "runebook/decode/inputs.hpp"
 
 namespace runebook::detail {
 
-/// Logits are clamped to this, so that no sum of them overflows.
-inline constexpr float largest_logit = 1e30F;
+struct HeadScorer {
+  Head head;
+  bool from_logits = true;
+  double unit = 1;  ///< The factor by which the logits were scaled, and so the scores are.
+  bool with_constant = true;
 
-/// Replaces finite logits, or probabilities from 0 to 1, by scores. Returns the constant.
-/// A template, so that only programs with heads pay for compiling these expressions.
-template <std::same_as<float> Float>
-double to_scores(std::span<const Block> blocks, Head head, bool are_logits, Float* row) {
-  constexpr float least = std::numeric_limits<float>::min();  // Stands in for a probability of 0.
-  double constant = 0;
-  for (const Block& block : blocks) {
-    Eigen::Map<Eigen::ArrayX<Float>> x(row + block.offset, block.width);
-    if (head == Head::softmax && !block.is_free()) {
-      if (are_logits) {
-        x -= x.maxCoeff();
-        x -= std::log(x.max(-80.0F).exp().sum());
+  /// Replaces logits, or probabilities from 0 to 1, by scores. Returns the constant.
+  double to_scores(std::span<const Block> blocks, double* row) const {
+    double constant = 0;
+    for (const Block& block : blocks) {
+      const std::span<double> values(row + block.offset, block.width);
+      const bool normalise = with_constant || block.may_be_absent();
+      const double shared = head == Head::softmax && !block.is_free()
+                                ? score_softmax(values, block.max_ones, normalise)
+                                : score_sigmoids(values, normalise);
+      // An absent block is not predicted at all, so only the rows that have it pay its share.
+      if (block.may_be_absent()) {
+        for (double& value : values) value += shared;
       } else {
-        x = x.max(least).log();
+        constant += shared;
       }
-      for (std::uint32_t draws = 2; draws <= block.max_ones; ++draws) constant += std::log(draws);
-      continue;
     }
-    float all_off = 0;
-    if (are_logits) {
-      all_off = -(x.max(0.0F) + (-x.abs()).max(-80.0F).exp().log1p()).sum();
-    } else {
-      // A float cannot say how close to 1 it is, so certainty counts as its nearest neighbour.
-      const auto off = (1 - x).max(std::numeric_limits<float>::epsilon() / 4).log();
-      all_off = off.sum();
-      x = x.max(least).log() - off;
-    }
-    // An absent block is not predicted at all, so only rows that have it pay for its zeros.
-    if (block.may_be_absent()) {
-      x += all_off;
-    } else {
-      constant += all_off;
-    }
+    return constant;
   }
-  return constant;
-}
+
+ private:
+  /// A probability of 0 is often an underflow, so it does not rule an id out as a mask does. Its
+  /// logarithm counts as less than that of any product of positive probabilities.
+  static double log_probability(double p) { return p > 0 ? std::log(p) : -0x1p21; }
+
+  /// These two return the term that all the ids with this block share, if `normalise` is set.
+  [[nodiscard]] double score_softmax(std::span<double> values, std::uint32_t draws,
+                                     bool normalise) const {
+    double shared = 0;
+    for (std::uint32_t n = 2; normalise && n <= draws; ++n) shared += unit * std::log(n);
+    if (!from_logits) {
+      for (double& value : values) value = log_probability(value);
+      return shared;
+    }
+    const double largest = *std::max_element(values.begin(), values.end());
+    if (largest < least_possible) return 0;
+    for (double& value : values) value -= largest;
+    if (!normalise) return 0;
+    double sum = 0;
+    for (const double value : values) sum += relative_weight(value, unit);
+    return shared - draws * unit * std::log(sum);
+  }
+
+  [[nodiscard]] double score_sigmoids(std::span<double> values, bool normalise) const {
+    double all_off = 0;
+    for (double& value : values) {
+      if (!from_logits) {
+        const double off = log_probability(1 - value);
+        value = log_probability(value) - off;
+        all_off += off;
+      } else if (normalise) {
+        const double tail = relative_weight(-std::abs(value), unit);
+        all_off -= std::max(value, 0.0) + unit * std::log1p(tail);
+      }
+    }
+    return all_off;
+  }
+};
 
 }  // namespace runebook::detail

@@ -21,17 +21,19 @@ namespace runebook::detail {
 
 class IdSampler {
  public:
-  IdSampler(const BoundCode& code, const Candidates& candidates, double temperature)
+  IdSampler(const BoundCode& code, const Candidates& candidates)
       : code_(code),
         candidates_(candidates),
-        temperature_(temperature),
+
         key_(code),
         record_(code.record_size()),
         scratch_(limits::weight) {}
 
-  Id draw(const float* scores, Random& random) {
+  /// Returns `no_id` if no candidate is possible.
+  Id draw(const double* scores, double temperature, Random& random) {
+    temperature_ = bounded_temperature(temperature);
     const std::size_t attempts = key_.exists() ? candidates_.size() / 256 : 0;
-    if (attempts != 0) prepare(scores);
+    if (attempts != 0 && !prepare(scores)) return no_id;
     for (std::size_t i = 0; i < attempts; ++i) {
       if (const Id id = attempt(scores, random); id != no_id) return id;
     }
@@ -39,16 +41,9 @@ class IdSampler {
   }
 
  private:
-  /// Replaces scores by weights relative to the largest, and returns the log of their true sum.
-  double to_weights(std::span<double> scores) const {
-    const double largest = *std::max_element(scores.begin(), scores.end());
-    double sum = 0;
-    for (double& score : scores) sum += score = std::exp((score - largest) / temperature_);
-    return largest + temperature_ * std::log(sum);
-  }
-
-  void prepare(const float* scores) {
-    rest_bound_ = key_.rest_bound<simd::Portable>(scores, scratch_.data());
+  /// Returns whether any choice of the key's columns is possible.
+  bool prepare(const double* scores) {
+    rest_bound_ = key_.rest_bound<simd::Portable>(scores, scratch_.data()).value;
     shape_weights_.clear();
     pick_weights_.resize(key_.shapes().size());
     for (const std::vector<Pick>& picks : key_.shapes()) {
@@ -56,18 +51,18 @@ class IdSampler {
       weights.resize(picks.size());
       double mass = 0;
       for (std::size_t i = 0; i < picks.size(); ++i) {
-        const float* first = scores + key_.offset() + picks[i].offset;
+        const double* first = scores + key_.offset() + picks[i].offset;
         weights[i].assign(first, first + picks[i].width);
         // Independent draws reach a set of ones in each of its orders.
-        mass += picks[i].count * to_weights(weights[i]);
+        mass += picks[i].count * softmax(weights[i], temperature_);
         for (std::uint32_t n = 2; n <= picks[i].count; ++n) mass -= temperature_ * std::log(n);
       }
       shape_weights_.push_back(mass);
     }
-    to_weights(shape_weights_);
+    return softmax(shape_weights_, temperature_) > least_possible;
   }
 
-  Id attempt(const float* scores, Random& random) {
+  Id attempt(const double* scores, Random& random) {
     const std::size_t shape = random.pick(shape_weights_);
     ones_.clear();
     double key_sum = 0;
@@ -87,22 +82,24 @@ class IdSampler {
     const auto id = static_cast<Id>(drawn);
     if (drawn >= size || !candidates_.contains(id)) return no_id;
     code_.write({&id, 1}, record_.data());
-    const double shortfall = dot(Record(record_.data()), scores) - key_sum - rest_bound_;
-    return random.uniform() < std::exp(shortfall / temperature_) ? id : no_id;
+    const double score = dot(Record(record_.data()), scores);
+    if (score < least_possible) return no_id;
+    const double shortfall = std::min(score - key_sum - rest_bound_, 0.0);
+    return random.uniform() < relative_weight(shortfall, temperature_) ? id : no_id;
   }
 
   /// Draws within each run of candidates, and lets that draw replace the earlier by its share.
-  Id weigh_all(const float* scores, Random& random) {
+  Id weigh_all(const double* scores, Random& random) {
     Id drawn = no_id;
-    double mass_so_far = -std::numeric_limits<double>::infinity();
+    double mass_so_far = impossible;
     std::vector<double> weights;
     candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
       weights.resize(ids.size());
       for (std::size_t i = 0; i < ids.size(); ++i) {
         weights[i] = dot(Record(records + i * code_.record_size()), scores);
       }
-      std::array<double, 2> masses = {mass_so_far, to_weights(weights)};
-      mass_so_far = to_weights(masses);
+      std::array<double, 2> masses = {mass_so_far, softmax(weights, temperature_)};
+      mass_so_far = softmax(masses, temperature_);
       if (random.pick(masses) == 1) drawn = ids[random.pick(weights)];
     });
     return drawn;
@@ -110,7 +107,7 @@ class IdSampler {
 
   const BoundCode& code_;
   const Candidates& candidates_;
-  double temperature_;
+  double temperature_ = 1;
   KeyLayout key_;
   double rest_bound_ = 0;
   std::vector<double> shape_weights_;

@@ -29,7 +29,8 @@ class IdSet {
 
   [[nodiscard]] bool contains(Id id) const { return id < members_.size() && members_[id]; }
   /// Ascending.
-  [[nodiscard]] const std::vector<Id>& ids() const { return ids_; }
+  [[nodiscard]] const std::vector<Id>& ids() const& { return ids_; }
+  [[nodiscard]] std::vector<Id> ids() const&& { return ids_; }
 
  private:
   std::vector<bool> members_;

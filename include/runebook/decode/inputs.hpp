@@ -5,7 +5,8 @@
 
 #include <type_traits>
 
-#include "runebook/output/row_buffer.hpp"
+#include "runebook/output/strided.hpp"
+#include "runebook/text/names.hpp"
 
 namespace runebook {
 
@@ -28,41 +29,53 @@ enum class Head {
   sigmoid
 };
 
-// Like Eigen's expressions, these refer to their matrix: write them in the call.
+template <>
+inline constexpr detail::Names<2> names_of<Head> = {"softmax", "sigmoid"};
+
+namespace detail {
+
+/// How a wrapper holds an argument of type `M&&`. It refers to a variable, takes over a temporary
+/// matrix or view, and evaluates any other temporary expression, so it never outlives its matrix.
+template <class M>
+using Held = std::conditional_t<
+    std::is_reference_v<M>, const std::remove_reference_t<M>&,
+    std::conditional_t<is_strided<M>, std::remove_const_t<M>, typename DerivedOf<M>::PlainObject>>;
+
+}  // namespace detail
 
 /// Rows as `bits()` gives them: `book.decode(Packed{bits})`.
 template <EigenDense M>
 struct Packed {
-  const M& matrix;
+  M matrix;
 };
 
 /// Rows as `indices()` gives them: `book.decode(Indices{indices})`.
 template <EigenDense M>
 struct Indices {
-  const M& matrix;
+  M matrix;
 };
 
 /// The raw output of a head: `book.decode(Logits{output})`.
 template <EigenDense M>
 struct Logits {
-  const M& matrix;
+  M matrix;
   Head head = Head::softmax;
 };
 
 /// The output of a head after its softmax or sigmoid: `book.decode(Probabilities{output})`.
 template <EigenDense M>
 struct Probabilities {
-  const M& matrix;
+  M matrix;
   Head head = Head::softmax;
 };
 
 template <class M>
-Packed(const M&) -> Packed<M>;
+Packed(M&&) -> Packed<detail::Held<M>>;
 template <class M>
-Indices(const M&) -> Indices<M>;
+Indices(M&&) -> Indices<detail::Held<M>>;
 template <class M, class... H>
-Logits(const M&, H...) -> Logits<M>;
+Logits(M&&, H...) -> Logits<detail::Held<M>>;
 template <class M, class... H>
-Probabilities(const M&, H...) -> Probabilities<M>;
+Probabilities(M&&, H...) -> Probabilities<detail::Held<M>>;
 
 }  // namespace runebook

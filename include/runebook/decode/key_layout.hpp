@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -12,6 +13,17 @@
 #include "runebook/decode/top_columns.hpp"
 
 namespace runebook::detail {
+
+/// A sum, with the sum of its terms' magnitudes, which bounds its rounding error.
+struct Sum {
+  double value = 0;
+  double magnitude = 0;
+
+  void add(double term) {
+    value += term;
+    magnitude += std::abs(term);
+  }
+};
 
 class KeyLayout {
  public:
@@ -52,19 +64,19 @@ class KeyLayout {
   [[nodiscard]] std::uint32_t rest_most() const { return rest_most_; }
 
   /// The most that the rest can add to a row's dot product. `scratch` holds the largest weight.
-  template <class Set>
-  RUNEBOOK_INLINE inline double rest_bound(const float* vector, ColumnValue* scratch) const {
-    double bound = 0;
+  template <class Set, class Float>
+  RUNEBOOK_INLINE inline Sum rest_bound(const Float* vector, ColumnValue* scratch) const {
+    Sum bound;
     for (const Block& block : rest_) {
       if (block.min_ones == block.max_ones && block.max_ones == 1) {
-        bound += Set::largest_below(vector + block.offset, block.width,
-                                    std::numeric_limits<float>::infinity());
+        bound.add(simd::SetFor<Set, Float>::largest_below(vector + block.offset, block.width,
+                                                          std::numeric_limits<Float>::max()));
         continue;
       }
       const std::uint32_t most = std::min(block.max_ones, limits::weight);
       top_columns<Set>(vector, block.offset, block.width, most, scratch);
       for (std::uint32_t i = 0; i < most && (i < block.min_ones || scratch[i].value > 0); ++i) {
-        bound += scratch[i].value;
+        bound.add(scratch[i].value);
       }
     }
     return bound;

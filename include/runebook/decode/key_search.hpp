@@ -20,8 +20,12 @@ namespace runebook::detail {
 
 class KeySearch {
  public:
-  KeySearch(const BoundCode& code, const Candidates& candidates, Metric metric)
-      : code_(code), candidates_(candidates), metric_(metric), key_(code) {
+  KeySearch(const BoundCode& code, const Candidates& candidates, const Merit& merit)
+      : code_(code),
+        candidates_(candidates),
+        merit_(merit),
+        key_(code),
+        rounding_((code.max_weight() + 4) * 0x1p-51) {
     if (!key_.exists()) return;
     for (const std::vector<Pick>& picks : key_.shapes()) {
       Shape& shape = shapes_.emplace_back();
@@ -33,7 +37,7 @@ class KeySearch {
   }
 
   /// Fills `best`. Gives up and returns false after about `budget` states.
-  bool run(const float* vector, std::size_t budget, Ranking& best) {
+  bool run(Scores vector, std::size_t budget, Ranking& best) {
     if (!key_.exists()) return false;
     vector_ = vector;
     spent_ = 0;
@@ -50,11 +54,11 @@ class KeySearch {
     }
     visit(state.shape, shapes_[state.shape].first, shapes_[state.shape].first.size(), best);
     for (std::uint32_t i = 0; i < shapes_.size(); ++i) {
-      if (i == state.shape || shapes_[i].first_bound < best.bar()) continue;
+      if (i == state.shape || shapes_[i].first_bound < best.threshold()) continue;
       push(shapes_[i].first_bound, i, shapes_[i].first, shapes_[i].first.size());
     }
 
-    while (!queue_.empty() && queue_.front().bound >= best.bar()) {
+    while (!queue_.empty() && queue_.front().bound >= best.threshold()) {
       if (spent_ > budget) return false;
       std::pop_heap(queue_.begin(), queue_.end());
       state = queue_.back();
@@ -82,7 +86,7 @@ class KeySearch {
   };
 
   struct Shape {
-    std::vector<Slot> slots;
+    std::vector<Slot> ones;
     std::vector<std::uint32_t> first;  ///< The places, in the ranges' orders, of the best state.
     double first_bound = 0;
   };
@@ -108,46 +112,56 @@ class KeySearch {
     range.needed = std::max(range.needed, std::min(pick.count + 1, pick.width));
     range.top.resize(range.needed);
     for (std::uint32_t i = 0; i < pick.count; ++i) {
-      shape.slots.push_back({index, i + 1 == pick.count});
+      shape.ones.push_back({index, i + 1 == pick.count});
       shape.first.push_back(i);
     }
   }
 
   void rank_blocks() {
     simd::dispatch([this]<class Set>(Set) RUNEBOOK_INLINE {
-      const float* key = vector_ + key_.offset();
-      for (Range& range : ranges_) {
-        top_columns<Set>(key, range.offset, range.width, range.needed, range.top.data());
-        range.known = range.needed;
-      }
-      rest_bound_ = key_.rest_bound<Set>(vector_, scratch_.data());
+      if (vector_.floats != nullptr) return rank_blocks<Set>(vector_.floats);
+      rank_blocks<Set>(vector_.doubles);
     });
+  }
+
+  template <class Set, class Float>
+  RUNEBOOK_INLINE void rank_blocks(const Float* vector) {
+    for (Range& range : ranges_) {
+      top_columns<Set>(vector + key_.offset(), range.offset, range.width, range.needed,
+                       range.top.data());
+      range.known = range.needed;
+    }
+    rest_bound_ = key_.rest_bound<Set>(vector, scratch_.data());
   }
 
   void rank_further(Range& range) {
     range.known = std::min(range.width, 2 * range.known + 2);
     if (range.top.size() < range.known) range.top.resize(range.known);
-    top_columns(vector_ + key_.offset(), range.offset, range.width, range.known, range.top.data());
+    const auto rank = [&](const auto* vector) {
+      top_columns(vector + key_.offset(), range.offset, range.width, range.known, range.top.data());
+    };
+    vector_.floats != nullptr ? rank(vector_.floats) : rank(vector_.doubles);
     spent_ += std::size_t{range.known} * range.width / 256;
   }
 
-  /// Puts a state's columns in `ones_` and returns the sum of their values.
-  double gather(const Shape& shape, const std::uint32_t* places) {
-    double sum = 0;
+  /// Puts a state's columns in `ones_` and returns the most that a row with them can add up to.
+  Sum gather(const Shape& shape, const std::uint32_t* places) {
+    Sum sum = rest_bound_;
     Column* ones = ones_.data();
-    for (const Slot& slot : shape.slots) {
+    for (const Slot& slot : shape.ones) {
       const ColumnValue& picked = ranges_[slot.range].top[*places++];
       *ones++ = picked.column;
-      sum += picked.value;
+      sum.add(picked.value);
     }
     return sum;
   }
 
-  [[nodiscard]] double bound(double key_sum, const Shape& shape) const {
-    // The margin covers sums taken in another order, so that no tie is missed.
-    const double most = key_sum + rest_bound_ + 1e-12 * (std::abs(key_sum) + std::abs(rest_bound_));
-    const auto weight = static_cast<std::uint32_t>(shape.slots.size());
-    return merit(metric_, most, weight + (most >= 0 ? key_.rest_least() : key_.rest_most()));
+  /// With its share of the rounding error added, a value v counts as v + rounding * |v|. That rises
+  /// with v, so the bound also holds for every state whose values are lower.
+  [[nodiscard]] double bound(Sum sum, const Shape& shape) const {
+    const double most = sum.value + rounding_ * sum.magnitude;
+    const auto weight = static_cast<std::uint32_t>(shape.ones.size());
+    return merit_(most, weight + (most >= 0 ? key_.rest_least() : key_.rest_most()));
   }
 
   void push(double bound, std::uint32_t shape, std::span<const std::uint32_t> places,
@@ -162,49 +176,63 @@ class KeySearch {
   void visit(std::uint32_t shape_index, std::span<std::uint32_t> places, std::size_t movable,
              Ranking& best) {
     const Shape& shape = shapes_[shape_index];
-    const double sum = gather(shape, places.data());
-    offer_ids(sum, places.size(), best);
+    const Sum sum = gather(shape, places.data());
+    offer_ids(places.size(), best);
     for (std::size_t i = 0; i < movable; ++i) {
-      Range& range = ranges_[shape.slots[i].range];
+      Range& range = ranges_[shape.ones[i].range];
       const std::uint32_t next = places[i] + 1;
-      if (next == (shape.slots[i].last_of_pick ? range.width : places[i + 1])) continue;
+      if (next == (shape.ones[i].last_of_pick ? range.width : places[i + 1])) continue;
       if (next == range.known) rank_further(range);
-      const double loss = double{range.top[next - 1].value} - range.top[next].value;
-      const double next_bound = bound(sum - loss, shape);
-      if (next_bound < best.bar()) continue;
+      Sum next_sum{sum.value - range.top[next - 1].value, sum.magnitude};
+      next_sum.add(range.top[next].value);
+      const double next_bound = bound(next_sum, shape);
+      if (next_bound < best.threshold()) continue;
       ++places[i];
       push(next_bound, shape_index, places, i + 1);
       --places[i];
     }
   }
 
-  void offer_ids(double key_sum, std::size_t key_weight, Ranking& best) {
+  void offer_ids(std::size_t key_weight, Ranking& best) {
     ++spent_;
     const Id size = code_.alphabet().size();
     for (std::uint64_t next = key_.invert({ones_.data(), key_weight}); next < size;
          next += key_.period()) {
       const auto id = static_cast<Id>(next);
       if (!candidates_.contains(id)) continue;
-      if (!key_.has_rest()) {
-        best.offer(id, merit(metric_, key_sum, static_cast<std::uint32_t>(key_weight)));
-        continue;
+      if (key_.has_rest()) {
+        code_.write({&id, 1}, record_.data());
+        ++spent_;
+      } else {
+        record_from_key(key_weight);
       }
-      code_.write({&id, 1}, record_.data());
       const Record record(record_.data());
-      best.offer(id, merit(metric_, dot(record, vector_), record.weight()));
-      ++spent_;
+      best.offer(id, merit_(dot(record, vector_), record.weight()));
+    }
+  }
+
+  /// Sorts the key's ones by counting, which for so few is quicker than generating the row.
+  void record_from_key(std::size_t weight) {
+    const std::span<const Column> ones(ones_.data(), weight);
+    Column* const record = record_.data();
+    record[0] = static_cast<Column>(weight);
+    for (const Column one : ones) {
+      std::size_t place = 1;
+      for (const Column other : ones) place += other < one ? 1 : 0;
+      record[place] = key_.offset() + one;
     }
   }
 
   const BoundCode& code_;
   const Candidates& candidates_;
-  Metric metric_;
+  const Merit& merit_;
   KeyLayout key_;
+  double rounding_;  ///< Covers the relative errors of both a bound and the row's own sum.
   std::vector<Range> ranges_;
   std::vector<Shape> shapes_;
 
-  const float* vector_ = nullptr;
-  double rest_bound_ = 0;
+  Scores vector_;
+  Sum rest_bound_;
   std::size_t spent_ = 0;
   std::vector<State> queue_;
   std::vector<std::uint32_t> places_;  ///< Of every queued state, back to back.

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "runebook/base/numeric.hpp"
 #include "runebook/codes/bound_code.hpp"
 #include "runebook/decode/id_set.hpp"
 
@@ -18,17 +19,68 @@ namespace runebook::detail {
 /// Vectors that resemble rows go by cosine; the log-probabilities of a head just add up.
 enum class Metric { cosine, sum };
 
-/// A value that orders rows as the metric does. The cosine is squared with its sign, so that rows
-/// of different weights which tie in exact arithmetic tie here too.
-inline double merit(Metric metric, double dot, std::uint32_t weight) {
-  return metric == Metric::sum ? dot : dot * std::abs(dot) / std::max(weight, 1U);
-}
+/// A finite value for each column, in the precision that the caller gave.
+struct Scores {
+  Scores() = default;
+  explicit Scores(const float* values) : floats(values) {}
+  explicit Scores(const double* values) : doubles(values) {}
 
-inline double dot(Record record, const float* vector) {
+  [[nodiscard]] bool empty() const { return floats == nullptr && doubles == nullptr; }
+  double operator[](Column c) const { return floats != nullptr ? floats[c] : doubles[c]; }
+
+  const float* floats = nullptr;
+  const double* doubles = nullptr;
+};
+
+/// Adds in double precision and in the order of the columns. Every search ranks by this one sum,
+/// so all of them round alike.
+template <class Values>
+double dot(Record record, const Values& vector) {
   double sum = 0;
-  for (const Column column : record) sum += vector[column];
+  for (const Column column : record) sum = opaque(sum + vector[column]);
   return sum;
 }
+
+/// Turns a row's dot product and weight into a value that orders rows as the metric does.
+class Merit {
+ public:
+  Merit(const BoundCode& code, Metric metric) {
+    if (metric == Metric::sum) return;
+    if (code.constant_weight()) {
+      row_length_ = std::sqrt(code.max_weight());
+      return;
+    }
+    for (std::uint32_t weight = 0; weight <= code.max_weight(); ++weight) {
+      std::uint32_t whole = 1;
+      for (std::uint32_t n = 2; n * n <= weight; ++n) whole = weight % (n * n) == 0 ? n : whole;
+      roots_.push_back(
+          {static_cast<double>(whole), std::sqrt(std::max(weight / whole / whole, 1U))});
+    }
+  }
+
+  [[nodiscard]] bool depends_on_weight() const { return !roots_.empty(); }
+
+  double operator()(double dot, std::uint32_t weight) const {
+    if (roots_.empty()) return dot;
+    const Root& root = roots_[std::min<std::size_t>(weight, roots_.size() - 1)];
+    return (root.whole == 1 ? dot : opaque(dot / root.whole)) / root.rest;
+  }
+
+  [[nodiscard]] double cosine(double merit, double vector_length) const {
+    return merit / opaque(row_length_ * vector_length);
+  }
+
+ private:
+  /// The square root of a weight, with its whole factor apart: that of 18 is 3 times that of 2.
+  /// Dividing by the two in turn makes rows that tie in exact arithmetic tie in doubles too.
+  struct Root {
+    double whole;
+    double rest;
+  };
+
+  std::vector<Root> roots_;
+  double row_length_ = 1;
+};
 
 /// The ids that a search may answer with.
 class Candidates {
@@ -82,17 +134,14 @@ class Ranking {
 
   void clear() {
     size_ = 0;
-    bar_ = -std::numeric_limits<double>::infinity();
+    threshold_ = least_possible;
   }
 
-  /// Whether only the best id is wanted.
-  [[nodiscard]] bool sole() const { return entries_.size() == 1; }
-
   /// No id whose merit is under this can enter.
-  [[nodiscard]] double bar() const { return bar_; }
+  [[nodiscard]] double threshold() const { return threshold_; }
 
   void offer(Id id, double merit) {
-    if (merit < bar_) return;
+    if (merit < threshold_) return;
     const Entry entry{merit, id};
     if (size_ == entries_.size()) {
       if (!Better{}(entry, entries_[0])) return;
@@ -100,7 +149,7 @@ class Ranking {
     }
     entries_[size_++] = entry;
     if (size_ > 1) std::push_heap(entries_.data(), entries_.data() + size_, Better{});
-    if (size_ == entries_.size()) bar_ = entries_[0].merit;
+    if (size_ == entries_.size()) threshold_ = entries_[0].merit;
   }
 
   /// Best first. Offer nothing more until `clear`.
@@ -118,7 +167,7 @@ class Ranking {
 
   std::vector<Entry> entries_;  ///< A heap with the worst on top.
   std::size_t size_ = 0;
-  double bar_ = -std::numeric_limits<double>::infinity();
+  double threshold_ = least_possible;
 };
 
 }  // namespace runebook::detail

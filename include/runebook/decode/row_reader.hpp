@@ -1,11 +1,5 @@
-// Every kind of decoder input as rows of floats.
-//
-// A reader has `rows()`, a `metric`, and `read(row, scratch)`. One whose rows are often equal also
-// has `bytes(row)`, which lets the decoder reuse an earlier answer.
+// Turns each row of a decoder's input into a score for each column, without rounding it.
 #pragma once
-
-#include <Eigen/Core>
-#include <Eigen/SparseCore>
 
 #include <algorithm>
 #include <bit>
@@ -13,229 +7,180 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
-#include <type_traits>
-#include <utility>
+#include <vector>
 
+#include "runebook/base/numeric.hpp"
 #include "runebook/codes/bound_code.hpp"
 #include "runebook/decode/cells.hpp"
 #include "runebook/decode/head_scores.hpp"
-#include "runebook/decode/inputs.hpp"
 #include "runebook/decode/ranking.hpp"
 #include "runebook/simd/dispatch.hpp"
 
 namespace runebook::detail {
 
-struct RowView {
-  const float* values;  ///< Null for a vector of exact zeros.
-  double constant = 0;  ///< To add to the scores of a head.
-};
+inline RowWidths widths_of(const BoundCode& code) {
+  return {code.dimension(), code.packed_bytes(), code.max_weight()};
+}
 
 [[noreturn]] RUNEBOOK_COLD inline void refuse_cell(std::size_t row, std::size_t column,
                                                    std::string_view what) {
   throw RowError(fmt::format("column {} is {}", column, what), row);
 }
 
-/// By its bits, since -ffast-math lets the compiler assume that every number is finite.
-inline void require_finite(double value, std::size_t row, std::size_t column) {
-  constexpr std::uint64_t infinity = 0x7FFULL << 52;
-  const std::uint64_t magnitude = std::bit_cast<std::uint64_t>(value) << 1 >> 1;
-  if (magnitude >= infinity) refuse_cell(row, column, magnitude == infinity ? "infinite" : "NaN");
+[[noreturn]] RUNEBOOK_COLD inline void refuse_masked(std::size_t row) {
+  throw RowError("no id is possible, because each one has a logit of -inf", row);
 }
 
-inline void require_finite(long double value, std::size_t row, std::size_t column) {
-  if (!std::isfinite(value)) require_finite(static_cast<double>(value), row, column);
+/// The largest absolute value. It is NaN if any value is.
+template <class Float>
+Float magnitude(const Float* values, std::size_t count) {
+  return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
+    return simd::SetFor<Set, Float>::magnitude(values, count);
+  });
 }
 
-/// A type that holds every value of `Scalar` closely enough.
-template <class Scalar>
-using Wide = std::conditional_t<std::is_same_v<Scalar, long double>, long double, double>;
-
-/// Writes `value(0)`, `value(1)`, ... as floats, scaled by a power of two that keeps their sums
-/// clear of overflow and underflow. That changes no cosine. Returns false if all are zero.
-template <class Value>
-bool scale_to_floats(std::size_t row, std::size_t width, const Value& value, float* out) {
-  decltype(value(0)) largest = 0;
-  for (std::size_t c = 0; c < width; ++c) {
-    require_finite(value(c), row, c);
-    largest = std::max(largest, std::abs(value(c)));
-  }
-  if (largest == 0) return false;
-  const int exponent = largest > 0x1p-40 && largest < 0x1p40 ? 0 : -std::ilogb(largest);
-  for (std::size_t c = 0; c < width; ++c) {
-    out[c] = static_cast<float>(exponent == 0 ? value(c) : std::scalbn(value(c), exponent));
-  }
-  return true;
-}
-
-/// Whether floats can be searched as they are: finite, not all zero, and of a moderate size.
-inline bool moderate(const float* values, std::size_t width) {
-  const float largest =
-      simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE { return Set::magnitude(values, width); });
-  const std::uint32_t exponent = std::bit_cast<std::uint32_t>(largest) >> 23;
-  return exponent > 127 - 40 && exponent < 127 + 40;
-}
-
-template <EigenDense M>
-class VectorReader : public Cells<M> {
- public:
-  using Scalar = typename M::Scalar;
-  static constexpr Metric metric = Metric::cosine;
-  static constexpr bool repeats = std::is_integral_v<Scalar>;
-
-  VectorReader(const BoundCode& code, const M& matrix)
-      : Cells<M>(matrix, code.dimension(), "rows") {}
-
-  RowView read(std::size_t row, float* scratch) const {
-    const std::size_t width = this->width();
-    const float* values = scratch;
-    if (!this->contiguous()) {
-      for (std::size_t c = 0; c < width; ++c) scratch[c] = static_cast<float>(this->at(row, c));
-    } else if constexpr (std::is_same_v<Scalar, float>) {
-      values = this->row(row);
-    } else {
-      const auto size = static_cast<Eigen::Index>(width);
-      Eigen::ArrayXf::Map(scratch, size) =
-          Eigen::ArrayX<Scalar>::Map(this->row(row), size).template cast<float>();
-    }
-    if (moderate(values, width)) return {values};
-    const auto value = [&](std::size_t c) { return static_cast<Wide<Scalar>>(this->at(row, c)); };
-    return {scale_to_floats(row, width, value, scratch) ? scratch : nullptr};
-  }
+struct RowView {
+  Scores scores;        ///< Empty for a vector of exact zeros.
+  double unit = 1;      ///< The power of two by which the row was scaled.
+  double constant = 0;  ///< For a head, what to add to an id's scores for its log-probability.
 };
 
-template <EigenSparse M>
-class SparseReader {
+/// Each thread needs its own reader. A view lasts until the reader's next call.
+class RowReader {
  public:
-  using Scalar = typename M::Scalar;
-  static constexpr Metric metric = Metric::cosine;
-  static constexpr bool repeats = false;
-
-  SparseReader(const BoundCode& code, const M& matrix) : matrix_(matrix.derived()) {
-    if (matrix_.cols() != code.dimension()) {
-      fail<SizeError>("the input has {} columns, but this codebook's rows have {}", matrix_.cols(),
-                      code.dimension());
+  RowReader(const BoundCode& code, const Cells& cells) : code_(code), cells_(cells) {
+    const RowWidths widths = widths_of(code);
+    const bool packed = cells.content == Content::packed;
+    const bool indices = cells.content == Content::indices;
+    const std::size_t width = packed ? widths.packed : (indices ? widths.indices : widths.dense);
+    if (cells.columns != width) {
+      fail<SizeError>("the input has {} columns, but this codebook's {} have {}", cells.columns,
+                      packed ? "packed rows" : (indices ? "rows of indices" : "rows"), width);
     }
   }
 
-  [[nodiscard]] std::size_t rows() const { return static_cast<std::size_t>(matrix_.rows()); }
+  [[nodiscard]] Metric metric() const {
+    const bool is_head =
+        cells_.content == Content::logits || cells_.content == Content::probabilities;
+    return is_head ? Metric::sum : Metric::cosine;
+  }
 
-  RowView read(std::size_t row, float* scratch) const {
-    const auto width = static_cast<std::size_t>(matrix_.cols());
-    const auto outer = static_cast<Eigen::Index>(row);
-    std::fill_n(scratch, width, 0.0F);
-    for (typename View::InnerIterator entry(matrix_, outer); entry; ++entry) {
-      scratch[entry.col()] = static_cast<float>(entry.value());
+  /// A head's constant changes no ranking, so it is computed only `with_constant`.
+  RowView read(std::size_t row, bool with_constant = false) {
+    if (cells_.content == Content::vectors) return read_vector(row);
+    if (metric() == Metric::cosine) return read_ones(row);
+    const double unit = read_output(row);
+    const HeadScorer scorer{cells_.head, cells_.content == Content::logits, unit, with_constant};
+    return {Scores(doubles()), unit, scorer.to_scores(code_.blocks(), doubles())};
+  }
+
+  /// Checks a row of logits or probabilities, and leaves it in `doubles()` with `impossible` for
+  /// each mask. Returns the unit.
+  double read_output(std::size_t row) {
+    const std::size_t width = cells_.columns;
+    double* const out = doubles();
+    if (const double* values = cells_.doubles(row, out); values != out) {
+      std::copy_n(values, width, out);
     }
-    if (moderate(scratch, width)) return {scratch};
-    const auto value = [&](std::size_t c) {
-      return static_cast<Wide<Scalar>>(matrix_.coeff(outer, static_cast<Eigen::Index>(c)));
-    };
-    return {scale_to_floats(row, width, value, scratch) ? scratch : nullptr};
+    const double largest = magnitude(out, width);
+    if (cells_.content == Content::logits) {
+      return is_within(largest, 0, largest_score) ? 1 : tame_logits(row, out);
+    }
+    for (std::size_t c = 0; c < width; ++c) {
+      if (is_within(out[c], 0, 1.001)) continue;
+      require_finite(out[c], row, c);
+      refuse_cell(row, c, fmt::format("{}, which is no probability", out[c]));
+    }
+    return 1;
+  }
+
+  double* doubles() {
+    doubles_.resize(code_.dimension());
+    return doubles_.data();
   }
 
  private:
-  using View =
-      Eigen::Ref<const Eigen::SparseMatrix<Scalar, Eigen::RowMajor, typename M::StorageIndex>>;
-  View matrix_;
-};
+  /// Scaling by this is exact, and brings the largest double under `largest_score`.
+  static constexpr double shrink = 0x1p-80;
 
-/// Rows that name their ones: as packed bits, or else as indices.
-template <EigenDense M, bool IsPacked>
-class OnesReader : public Cells<M> {
- public:
-  static constexpr Metric metric = Metric::cosine;
-  static constexpr bool repeats = true;
+  static void require_finite(double value, std::size_t row, std::size_t column) {
+    if (!is_finite(value)) refuse_cell(row, column, is_nan(value) ? "NaN" : "infinite");
+  }
 
-  OnesReader(const BoundCode& code, const M& matrix)
-      : Cells<M>(matrix, IsPacked ? code.packed_bytes() : code.max_weight(),
-                 IsPacked ? "packed rows" : "rows of indices"),
-        dimension_(code.dimension()) {}
+  RowView read_vector(std::size_t row) {
+    const std::size_t width = cells_.columns;
+    if (const float* values = cells_.floats(row, floats_.data())) {
+      // The search needs a float above the largest, and a processor may read subnormals as 0.
+      const std::uint32_t exponent = std::bit_cast<std::uint32_t>(magnitude(values, width)) >> 23;
+      if (exponent > 30 && exponent < 254) return {Scores(values)};
+    }
+    double* const out = doubles();
+    const double* values = cells_.doubles(row, out);
+    const double largest = magnitude(values, width);
+    if (is_within(largest, 1 / largest_score, largest_score)) return {Scores(values)};
+    for (std::size_t c = 0; c < width; ++c) require_finite(values[c], row, c);
+    if (largest == 0) return {};
+    const double unit = largest > 1 ? shrink : 1 / (shrink * shrink);
+    for (std::size_t c = 0; c < width; ++c) out[c] = values[c] * unit;
+    return {Scores(out), unit};
+  }
 
-  RowView read(std::size_t row, float* scratch) const {
-    std::fill_n(scratch, dimension_, 0.0F);
-    const float* values = nullptr;
+  /// Reads a row that names its ones, as packed bits or as indices.
+  RowView read_ones(std::size_t row) {
+    const double* cells = cells_.doubles(row, doubles());
+    const std::size_t dimension = floats_.size();
+    std::fill(floats_.begin(), floats_.end(), 0.0F);
+    RowView view;
     const auto set = [&](std::size_t column) {
-      scratch[column] = 1;
-      values = scratch;
+      floats_[column] = 1;
+      view.scores = Scores(floats_.data());
     };
-    for (std::size_t i = 0; i < this->width(); ++i) {
-      const auto cell = this->at(row, i);
-      if constexpr (IsPacked) {
-        static_assert(std::is_same_v<typename M::Scalar, std::uint8_t>, "packed bits are bytes");
-        for (unsigned bits = cell; bits != 0; bits &= bits - 1) {
+    for (std::size_t i = 0; i < cells_.columns; ++i) {
+      if (cells_.content == Content::packed) {
+        if (cells[i] < 0 || cells[i] > 255)
+          refuse_cell(row, i, fmt::format("{}, which is no byte", cells[i]));
+        for (auto bits = static_cast<unsigned>(cells[i]); bits != 0; bits &= bits - 1) {
           const std::size_t column = 8 * i + static_cast<unsigned>(std::countr_zero(bits));
-          if (column >= dimension_) refuse_cell(row, column, "set, but lies past the code's last");
+          if (column >= dimension) refuse_cell(row, column, "set, but lies past the code's last");
           set(column);
         }
-      } else if (std::cmp_less(cell, 0) || std::cmp_greater(cell, dimension_)) {
-        refuse_cell(row, i, fmt::format("{}, but indices run from 0 to {}", cell, dimension_));
-      } else if (std::cmp_less(cell, dimension_)) {
-        set(static_cast<std::size_t>(cell));
+      } else if (cells[i] < 0 || cells[i] > code_.dimension()) {
+        refuse_cell(row, i, fmt::format("{}, but indices run from 0 to {}", cells[i], dimension));
+      } else if (cells[i] < code_.dimension()) {
+        set(static_cast<std::size_t>(cells[i]));
       }
     }
-    return {values};
+    return view;
   }
 
- private:
-  std::size_t dimension_;
-};
-
-template <EigenDense M>
-class HeadReader : public Cells<M> {
- public:
-  static constexpr Metric metric = Metric::sum;
-  static constexpr bool repeats = false;
-
-  HeadReader(const BoundCode& code, const M& matrix, Head head, bool are_logits)
-      : Cells<M>(matrix, code.dimension(), "rows"), code_(code), head_(head), logits_(are_logits) {}
-
-  RowView read(std::size_t row, float* scratch) const {
-    read_checked(row, scratch);
-    return {scratch, to_scores(code_.blocks(), head_, logits_, scratch)};
-  }
-
-  /// The row as it was given.
-  void read_checked(std::size_t row, float* scratch) const {
-    using Value = Wide<typename M::Scalar>;
-    for (std::size_t c = 0; c < this->width(); ++c) {
-      const auto value = static_cast<Value>(this->at(row, c));
-      require_finite(value, row, c);
-      if (!logits_ && (value < 0 || value > 1.001)) {
-        refuse_cell(row, c, fmt::format("{}, which is no probability", static_cast<double>(value)));
-      }
-      scratch[c] = static_cast<float>(std::clamp<Value>(value, -largest_logit, largest_logit));
+  /// Handles a row of logits with masks or huge values. Returns the unit.
+  double tame_logits(std::size_t row, double* logits) const {
+    const auto is_mask = [](double value) { return bits_of(value) == (sign_bit | infinity_bits); };
+    double unit = 1;
+    for (std::size_t c = 0; c < cells_.columns; ++c) {
+      if (is_mask(logits[c])) continue;
+      require_finite(logits[c], row, c);
+      if (std::abs(logits[c]) > largest_score) unit = shrink;
     }
+    for (const Block& block : code_.blocks()) {
+      std::size_t open = block.width;
+      for (double& logit : std::span(logits + block.offset, block.width)) {
+        if (is_mask(logit)) {
+          logit = impossible;
+          --open;
+        } else {
+          logit *= unit;
+        }
+      }
+      if (open < block.min_ones) refuse_masked(row);
+    }
+    return unit;
   }
 
- private:
   const BoundCode& code_;
-  Head head_;
-  bool logits_;
+  const Cells& cells_;
+  std::vector<float> floats_ = std::vector<float>(code_.dimension());
+  std::vector<double> doubles_;
 };
-
-template <EigenDense M>
-VectorReader<M> reader_for(const BoundCode& code, const M& matrix) {
-  return {code, matrix};
-}
-template <EigenSparse M>
-SparseReader<M> reader_for(const BoundCode& code, const M& matrix) {
-  return {code, matrix};
-}
-template <class M>
-OnesReader<M, true> reader_for(const BoundCode& code, const Packed<M>& input) {
-  return {code, input.matrix};
-}
-template <class M>
-OnesReader<M, false> reader_for(const BoundCode& code, const Indices<M>& input) {
-  return {code, input.matrix};
-}
-template <class M>
-HeadReader<M> reader_for(const BoundCode& code, const Logits<M>& input) {
-  return {code, input.matrix, input.head, true};
-}
-template <class M>
-HeadReader<M> reader_for(const BoundCode& code, const Probabilities<M>& input) {
-  return {code, input.matrix, input.head, false};
-}
 
 }  // namespace runebook::detail

@@ -12,53 +12,77 @@
 
 namespace runebook::detail {
 
-/// Calls `report(row, entries)` once for each vector that is added, by the end of `finish`.
+/// Calls `report(row, entries)` once for each vector that is added, by the end of `finish`. There
+/// are fewer than `k` entries only if masks leave fewer ids possible.
 template <class Report>
 class Searcher {
  public:
-  Searcher(const BoundCode& code, const Candidates& candidates, Metric metric, std::size_t k,
+  Searcher(const BoundCode& code, const Candidates& candidates, const Merit& merit, std::size_t k,
            Report report)
       : width_(code.dimension()),
         candidates_(candidates.size()),
         k_(k),
-        // About what a vector's share of a well-filled scan costs.
+        // This is about what a vector's share of a well-filled scan costs.
         budget_(8 * k + candidates_ / 1024 + 8),
-        most_waiting_(std::clamp<std::size_t>(waiting_bytes / (4 * width_ + 16 * k), 1, 256)),
-        search_(code, candidates, metric),
-        scan_(code, candidates, metric),
+        most_waiting_(std::clamp<std::size_t>(waiting_bytes / (8 * width_ + 16 * k), 1, 256)),
+        search_(code, candidates, merit),
+        scan_(code, candidates, merit),
         best_(k),
         report_(report) {}
 
-  void add(std::size_t row, const float* vector) {
-    if (search_.run(vector, budget_, best_)) return report_(row, best_.sorted());
-    waiting_rows_.push_back(row);
-    waiting_.insert(waiting_.end(), vector, vector + width_);
-    if (waiting_rows_.size() == most_waiting_) finish();
+  void add(std::size_t row, Scores scores) {
+    // Padding often gives a run of equal rows in which all ids tie, and ties are slow to settle.
+    if (!repeats_last(scores)) {
+      if (search_.run(scores, budget_, best_)) return report_(row, best_.sorted());
+      if (vectors_.size() == most_waiting_ * width_) finish();
+      vectors_.resize(vectors_.size() + width_);
+      double* copy = &vectors_[vectors_.size() - width_];
+      for (Column c = 0; c < width_; ++c) copy[c] = scores[c];
+    }
+    waiting_.push_back({row, vectors_.size() / width_ - 1});
   }
 
   void finish() {
-    if (waiting_rows_.empty()) return;
+    const std::size_t count = vectors_.size() / width_;
+    if (count == 0) return;
     // A scan for few vectors costs nearly as much as one for many, so these get a longer search.
-    const std::size_t budget = candidates_ / (16 * waiting_rows_.size());
-    std::vector<const float*> vectors;
-    for (std::size_t i = 0; i < waiting_rows_.size(); ++i) {
-      const float* vector = &waiting_[i * width_];
-      if (budget > 2 * budget_ && vectors.empty() && search_.run(vector, budget, best_)) {
-        report_(waiting_rows_[i], best_.sorted());
-      } else {
-        waiting_rows_[vectors.size()] = waiting_rows_[i];
-        vectors.push_back(vector);
+    const std::size_t budget = candidates_ / (16 * count);
+    std::vector<Ranking> best(count, Ranking(k_));
+    std::vector<const double*> unsolved;
+    for (std::size_t i = 0; i < count; ++i) {
+      const double* vector = &vectors_[i * width_];
+      if (budget <= 2 * budget_ || !unsolved.empty() ||
+          !search_.run(Scores(vector), budget, best[i])) {
+        unsolved.push_back(vector);
       }
     }
-    std::vector<Ranking> best(vectors.size(), Ranking(k_));
-    if (!vectors.empty()) scan_.run(vectors, best);
-    for (std::size_t i = 0; i < best.size(); ++i) report_(waiting_rows_[i], best[i].sorted());
-    waiting_rows_.clear();
+    if (!unsolved.empty()) scan_.run(unsolved, std::span(best).last(unsolved.size()));
+    std::span<const Ranking::Entry> entries;
+    std::size_t next = 0;
+    for (const auto [row, vector] : waiting_) {
+      if (vector == next) entries = best[next++].sorted();
+      report_(row, entries);
+    }
     waiting_.clear();
+    vectors_.clear();
   }
 
  private:
   static constexpr std::size_t waiting_bytes = std::size_t{4} << 20;
+
+  struct Waiting {
+    std::size_t row;
+    std::size_t vector;
+  };
+
+  [[nodiscard]] bool repeats_last(Scores scores) const {
+    if (vectors_.empty()) return false;
+    const double* last = &vectors_[vectors_.size() - width_];
+    for (Column c = 0; c < width_; ++c) {
+      if (scores[c] != last[c]) return false;
+    }
+    return true;
+  }
 
   std::size_t width_;
   std::size_t candidates_;
@@ -69,8 +93,8 @@ class Searcher {
   FullScan scan_;
   Ranking best_;
   Report report_;
-  std::vector<std::size_t> waiting_rows_;
-  std::vector<float> waiting_;
+  std::vector<Waiting> waiting_;
+  std::vector<double> vectors_;  ///< The distinct vectors that wait for a scan, back to back.
 };
 
 }  // namespace runebook::detail

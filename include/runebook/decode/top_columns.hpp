@@ -13,21 +13,22 @@
 namespace runebook::detail {
 
 struct ColumnValue {
-  float value;
+  double value;
   Column column;
 };
 
-/// Writes the `count` largest of `width` finite values from `offset` on, the largest first, and
-/// the lower column first among equals.
-template <class Set>
-RUNEBOOK_INLINE inline void top_columns(const float* vector, Column offset, Column width,
+/// Writes the `count` largest of `width` values from `offset` on, the largest first, and the lower
+/// column first among equals. Every value must be less than the largest of its type.
+template <class Set, class Float>
+RUNEBOOK_INLINE inline void top_columns(const Float* vector, Column offset, Column width,
                                         std::size_t count, ColumnValue* out) {
-  const float* values = vector + offset;
+  using Operations = simd::SetFor<Set, Float>;
+  const Float* values = vector + offset;
   const ColumnValue* const end = out + count;
-  for (float level = std::numeric_limits<float>::infinity(); out != end;) {
-    level = Set::largest_below(values, width, level);
+  for (Float level = std::numeric_limits<Float>::max(); out != end;) {
+    level = Operations::largest_below(values, width, level);
     for (Column base = 0; base < width; base += 64) {
-      std::uint64_t found = Set::equal(values + base, std::min(width - base, 64U), level);
+      std::uint64_t found = Operations::equal(values + base, std::min(width - base, 64U), level);
       for (; found != 0; found &= found - 1) {
         *out++ = {level, offset + base + static_cast<Column>(std::countr_zero(found))};
         if (out == end) return;
@@ -36,8 +37,9 @@ RUNEBOOK_INLINE inline void top_columns(const float* vector, Column offset, Colu
   }
 }
 
-inline void top_columns(const float* vector, Column offset, Column width, std::size_t count,
-                        ColumnValue* out) {
+template <class Float>
+void top_columns(const Float* vector, Column offset, Column width, std::size_t count,
+                 ColumnValue* out) {
   simd::dispatch([=]<class Set>(Set)
                      RUNEBOOK_INLINE { top_columns<Set>(vector, offset, width, count, out); });
 }

@@ -12,11 +12,17 @@
 
 namespace runebook {
 
+/// A file that the system cannot open, read or write. The message names the file.
+class AccessError : public FileError {
+ public:
+  using FileError::FileError;
+};
+
 /// Throws for the system call that has just failed on `path`.
 [[noreturn]] inline void fail_on_file(const char* action, const std::filesystem::path& path,
                                       int error = errno) {
-  detail::fail<FileError>("cannot {} {}: {}", action, printable(path.string()),
-                          std::generic_category().message(error));
+  detail::fail<AccessError>("cannot {} {}: {}", action, printable(path.string()),
+                            std::generic_category().message(error));
 }
 
 inline std::ifstream open_for_reading(const std::filesystem::path& path) {
@@ -31,6 +37,8 @@ template <class Read>
 auto naming_file(const std::filesystem::path& path, const Read& read) {
   try {
     return read();
+  } catch (const AccessError&) {
+    throw;
   } catch (const Error& error) {
     throw FileError(printable(path.string()) + ": " + error.what());
   }

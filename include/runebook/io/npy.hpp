@@ -12,6 +12,8 @@
 #include <cstring>
 #include <filesystem>
 #include <istream>
+#include <memory>
+#include <numeric>
 #include <ostream>
 #include <span>
 #include <type_traits>
@@ -21,6 +23,7 @@
 #include "runebook/base/memory.hpp"
 #include "runebook/io/files.hpp"
 #include "runebook/io/npy_header.hpp"
+#include "runebook/output/strided.hpp"
 
 namespace runebook {
 
@@ -39,7 +42,10 @@ class NpyReader {
     }
     in.clear();
     if (data_bytes() == 0) expect_end();
-    if (header_.fortran_order && header_.shape.size() > 1) load_columns();
+    if (header_.fortran_order && header_.shape.size() > 1) {
+      load_data();  // The cells of a row lie scattered over such a file.
+      place_.resize(header_.shape.size());
+    }
   }
 
   [[nodiscard]] const NpyHeader& header() const { return header_; }
@@ -50,21 +56,28 @@ class NpyReader {
   template <class T>
   std::size_t read(std::span<T> out) {
     const auto count = static_cast<std::size_t>(std::min<std::uint64_t>(out.size(), left()));
-    if (std::is_integral_v<T> && header_.type.kind == 'f') {
+    if (std::is_integral_v<T> && is_floating(header_.type)) {
       detail::fail<FileError>("the array holds floating-point numbers, where integers are needed");
     }
-    if (header_.type == NpyType::of<T>() && !std::is_same_v<T, bool>) {
+    if (header_.type == element_type_of<T>) {
       fetch(reinterpret_cast<char*>(out.data()), count);
       return count;
     }
     std::array<char, 16384> raw;
     for (std::size_t done = 0; done < count;) {
-      const std::size_t run = std::min(count - done, raw.size() / header_.type.bytes);
+      const std::size_t run = std::min(count - done, raw.size() / size_of(header_.type));
       fetch(raw.data(), run);
       convert(raw.data(), out.subspan(done, run));
       done += run;
     }
     return count;
+  }
+
+  /// Reads the next `count` items in the type that they are stored in, in this machine's byte
+  /// order.
+  void read_stored(void* out, std::size_t count) {
+    if (count > left()) detail::fail<SizeError>("only {} items are left, not {}", left(), count);
+    fetch(static_cast<char*>(out), count);
   }
 
   /// All the items, with a row for each run of the last dimension. One dimension makes a column.
@@ -78,7 +91,7 @@ class NpyReader {
   }
 
  private:
-  [[nodiscard]] std::uint64_t data_bytes() const { return header_.items * header_.type.bytes; }
+  [[nodiscard]] std::uint64_t data_bytes() const { return header_.items * size_of(header_.type); }
 
   [[noreturn]] void truncated(std::uint64_t found) const {
     detail::fail<FileError>(
@@ -104,6 +117,7 @@ class NpyReader {
 
   void load_data() {
     first_loaded_ = next_;
+    if (measured_) detail::reserve(loaded_, static_cast<std::size_t>(data_bytes() - consumed_));
     while (consumed_ < data_bytes()) {
       const std::size_t step = std::min<std::uint64_t>(data_bytes() - consumed_, 1 << 20);
       loaded_.resize(loaded_.size() + step);
@@ -112,36 +126,37 @@ class NpyReader {
     measured_ = true;
   }
 
-  /// Rows lie scattered over such a file, so all of it is read and put in C order.
-  void load_columns() {
-    load_data();
-    const std::vector<char> columns = loaded_;
+  /// Copies the next items in C order out of data that was loaded in Fortran order.
+  void gather(char* out, std::size_t count) {
     const std::vector<std::uint64_t>& shape = header_.shape;
-    std::vector<std::uint64_t> strides = {header_.type.bytes};
+    std::vector<std::uint64_t> strides = {size_of(header_.type)};
     for (const std::uint64_t size : shape) strides.push_back(strides.back() * size);
-    std::vector<std::uint64_t> index(shape.size());
-    std::uint64_t from = 0;
-    for (std::size_t to = 0; to < loaded_.size(); to += header_.type.bytes) {
-      std::memcpy(&loaded_[to], &columns[from], header_.type.bytes);
+    std::uint64_t from = std::inner_product(place_.begin(), place_.end(), strides.begin(), 0ULL);
+    for (; count > 0; --count, out += size_of(header_.type)) {
+      std::memcpy(out, &loaded_[from], size_of(header_.type));
       for (std::size_t axis = shape.size(); axis-- > 0;) {
         from += strides[axis];
-        if (++index[axis] < shape[axis]) break;
+        if (++place_[axis] < shape[axis]) break;
         from -= strides[axis + 1];
-        index[axis] = 0;
+        place_[axis] = 0;
       }
     }
   }
 
   /// The next items, in this machine's byte order.
   void fetch(char* out, std::size_t count) {
-    const std::size_t bytes = header_.type.bytes;
+    const std::size_t bytes = size_of(header_.type);
     if (count == 0) return;
     if (loaded_.empty()) {
       read_bytes(out, count * bytes);
+    } else if (!place_.empty()) {
+      gather(out, count);
     } else {
       std::memcpy(out, &loaded_[(next_ - first_loaded_) * bytes], count * bytes);
     }
     next_ += count;
+    for (std::size_t i = 0; header_.type == ElementType::boolean && i < count; ++i)
+      out[i] = out[i] != 0 ? 1 : 0;
     for (std::size_t i = 0; header_.swapped && i < count; ++i) {
       std::reverse(out + i * bytes, out + (i + 1) * bytes);
     }
@@ -149,24 +164,19 @@ class NpyReader {
 
   template <class T>
   void convert(const char* raw, std::span<T> out) const {
-    const auto as = [&]<class Stored>(Stored) {
-      if (header_.type != NpyType::of<Stored>()) return;
-      for (std::size_t i = 0; i < out.size(); ++i) {
-        std::conditional_t<std::is_same_v<Stored, bool>, std::uint8_t, Stored> stored;
-        std::memcpy(static_cast<void*>(&stored), raw + i * sizeof stored, sizeof stored);
-        out[i] = cast<T>(static_cast<Stored>(stored), next_ - out.size() + i);
+    detail::with_type(header_.type, [&]<class Stored>(Stored stored) {
+      if constexpr (std::is_integral_v<Stored> || !std::is_integral_v<T>) {
+        for (std::size_t i = 0; i < out.size(); ++i) {
+          std::memcpy(static_cast<void*>(&stored), raw + i * sizeof stored, sizeof stored);
+          out[i] = cast<T>(stored, next_ - out.size() + i);
+        }
       }
-    };
-    const auto each = [&](auto... samples) { (as(samples), ...); };
-    each(bool{}, std::int8_t{}, std::uint8_t{}, std::int16_t{}, std::uint16_t{}, std::int32_t{},
-         std::uint32_t{}, std::int64_t{}, std::uint64_t{});
-    if constexpr (!std::is_integral_v<T>) each(Eigen::half{}, float{}, double{});
+    });
   }
 
   template <class T, class Stored>
   static T cast(Stored value, std::uint64_t item) {
-    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool> &&
-                  !std::is_same_v<Stored, bool>) {
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
       if (!std::in_range<T>(value)) {
         detail::fail<FileError>("item {} is {}, which is out of range", item, value);
       }
@@ -181,6 +191,7 @@ class NpyReader {
   std::uint64_t consumed_ = 0;
   std::uint64_t first_loaded_ = 0;
   std::vector<char> loaded_;
+  std::vector<std::uint64_t> place_;  ///< In Fortran order, the index of the next item.
 };
 
 /// The array in a file, converted to `T`. See `NpyReader::read_matrix`.
@@ -194,14 +205,15 @@ Matrix<T> read_npy(const std::filesystem::path& path) {
 template <class Derived>
 void write_npy(std::ostream& out, const Eigen::DenseBase<Derived>& matrix) {
   using Scalar = typename Derived::Scalar;
-  const Eigen::Ref<const Matrix<Scalar>, 0, Eigen::OuterStride<>> rows(matrix.derived().matrix());
+  const detail::StridedRows rows(matrix, matrix.cols() == 1);
   std::vector<std::uint64_t> shape = {static_cast<std::uint64_t>(matrix.rows()),
                                       static_cast<std::uint64_t>(matrix.cols())};
   if (Derived::IsVectorAtCompileTime) shape = {shape[0] * shape[1]};
-  out << npy_header(NpyType::of<Scalar>(), shape);
-  const auto row_bytes = static_cast<std::streamsize>(rows.cols() * Eigen::Index{sizeof(Scalar)});
-  for (Eigen::Index i = 0; i < rows.rows(); ++i) {
-    out.write(reinterpret_cast<const char*>(rows.row(i).data()), row_bytes);
+  out << npy_header(element_type_of<Scalar>, shape);
+  const std::unique_ptr<Scalar[]> scratch(new Scalar[rows.contiguous() ? 0 : rows.columns()]);
+  for (std::size_t i = 0; i < rows.rows(); ++i) {
+    out.write(reinterpret_cast<const char*>(rows.row(i, scratch.get())),
+              static_cast<std::streamsize>(rows.columns() * sizeof(Scalar)));
   }
   if (!out.flush()) fail_on_file("write", "the array");
 }

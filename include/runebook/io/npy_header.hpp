@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cstddef>
@@ -17,27 +18,14 @@
 
 #include "runebook/base/error.hpp"
 #include "runebook/base/limits.hpp"
+#include "runebook/element_type.hpp"
+#include "runebook/io/scanner.hpp"
 #include "runebook/text/fields.hpp"
 
 namespace runebook {
 
-struct NpyType {
-  char kind;  ///< 'b' for bool, 'i' for signed, 'u' for unsigned, 'f' for floating point.
-  std::size_t bytes;
-
-  template <class T>
-  static constexpr NpyType of() {
-    static_assert(std::is_same_v<T, Eigen::half> || (std::is_arithmetic_v<T> && sizeof(T) <= 8));
-    if (std::is_same_v<T, bool>) return {'b', 1};
-    if (std::is_integral_v<T>) return {std::is_signed_v<T> ? 'i' : 'u', sizeof(T)};
-    return {'f', sizeof(T)};
-  }
-
-  friend bool operator==(const NpyType&, const NpyType&) = default;
-};
-
 struct NpyHeader {
-  NpyType type{};
+  ElementType type{};
   bool swapped = false;  ///< The byte order is not this machine's.
   bool fortran_order = false;
   std::vector<std::uint64_t> shape;
@@ -49,105 +37,52 @@ namespace detail {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 inline constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
+/// NumPy's name for a type, such as `f4`. It has none for bfloat16.
+inline std::string npy_type(ElementType type) {
+  if (type == ElementType::bfloat16) return {};
+  return {name_of(type)[0], static_cast<char>('0' + size_of(type))};
+}
+
+inline void set_npy_type(NpyHeader& header, std::string_view descr) {
+  for (std::size_t i = 0; descr.size() == 3 && i < names_of<ElementType>.size(); ++i) {
+    header.type = static_cast<ElementType>(i);
+    if (descr.find_first_of("<>|=") != 0 || descr.substr(1) != npy_type(header.type)) continue;
+    header.swapped = descr[0] == (native_order == '<' ? '>' : '<') && size_of(header.type) > 1;
+    return;
+  }
+  fail<FileError>("the type {} is not bool, an integer, or float16, 32 or 64", excerpt(descr));
+}
+
 /// Reads the Python dictionary literal of a header.
-class NpyDictionary {
- public:
-  explicit NpyDictionary(std::string_view text) : text_(text), rest_(text) {}
-
-  NpyHeader parse() {
-    unsigned seen = 0;
-    expect("{");
-    while (!take("}")) {
-      seen |= entry();
-      if (!take(",") && !rest_.starts_with('}')) refuse("',' or '}'");
-    }
-    if (seen != 7) fail<FileError>("the header lacks descr, fortran_order or shape");
-    if (!trim(rest_).empty()) refuse("the end");
-    return header_;
-  }
-
- private:
-  [[noreturn]] void refuse(std::string_view expected) const {
-    fail<FileError>("expected {} at offset {} of the header, found {}", expected,
-                    rest_.data() - text_.data(), excerpt(rest_, 20));
-  }
-
-  bool take(std::string_view token) {
-    rest_ = trim(rest_);
-    if (!rest_.starts_with(token)) return false;
-    rest_.remove_prefix(token.size());
-    return true;
-  }
-
-  void expect(std::string_view token) {
-    if (!take(token)) refuse(fmt::format("'{}'", token));
-  }
-
-  std::string_view string() {
-    const char quote = take("\"") ? '"' : (expect("'"), '\'');
-    const std::size_t end = rest_.find(quote);
-    if (end == std::string_view::npos) refuse("a closing quote");
-    const std::string_view content = rest_.substr(0, end);
-    rest_.remove_prefix(end + 1);
-    return content;
-  }
-
-  /// Returns a bit for the key.
-  unsigned entry() {
-    const std::string_view key = string();
-    expect(":");
+inline NpyHeader parse_npy_dictionary(std::string_view text) {
+  Scanner in(text, "header");
+  NpyHeader header;
+  std::array<bool, 3> seen{};
+  in.list("{", "}", [&] {
+    const std::string key = in.string();
+    in.expect(":");
     if (key == "descr") {
-      if (take("[")) fail<FileError>("the array holds records; save a plain array of numbers");
-      set_type(string());
-      return 1;
+      if (in.take("[")) fail<FileError>("the array holds records; save a plain array of numbers");
+      set_npy_type(header, in.string());
+      seen[0] = true;
+    } else if (key == "fortran_order") {
+      header.fortran_order = in.take("True");
+      if (!header.fortran_order) in.expect("False");
+      seen[1] = true;
+    } else if (key == "shape") {
+      header.shape = in.shape("(", ")");
+      seen[2] = true;
+    } else {
+      fail<FileError>("the header has the unknown key {}", excerpt(key));
     }
-    if (key == "fortran_order") {
-      header_.fortran_order = take("True");
-      if (!header_.fortran_order) expect("False");
-      return 2;
-    }
-    if (key != "shape") fail<FileError>("the header has the unknown key {}", excerpt(key));
-    read_shape();
-    return 4;
+  });
+  if (!(seen[0] && seen[1] && seen[2])) {
+    fail<FileError>("the header lacks descr, fortran_order or shape");
   }
-
-  void set_type(std::string_view descr) {
-    const auto one_of = [&](std::size_t i, std::string_view set) {
-      return set.find(descr[i]) != std::string_view::npos;
-    };
-    if (descr.size() != 3 || !one_of(0, "<>|=") || !one_of(1, "biuf") ||
-        !one_of(2, descr[1] == 'b' ? "1" : (descr[1] == 'f' ? "248" : "1248"))) {
-      fail<FileError>("the type {} is not bool, an integer, or float16, 32 or 64", excerpt(descr));
-    }
-    header_.type = {descr[1], static_cast<std::size_t>(descr[2] - '0')};
-    header_.swapped = one_of(0, "<>") && descr[0] != native_order && header_.type.bytes > 1;
-  }
-
-  void read_shape() {
-    constexpr std::uint64_t most_items = std::uint64_t{1} << 56;
-    std::uint64_t extent = 1;  // Of the sizes other than zero, which must not overflow either.
-    header_.shape.clear();
-    header_.items = 1;
-    expect("(");
-    while (!take(")")) {
-      std::uint64_t size = 0;
-      const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), size);
-      if (error != std::errc{}) refuse("a size");
-      rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-      take("L");  // Python 2 wrote long integers so.
-      if (size > most_items / extent || header_.shape.size() == 64) {
-        fail<FileError>("the shape is larger than any file can be");
-      }
-      extent *= size == 0 ? 1 : size;
-      header_.items *= header_.shape.emplace_back(size);
-      if (!take(",") && !rest_.starts_with(')')) refuse("',' or ')'");
-    }
-  }
-
-  std::string_view text_;
-  std::string_view rest_;
-  NpyHeader header_;
-};
+  in.expect_end();
+  for (const std::uint64_t size : header.shape) header.items *= size;
+  return header;
+}
 
 }  // namespace detail
 
@@ -184,17 +119,18 @@ inline NpyHeader read_npy_header(std::istream& in) {
     detail::fail<FileError>("the header has {} bytes, past the limit of {}", size,
                             limits::npy_header_bytes);
   }
-  return detail::NpyDictionary(read_all(size)).parse();
+  return detail::parse_npy_dictionary(read_all(size));
 }
 
 /// A header for data in C order and this machine's byte order. With one or two dimensions it always
 /// has 128 bytes, so it can be rewritten in place once the rows are counted.
-inline std::string npy_header(NpyType type, std::span<const std::uint64_t> shape) {
+inline std::string npy_header(ElementType type, std::span<const std::uint64_t> shape) {
+  if (type == ElementType::bfloat16) detail::fail<ConfigError>("NumPy has no bfloat16");
   std::string sizes;
   for (const std::uint64_t size : shape) sizes += fmt::format("{},", size);
   std::string text =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}), }}",
-                  type.bytes == 1 ? '|' : detail::native_order, type.kind, type.bytes, sizes);
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}), }}",
+                  size_of(type) == 1 ? '|' : detail::native_order, detail::npy_type(type), sizes);
   constexpr std::size_t prefix = 10;
   text.resize((prefix + text.size()) / 128 * 128 + 127 - prefix, ' ');
   text += '\n';

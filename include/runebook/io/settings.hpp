@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -19,6 +20,7 @@
 
 #include "runebook/batch.hpp"
 #include "runebook/io/files.hpp"
+#include "runebook/io/scanner.hpp"
 #include "runebook/make_codebook.hpp"
 
 namespace runebook {
@@ -29,119 +31,118 @@ struct Settings {
   BatchOptions batch{};
 };
 
-/// Settings as names and values, in their saved order.
-using SettingFields = std::vector<std::pair<std::string, std::string>>;
-
-namespace detail {
-
-inline constexpr std::string_view settings_format = "1";
-
-using Spellings = std::initializer_list<std::string_view>;
-
-/// Calls `visit(name, member, spellings)` for each saved option. Numbers have no spellings.
-template <class S, class Visit>
-void for_each_option(S& settings, const Visit& visit) {
-  visit("invalid", settings.encode.invalid, Spellings{"error", "replace"});
-  visit("unknown", settings.encode.unknown, Spellings{"error", "unk"});
-  visit("padding", settings.batch.padding, Spellings{"right", "left", "none"});
-  visit("max_length", settings.batch.max_length, Spellings{});
-  visit("fixed_length", settings.batch.fixed_length, Spellings{"false", "true"});
-  visit("multiple", settings.batch.multiple, Spellings{});
-  visit("overflow", settings.batch.overflow, Spellings{"error", "truncate", "windows"});
-  visit("overlap", settings.batch.overlap, Spellings{});
-  visit("stx", settings.batch.stx, Spellings{"false", "true"});
-  visit("etx", settings.batch.etx, Spellings{"false", "true"});
-}
-
-}  // namespace detail
-
 /// Sixteen hexadecimal digits.
 inline std::string fingerprint_text(const Codebook& book) {
   return fmt::format("{:016x}", book.fingerprint());
 }
 
-inline SettingFields to_fields(const Settings& settings) {
-  settings.batch.check();
-  SettingFields fields = {{"codebook", settings.codebook.line()},
-                          {"format", std::string(detail::settings_format)},
-                          {"fingerprint", fingerprint_text(settings.codebook)}};
-  detail::for_each_option(settings, [&](const char* name, auto value, detail::Spellings spellings) {
-    const auto number = static_cast<std::size_t>(value);
-    fields.emplace_back(name, spellings.size() == 0 ? std::to_string(number)
-                                                    : std::string(spellings.begin()[number]));
-  });
-  return fields;
+namespace detail {
+
+inline constexpr std::string_view settings_format = "1";
+
+/// Calls `visit(name, member)` for each saved option.
+template <class S, class Visit>
+void for_each_option(S& settings, const Visit& visit) {
+  visit("invalid", settings.encode.invalid);
+  visit("unknown", settings.encode.unknown);
+  visit("padding", settings.batch.padding);
+  visit("max_length", settings.batch.max_length);
+  visit("fixed_length", settings.batch.fixed_length);
+  visit("multiple", settings.batch.multiple);
+  visit("overflow", settings.batch.overflow);
+  visit("overlap", settings.batch.overlap);
+  visit("stx", settings.batch.stx);
+  visit("etx", settings.batch.etx);
 }
 
-/// Takes `codebook` alone, or every field of `to_fields` once.
-inline Settings from_fields(SettingFields fields) {
+/// Calls `visit(name, value, is_string)` for all that is saved, in order.
+template <class Visit>
+void for_each_saved(const Settings& settings, const Visit& visit) {
+  settings.batch.check();
+  visit("codebook", settings.codebook.line(), true);
+  visit("format", settings_format, false);
+  visit("fingerprint", fingerprint_text(settings.codebook), true);
+  for_each_option(settings, [&]<class T>(const char* name, T value) {
+    if constexpr (Named<T>) {
+      visit(name, name_of(value), std::is_enum_v<T>);
+    } else {
+      visit(name, std::to_string(value), false);
+    }
+  });
+}
+
+template <Named T>
+T named_setting(std::string_view name, std::string_view text) {
+  const std::optional<T> value = from_name<T>(text);
+  if (!value) fail<FileError>("the setting '{}' cannot be {}", name, excerpt(text));
+  return *value;
+}
+
+/// Takes `codebook` alone, or everything that `for_each_saved` gives, once each.
+inline Settings settings_from(KeyValues items) {
   const auto take = [&](std::string_view name) {
-    const auto named = [&](const auto& field) { return field.first == name; };
-    const auto found = std::find_if(fields.begin(), fields.end(), named);
-    if (found == fields.end()) detail::fail<FileError>("the setting '{}' is missing", name);
-    std::string value = std::move(found->second);
-    fields.erase(found);
-    return value;
+    std::optional<std::string> value = items.take(name);
+    if (!value) fail<FileError>("the setting '{}' is missing", name);
+    return std::move(*value);
   };
   Settings settings{make_codebook(take("codebook"))};
-  if (fields.empty()) return settings;
-  if (const std::string format = take("format"); format != detail::settings_format) {
-    detail::fail<FileError>("the format is {}, but this release reads format {}", excerpt(format),
-                            detail::settings_format);
+  if (items.items().empty()) return settings;
+  if (const std::string format = take("format"); format != settings_format) {
+    fail<FileError>("the format is {}, but this release reads format {}", excerpt(format),
+                    settings_format);
   }
   if (const std::string saved = take("fingerprint"); saved != fingerprint_text(settings.codebook)) {
-    detail::fail<FileError>("the codebook line has changed: its fingerprint is {}, not {}",
-                            fingerprint_text(settings.codebook), excerpt(saved));
+    fail<FileError>("the codebook line has changed: its fingerprint is {}, not {}",
+                    fingerprint_text(settings.codebook), excerpt(saved));
   }
-  detail::for_each_option(
-      settings, [&](const char* name, auto& value, detail::Spellings spellings) {
-        const std::string text = take(name);
-        const auto* spelling = std::find(spellings.begin(), spellings.end(), text);
-        if (spellings.size() != 0 && spelling == spellings.end()) {
-          detail::fail<FileError>("the setting '{}' cannot be {}", name, excerpt(text));
-        }
-        value = static_cast<std::remove_reference_t<decltype(value)>>(
-            spellings.size() == 0 ? detail::parse_number(text, text, INT32_MAX)
-                                  : static_cast<std::uint64_t>(spelling - spellings.begin()));
-      });
-  if (!fields.empty()) {
-    detail::fail<FileError>("the setting {} is unknown or repeated", excerpt(fields[0].first));
+  for_each_option(settings, [&]<class T>(const char* name, T& value) {
+    const std::string text = take(name);
+    if constexpr (Named<T>) {
+      value = named_setting<T>(name, text);
+    } else {
+      value = parse_number(text, text, INT32_MAX);
+    }
+  });
+  if (!items.items().empty()) {
+    fail<FileError>("the setting {} is unknown or repeated", excerpt(items.items()[0].key));
   }
   settings.batch.check();
   return settings;
 }
 
+/// Takes out the keys of a `Description` that are not settings.
+inline std::array<std::optional<std::string>, 6> take_array_keys(KeyValues& items) {
+  return {items.take("as"),    items.take("records"), items.take("key"),
+          items.take("shard"), items.take("shape"),   items.take("lengths_shape")};
+}
+
+}  // namespace detail
+
 /// The codebook line, and then a `name=value` line for each setting.
 inline std::string to_text(const Settings& settings) {
   std::string text;
-  for (const auto& [name, value] : to_fields(settings)) {
-    text += text.empty() ? value + '\n' : fmt::format("{}={}\n", name, value);
-  }
+  detail::for_each_saved(settings, [&](std::string_view name, std::string_view value, bool) {
+    text += text.empty() ? fmt::format("{}\n", value) : fmt::format("{}={}\n", name, value);
+  });
   return text;
 }
 
-/// Reads `to_text`, or a codebook line alone. A byte order mark, CRLF and blank lines do no harm.
+/// Reads `to_text`, a codebook line alone, or the JSON of a `Description`. A byte order mark, any
+/// line ends, blank lines and lines that start with `#` do no harm.
 inline Settings parse_settings(std::string_view text) {
-  constexpr std::size_t most_fields = 64;
-  SettingFields fields;
-  std::size_t number = 0;
-  for (detail::Fields lines(utf8::without_byte_order_mark(text), '\n'); lines.more();) {
-    const std::string_view line = detail::trim(lines.next());
-    ++number;
-    if (line.empty()) continue;
-    if (fields.empty()) {
-      fields.emplace_back("codebook", line);
-      continue;
-    }
-    detail::Fields halves(line, '=');
-    const std::string_view name = detail::trim(halves.next());
-    if (!halves.more() || fields.size() == most_fields) {
-      detail::fail<FileError>("line {} is not a setting such as stx=true: {}", number,
-                              excerpt(line));
-    }
-    fields.emplace_back(name, detail::trim(halves.rest()));
+  text = utf8::without_byte_order_mark(text);
+  detail::KeyValues items;
+  if (detail::trim(text).starts_with('{')) {
+    items = detail::parse_flat_json(text);
+    detail::take_array_keys(items);
+    return detail::settings_from(std::move(items));
   }
-  return from_fields(std::move(fields));
+  detail::for_each_content_line(text, [&](std::string_view line, std::size_t number) {
+    if (items.items().empty()) return items.add({"codebook", std::string(line)});
+    if (items.parse(line, number)) return;
+    detail::fail<FileError>("line {} is not a setting such as stx=true: {}", number, excerpt(line));
+  });
+  return detail::settings_from(std::move(items));
 }
 
 /// The content of a settings file, which is refused past the longest that one can be.

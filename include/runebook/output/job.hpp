@@ -56,7 +56,7 @@ class Job {
 
     /// The next ids; none at the end.
     std::span<const Id> next() {
-      const Source& source = job_.source_;
+      const SourceView& source = job_.source_;
       if (source.kind() == Source::Kind::text) return {block_.data(), reader_.read(block_.data())};
       const std::size_t first = next_;
       next_ = std::min(first + block_ids, job_.cuts_[index_ + 1]);
@@ -66,7 +66,7 @@ class Job {
         std::iota(ids.begin(), ids.end(), static_cast<Id>(source.first() + first));
       } else {
         for (std::size_t i = 0; i < ids.size(); ++i)
-          ids[i] = static_cast<Id>(source.wide_id(first + i));
+          ids[i] = static_cast<Id>(source.other_id(first + i));
       }
       return ids;
     }
@@ -81,14 +81,14 @@ class Job {
 
   /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. For
   /// `new_memory`, which a throw discards, faults in the text may be left for `run` to find.
-  Job(const Alphabet& alphabet, const Source& source, const EncodeOptions& options,
+  Job(const Alphabet& alphabet, const SourceView& source, const EncodeOptions& options,
       std::size_t row_bytes, bool new_memory = false)
       : alphabet_(alphabet), source_(source), policy_{options.invalid, options.unknown} {
     cuts_[0] = first_rows_[0] = 0;
     if (source.kind() == Source::Kind::text && source.size() <= block_ids) {
       const std::size_t rows =
           TextReader(alphabet, source.text(), policy_).read(short_text_.data());
-      source_ = std::span(short_text_.data(), rows);
+      source_ = SourceView(std::span(short_text_.data(), rows));
       cuts_[1] = first_rows_[1] = rows;
     } else {
       constexpr std::size_t least_bytes_per_thread = 2 << 20;
@@ -134,9 +134,9 @@ class Job {
       for (std::size_t i = 0; i < pieces; ++i) first_rows_[i + 1] += first_rows_[i];
     } else if (source_.kind() == Source::Kind::ids) {
       check_ids(alphabet_, source_.ids());
-    } else if (source_.kind() == Source::Kind::wide_ids) {
+    } else if (source_.kind() == Source::Kind::other_ids) {
       for (std::size_t i = 0; i < source_.size(); ++i) {
-        const std::int64_t id = source_.wide_id(i);
+        const std::int64_t id = source_.other_id(i);
         if (id < 0 || id >= alphabet_.size()) throw RowError(alphabet_.why_missing_id(id), i);
       }
     } else if (std::uint64_t{source_.first()} + source_.size() > alphabet_.size()) {
@@ -146,7 +146,7 @@ class Job {
   }
 
   const Alphabet& alphabet_;
-  Source source_;
+  SourceView source_;
   ErrorPolicy policy_;
   std::size_t pieces_ = 1;
   std::array<std::size_t, limits::threads + 1> cuts_;

@@ -6,11 +6,13 @@
 #include <cstdint>
 #include <cstring>
 #include <iterator>
+#include <memory>
 #include <ranges>
 #include <span>
 #include <string_view>
 #include <type_traits>
 
+#include "runebook/base/owner.hpp"
 #include "runebook/output/row_buffer.hpp"
 #include "runebook/text/markers.hpp"
 #include "runebook/text/text_reader.hpp"
@@ -53,43 +55,78 @@ std::string_view as_text(const T& text) {
   }
 }
 
-/// A view of UTF-8 text, of an array of ids, or of a range of ids. Each converts to it.
-class Source {
+namespace detail {
+
+/// Refers to UTF-8 text, to an array of ids, or to a range of ids.
+class SourceView {
  public:
-  enum class Kind { text, ids, wide_ids, range };
+  /// `ids` can be read through a pointer to `Id`. `other_ids` have another size or type.
+  enum class Kind { text, ids, other_ids, range };
 
-  // NOLINTBEGIN(google-explicit-constructor)
   template <TextLike T>
-  Source(const T& text) : Source(Kind::text, as_text(text)) {}
-
+  explicit SourceView(const T& text) : SourceView(Kind::text, as_text(text)) {}
   template <IdArray T>
-  Source(const T& ids)
-      : Source(sizeof(*std::data(ids)) == sizeof(Id) ? Kind::ids : Kind::wide_ids, ids) {}
-
-  Source(IdRange range) : kind_(Kind::range), size_(range.count), first_(range.first) {}
-  // NOLINTEND(google-explicit-constructor)
+  explicit SourceView(const T& ids)
+      : SourceView(aliases_id<decltype(*std::data(ids))> ? Kind::ids : Kind::other_ids, ids) {}
+  explicit SourceView(IdRange range)
+      : kind_(Kind::range), size_(range.count), first_(range.first) {}
 
   [[nodiscard]] Kind kind() const { return kind_; }
-  /// Bytes of text, or ids.
+  /// The bytes of text, or the number of ids.
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::string_view text() const { return {static_cast<const char*>(data_), size_}; }
   [[nodiscard]] std::span<const Id> ids() const { return {static_cast<const Id*>(data_), size_}; }
-  [[nodiscard]] std::int64_t wide_id(std::size_t i) const {
-    std::int64_t id = 0;
-    std::memcpy(&id, static_cast<const char*>(data_) + i * sizeof id, sizeof id);
-    return id;
+  [[nodiscard]] std::int64_t other_id(std::size_t i) const {
+    return wide_ ? load<std::int64_t>(i) : load<std::int32_t>(i);
   }
   [[nodiscard]] Id first() const { return first_; }
 
  private:
+  /// A 32-bit `long`, as on Windows, is as large as `Id` but may not be read as one.
+  template <class T>
+  static constexpr bool aliases_id = std::same_as<std::make_unsigned_t<std::remove_cvref_t<T>>, Id>;
+
   template <class Items>
-  Source(Kind kind, const Items& items)
-      : kind_(kind), data_(std::data(items)), size_(static_cast<std::size_t>(std::size(items))) {}
+  SourceView(Kind kind, const Items& items)
+      : kind_(kind),
+        wide_(sizeof(*std::data(items)) == 8),
+        data_(std::data(items)),
+        size_(static_cast<std::size_t>(std::size(items))) {}
+
+  template <class Integer>
+  [[nodiscard]] Integer load(std::size_t i) const {
+    Integer id = 0;
+    std::memcpy(&id, static_cast<const char*>(data_) + i * sizeof id, sizeof id);
+    return id;
+  }
 
   Kind kind_;
+  bool wide_ = false;
   const void* data_ = nullptr;
   std::size_t size_;
   Id first_ = 0;
+};
+
+}  // namespace detail
+
+/// What an output takes: UTF-8 text, an array of ids, or an `IdRange`. Each converts to it.
+/// It refers to a variable and takes over a temporary string or container, so it can be stored.
+class Source : public detail::SourceView {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor,bugprone-forwarding-reference-overload)
+  template <class T>
+  requires TextLike<T> || IdArray<T> Source(const T& items) : SourceView(items) {}
+  template <detail::OwningTemporary T>
+  requires TextLike<T> || IdArray<T> Source(T&& items)
+      : Source(detail::take_over(std::forward<T>(items))) {}
+  Source(IdRange range) : SourceView(range) {}
+  // NOLINTEND(google-explicit-constructor,bugprone-forwarding-reference-overload)
+
+ private:
+  template <class T>
+  explicit Source(std::shared_ptr<const T> owner) : SourceView(*owner), owner_(std::move(owner)) {}
+
+  std::shared_ptr<const void> owner_;
 };
 
 }  // namespace runebook

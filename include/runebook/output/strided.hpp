@@ -1,13 +1,17 @@
+// Reads any dense Eigen expression through a pointer and two strides.
+//
+// Eigen::Ref is not used for this, because it takes a stride of 0, which a broadcast tensor has,
+// to mean "contiguous".
 #pragma once
 
 #include <Eigen/Core>
 
+#include <array>
 #include <cstddef>
-#include <string_view>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
-#include "runebook/base/error.hpp"
 #include "runebook/output/row_buffer.hpp"
 
 namespace runebook::detail {
@@ -27,51 +31,68 @@ inline constexpr bool is_strided<Eigen::Block<T, Rows, Columns, Panel>> = is_str
 template <class T>
 inline constexpr bool is_strided<Eigen::Transpose<T>> = is_strided<T>;
 
-/// The cells of a dense expression, evaluated once if it has no memory of its own.
 template <EigenDense M>
-class Cells {
+using DerivedOf = std::remove_cvref_t<decltype(std::declval<const M&>().derived())>;
+
+/// The rows of a dense expression, which is evaluated once if it has no memory of its own.
+template <EigenDense M>
+class StridedRows {
  public:
   using Scalar = typename M::Scalar;
 
-  /// A vector, whichever way it stands, is one row.
-  Cells(const M& matrix, std::size_t width, const char* form)
-      : matrix_(matrix.derived()), width_(width) {
-    const bool standing = M::ColsAtCompileTime == 1 && width != 1;
-    const Eigen::Index columns = standing ? matrix_.rows() : matrix_.cols();
-    rows_ = static_cast<std::size_t>(standing ? 1 : matrix_.rows());
-    row_step_ = matrix_.rowStride();
-    column_step_ = standing ? matrix_.rowStride() : matrix_.colStride();
-
-    if (static_cast<std::size_t>(columns) != width_) {
-      fail<SizeError>("the input has {} columns, but this codebook's {} have {}", columns, form,
-                      width);
-    }
+  /// With `transposed`, the columns of `matrix` are the rows.
+  explicit StridedRows(const M& matrix, bool transposed = false)
+      : matrix_(matrix.derived()),
+        rows_(static_cast<std::size_t>(matrix_.rows())),
+        columns_(static_cast<std::size_t>(matrix_.cols())),
+        row_step_(matrix_.rowStride()),
+        column_step_(matrix_.colStride()) {
+    if (!transposed) return;
+    std::swap(rows_, columns_);
+    std::swap(row_step_, column_step_);
   }
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
-  [[nodiscard]] std::size_t width() const { return width_; }
-  [[nodiscard]] bool contiguous() const { return column_step_ == 1; }
-  [[nodiscard]] const Scalar* row(std::size_t i) const {
-    return matrix_.data() + static_cast<Eigen::Index>(i) * row_step_;
-  }
-  [[nodiscard]] Scalar at(std::size_t i, std::size_t column) const {
-    return row(i)[static_cast<Eigen::Index>(column) * column_step_];
+  [[nodiscard]] std::size_t columns() const { return columns_; }
+  [[nodiscard]] std::ptrdiff_t row_step() const { return row_step_; }
+  /// Whether the cells of a row are neighbours in memory.
+  [[nodiscard]] bool contiguous() const { return column_step_ == 1 || columns_ == 1; }
+  [[nodiscard]] const Scalar* first_cell(std::size_t row) const {
+    return matrix_.data() + static_cast<std::ptrdiff_t>(row) * row_step_;
   }
 
-  /// Empty if the row's cells lie apart.
-  [[nodiscard]] std::string_view bytes(std::size_t i) const {
-    return {reinterpret_cast<const char*>(row(i)), contiguous() ? width_ * sizeof(Scalar) : 0};
+  /// Returns a row as values of type `T`: in place if it can, and otherwise copied to `scratch`.
+  template <class T>
+  const T* row(std::size_t index, T* scratch) const {
+    const Scalar* cells = first_cell(index);
+    if constexpr (std::is_same_v<T, Scalar>) {
+      if (contiguous()) return cells;
+    }
+    constexpr std::ptrdiff_t group = 16;  // Compilers vectorise loops of a fixed length at -O2.
+    const auto count = static_cast<std::ptrdiff_t>(columns_);
+    std::ptrdiff_t c = 0;
+    for (; contiguous() && c + group <= count; c += group) {
+      std::array<T, group> some;
+      for (std::ptrdiff_t i = 0; i < group; ++i) some[i] = convert<T>(cells[c + i]);
+      std::memcpy(static_cast<void*>(scratch + c), some.data(), sizeof some);
+    }
+    for (; c < count; ++c) scratch[c] = convert<T>(cells[c * column_step_]);
+    return scratch;
   }
 
  private:
-  using Derived = std::remove_cvref_t<decltype(std::declval<const M&>().derived())>;
+  template <class T>
+  static T convert(Scalar value) {
+    return static_cast<T>(value);  // NOLINT(bugprone-signed-char-misuse): these are numbers.
+  }
 
-  std::conditional_t<is_strided<Derived>, const Derived&, const typename Derived::PlainObject>
+  std::conditional_t<is_strided<DerivedOf<M>>, const DerivedOf<M>&,
+                     const typename DerivedOf<M>::PlainObject>
       matrix_;
-  std::size_t rows_ = 0;
-  std::size_t width_ = 0;
-  Eigen::Index row_step_ = 0;
-  Eigen::Index column_step_ = 0;
+  std::size_t rows_;
+  std::size_t columns_;
+  std::ptrdiff_t row_step_;
+  std::ptrdiff_t column_step_;
 };
 
 }  // namespace runebook::detail

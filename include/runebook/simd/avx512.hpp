@@ -145,9 +145,9 @@ struct Avx512 : Avx2 {
           _mm512_test_epi32_mask(index, all(64)),
           _mm512_mask_blend_epi32(odd, quarter(0, index), quarter(32, index)),
           _mm512_mask_blend_epi32(odd, quarter(64, index), quarter(96, index)));
-      if (const __mmask16 far = _mm512_cmpgt_epu32_mask(index, all(127)); far != 0) {
-        found =
-            _mm512_mask_i32gather_epi32(found, far, _mm512_min_epu32(index, all(last)), table, 4);
+      if (const __mmask16 beyond = _mm512_cmpgt_epu32_mask(index, all(127)); beyond != 0) {
+        found = _mm512_mask_i32gather_epi32(found, beyond, _mm512_min_epu32(index, all(last)),
+                                            table, 4);
       }
       seen = _mm512_mask_or_epi32(seen, used, seen, found);
       _mm512_mask_storeu_epi32(values + i, used, found);

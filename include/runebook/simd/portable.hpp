@@ -8,11 +8,12 @@
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <type_traits>
 
 namespace runebook::simd {
 
 inline constexpr std::size_t cache_line = 64;
-inline constexpr float lowest = -std::numeric_limits<float>::infinity();
+inline constexpr float lowest = std::numeric_limits<float>::lowest();
 
 inline std::byte* next_line(std::byte* byte) {
   return byte + cache_line - reinterpret_cast<std::uintptr_t>(byte) % cache_line;
@@ -53,25 +54,30 @@ struct Portable {
   }
 
   /// The largest absolute value. Compared as integers, so a NaN wins and is not lost.
-  static float magnitude(const float* values, std::size_t count) {
-    std::uint32_t largest = 0;
+  template <class Float>
+  static Float magnitude(const Float* values, std::size_t count) {
+    using Bits = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64_t>;
+    Bits largest = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      largest = std::max(largest, std::bit_cast<std::uint32_t>(values[i]) & 0x7FFFFFFFU);
+      largest = std::max(largest, std::bit_cast<Bits>(values[i]) & ~Bits{0} >> 1);
     }
-    return std::bit_cast<float>(largest);
+    return std::bit_cast<Float>(largest);
   }
 
-  /// The largest value under `limit`, or `lowest` if there is none.
-  static float largest_below(const float* values, std::size_t count, float limit) {
-    float largest = lowest;
+  /// The largest value under `limit`, or the lowest of the type if there is none.
+  template <class Float>
+  static Float largest_below(const Float* values, std::size_t count, Float limit) {
+    constexpr Float none = std::numeric_limits<Float>::lowest();
+    Float largest = none;
     for (std::size_t i = 0; i < count; ++i) {
-      largest = std::max(largest, values[i] < limit ? values[i] : lowest);
+      largest = std::max(largest, values[i] < limit ? values[i] : none);
     }
     return largest;
   }
 
   /// A bit for each of at most 64 values that equals `wanted`.
-  static std::uint64_t equal(const float* values, std::size_t count, float wanted) {
+  template <class Float>
+  static std::uint64_t equal(const Float* values, std::size_t count, Float wanted) {
     std::uint64_t mask = 0;
     for (std::size_t i = 0; i < count; ++i) mask |= std::uint64_t{values[i] == wanted} << i;
     return mask;
@@ -100,5 +106,8 @@ struct Portable {
     std::array<float, lanes> sums_{};
   };
 };
+
+template <class Set, class Float>
+using SetFor = std::conditional_t<std::is_same_v<Float, float>, Set, Portable>;
 
 }  // namespace runebook::simd

@@ -17,10 +17,10 @@ namespace runebook {
 inline Alphabet alphabet_of(std::string_view text, std::optional<Id> capacity = {}) {
   std::vector<CharRange> ranges;
   std::vector<bool> seen(utf8::last_character + 1);
-  for (const char32_t c : characters_of(text)) {
+  detail::for_each_character(text, [&](char32_t c) {
     if (!seen[c]) ranges.push_back({c, c});
     seen[c] = true;
-  }
+  });
   return Alphabet::from_ranges(ranges, capacity);
 }
 

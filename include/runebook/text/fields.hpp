@@ -1,6 +1,7 @@
 // The small steps of reading a codebook line.
 #pragma once
 
+#include <algorithm>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,21 @@ inline std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blank);
   if (first == std::string_view::npos) return text.substr(text.size());
   return text.substr(first, text.find_last_not_of(blank) + 1 - first);
+}
+
+/// Calls `visit(line, number)` for each trimmed line of a saved file, but for blank lines and
+/// comments. LF, CRLF and CR each end a line.
+template <class Visit>
+void for_each_content_line(std::string_view text, const Visit& visit) {
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    const std::string_view line = trim(text.substr(0, end));
+    if (line.find('\0') != std::string_view::npos) {
+      fail<ConfigError>("line {} has a NUL byte, as in UTF-16; save the file as UTF-8", number);
+    }
+    if (!line.empty() && !line.starts_with('#')) visit(line, number);
+    text.remove_prefix(std::min(end + (text.substr(end, 2) == "\r\n" ? 2 : 1), text.size()));
+  }
 }
 
 /// `field`, a part of `whole`, as a number no larger than `most`.

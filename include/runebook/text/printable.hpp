@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -47,6 +48,36 @@ inline std::string printable(char32_t c) {
   std::string text;
   utf8::append(text, c);
   return printable(text);
+}
+
+namespace detail {
+/// JSON writes each of these bytes as a backslash and the letter at the same place.
+inline constexpr std::string_view json_escaped_bytes = "\"\\\b\f\n\r\t";
+inline constexpr std::string_view json_escapes = "\"\\bfnrt";
+}  // namespace detail
+
+/// Well-formed `text` as it stands between the quotes of a JSON string.
+inline std::string json_escaped(std::string_view text) {
+  std::string escaped;
+  for (const char byte : text) {
+    if (static_cast<std::uint8_t>(byte) >= 0x20 && byte != '"' && byte != '\\') {
+      escaped += byte;
+    } else if (const std::size_t at = detail::json_escaped_bytes.find(byte);
+               at != std::string::npos) {
+      escaped += {'\\', detail::json_escapes[at]};
+    } else {
+      escaped += fmt::format("\\u{:04x}", int{byte});
+    }
+  }
+  return escaped;
+}
+
+/// The sizes of an array's dimensions as a list, such as `[3, 134]`.
+inline std::string shape_text(std::span<const std::uint64_t> shape) {
+  std::string text;
+  for (const std::uint64_t size : shape)
+    text += fmt::format("{}{}", text.empty() ? "" : ", ", size);
+  return '[' + text + ']';
 }
 
 /// The start of `text`, printable and in quotes, for a message.

@@ -14,6 +14,7 @@
 #include "runebook/base/error.hpp"
 #include "runebook/simd/dispatch.hpp"
 #include "runebook/text/alphabet.hpp"
+#include "runebook/text/names.hpp"
 #include "runebook/text/utf8.hpp"
 #include "runebook/text/utf8_windows.hpp"
 
@@ -22,8 +23,14 @@ namespace runebook {
 /// Ill-formed UTF-8 is an error, or each maximal subpart becomes U+FFFD (UNK if that has no id).
 enum class Invalid { error, replace };
 
+template <>
+inline constexpr detail::Names<2> names_of<Invalid> = {"error", "replace"};
+
 /// A character outside the alphabet is an error, or becomes UNK.
 enum class Unknown { error, unk };
+
+template <>
+inline constexpr detail::Names<2> names_of<Unknown> = {"error", "unk"};
 
 struct ErrorPolicy {
   Invalid invalid = Invalid::error;
@@ -141,18 +148,23 @@ class TextReader {
   ErrorPolicy policy_;
 };
 
+/// Calls `visit` with each character of `text`. `origin` is added to the offsets in errors.
+template <class Visit>
+void for_each_character(std::string_view text, const Visit& visit,
+                        const Alphabet& alphabet = Alphabet::utf8(4), std::uint64_t origin = 0) {
+  IdBlock ids;
+  for (TextReader reader(alphabet, text, {}, origin); !reader.done();) {
+    for (const Id id : std::span(ids.data(), reader.read(ids.data())))
+      visit(alphabet.character(id));
+  }
+}
+
 }  // namespace detail
 
 /// The characters of well-formed `text`. Anything else is a TextError.
 inline std::u32string characters_of(std::string_view text) {
-  static const Alphabet all = Alphabet::utf8(4);
   std::u32string characters;
-  detail::IdBlock ids;
-  for (detail::TextReader reader(all, text, {}); !reader.done();) {
-    for (const Id id : std::span(ids.data(), reader.read(ids.data()))) {
-      characters += all.character(id);
-    }
-  }
+  detail::for_each_character(text, [&](char32_t c) { characters += c; });
   return characters;
 }
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "runebook/base/numeric.hpp"
 #include "runebook/text/text_reader.hpp"
 #include "runebook/train/counts.hpp"
 #include "runebook/train/error.hpp"
@@ -23,7 +24,8 @@ struct CorpusOptions {
   /// The share of the pairs, at the end of the text, that is kept out of training.
   double held_out = 0;
   /// By default a leading byte order mark is dropped, and CRLF and CR count as LF, so that how a
-  /// file was saved changes nothing. With this, they are characters like any other.
+  /// file was saved changes nothing. A NUL is refused, since it means that the text is
+  /// not UTF-8. With this, all of them are characters like any other.
   bool exact = false;
 };
 
@@ -37,22 +39,19 @@ struct Corpus {
 template <class Visit>
 void for_each_character(std::string_view text, const Alphabet& alphabet, bool exact, Visit visit) {
   const std::string_view body = exact ? text : utf8::without_byte_order_mark(text);
-  detail::IdBlock ids;
   bool after_return = false;
-  for (detail::TextReader reader(alphabet, body, {}, text.size() - body.size()); !reader.done();) {
-    for (const Id id : std::span(ids.data(), reader.read(ids.data()))) {
-      const char32_t c = alphabet.character(id);
-      const bool is_return = !exact && c == '\r';
-      if (!(after_return && c == '\n')) visit(is_return ? U'\n' : c);
-      after_return = is_return;
-    }
-  }
+  const auto unify_line_ends = [&](char32_t c) {
+    const bool is_return = !exact && c == '\r';
+    if (!(after_return && c == '\n')) visit(is_return ? U'\n' : c);
+    after_return = is_return;
+  };
+  detail::for_each_character(body, unify_line_ends, alphabet, text.size() - body.size());
 }
 
 /// Counts the pairs of neighbouring characters. One outside `alphabet` is a TextError.
 inline Corpus count_pairs(std::string_view text, const Alphabet& alphabet = Alphabet::utf8(4),
                           const CorpusOptions& options = {}) {
-  if (!(options.held_out >= 0 && options.held_out < 1)) {
+  if (!detail::is_within(options.held_out, 0, 1) || options.held_out == 1) {
     detail::fail<ConfigError>("the held-out share must be at least 0 and below 1, not {}",
                               options.held_out);
   }
@@ -69,6 +68,12 @@ inline Corpus count_pairs(std::string_view text, const Alphabet& alphabet = Alph
                                   limits::characters);
     }
   });
+  if (seen[0] && !options.exact) {
+    throw TextError(
+        "a NUL byte, as in UTF-16; save the text as UTF-8, or keep its NULs with the option exact "
+        "(--exact)",
+        text.find('\0'));
+  }
   if (length < 2) {
     detail::fail<TrainingError>("a corpus needs at least two characters, and this has {}", length);
   }

@@ -43,14 +43,18 @@ class Counts {
   }
 
   /// The character of each symbol, ascending.
-  [[nodiscard]] const std::u32string& characters() const { return characters_; }
-  [[nodiscard]] std::span<const Transition> transitions() const { return transitions_; }
-  [[nodiscard]] std::span<const Transition> after(Symbol from) const {
+  [[nodiscard]] const std::u32string& characters() const& { return characters_; }
+  [[nodiscard]] std::u32string characters() const&& { return characters_; }
+  [[nodiscard]] std::span<const Transition> transitions() const& { return transitions_; }
+  [[nodiscard]] std::vector<Transition> transitions() const&& { return transitions_; }
+  [[nodiscard]] std::span<const Transition> after(Symbol from) const& {
     return transitions().subspan(starts_[from], starts_[from + 1] - starts_[from]);
   }
+  void after(Symbol from) const&& = delete;
   [[nodiscard]] std::uint64_t pairs() const { return pairs_; }
   /// For each symbol, the pairs that start with it.
-  [[nodiscard]] const std::vector<std::uint64_t>& totals() const { return totals_; }
+  [[nodiscard]] const std::vector<std::uint64_t>& totals() const& { return totals_; }
+  [[nodiscard]] std::vector<std::uint64_t> totals() const&& { return totals_; }
 
   /// The probability of each symbol after `from`; all zero if nothing ever follows it.
   [[nodiscard]] std::vector<double> row(Symbol from) const {

@@ -13,9 +13,6 @@ namespace runebook::train {
 
 enum class Init { uniform, zeros, ones, constant };
 
-inline constexpr std::array<std::string_view, 4> init_names = {"uniform", "zeros", "ones",
-                                                               "constant"};
-
 struct Weights {
   Init init = Init::uniform;
   double constant = 0.5;      ///< For `Init::constant`.
@@ -33,7 +30,7 @@ inline void initialise(Network& network, const Symbols& symbols, const Weights& 
   double value = weights.init == Init::ones ? 1 : 0;
   if (weights.init == Init::constant) value = weights.constant;
   // Past this, a float is too coarse for a step of Adam to change it.
-  if (!(std::abs(value) <= 100)) {
+  if (!detail::is_within(value, -100, 100)) {
     detail::fail<ConfigError>("the constant must be from -100 to 100, not {}", value);
   }
   if (value < 0 && weights.non_negative) {
@@ -53,3 +50,7 @@ inline void initialise(Network& network, const Symbols& symbols, const Weights& 
 }
 
 }  // namespace runebook::train
+
+template <>
+inline constexpr runebook::detail::Names<4> runebook::names_of<runebook::train::Init> = {
+    "uniform", "zeros", "ones", "constant"};

@@ -49,10 +49,12 @@ class Model {
     for (const Id id : symbols_.ids()) characters_ += book().int2char(id);
   }
 
-  [[nodiscard]] const Codebook& book() const { return symbols_.book(); }
+  [[nodiscard]] const Codebook& book() const& { return symbols_.book(); }
+  [[nodiscard]] Codebook book() const&& { return book(); }
   [[nodiscard]] const Symbols& symbols() const { return symbols_; }
   /// Those of the corpus, ascending.
-  [[nodiscard]] const std::u32string& characters() const { return characters_; }
+  [[nodiscard]] const std::u32string& characters() const& { return characters_; }
+  [[nodiscard]] std::u32string characters() const&& { return characters_; }
   [[nodiscard]] char32_t start() const { return start_; }
   [[nodiscard]] const Network& network() const { return network_; }
   [[nodiscard]] Network& network() { return network_; }
@@ -67,19 +69,18 @@ class Model {
   }
 
   [[nodiscard]] Prediction predict(char32_t previous) const {
-    Matrix<float> scores = logits(previous);
+    const Matrix<float> row = logits(previous);
+    std::vector<double> scores(row.data(), row.data() + row.size());
     const double constant =
-        detail::to_scores(symbols_.blocks(), symbols_.head(), true, scores.data());
+        detail::HeadScorer{symbols_.head()}.to_scores(symbols_.blocks(), scores.data());
     std::vector<double> logs(symbols_.size());
     for (Symbol symbol = 0; symbol < logs.size(); ++symbol) {
-      for (const Column one : symbols_.targets()[symbol]) logs[symbol] += scores.data()[one];
+      for (const Column one : symbols_.targets()[symbol]) logs[symbol] += scores[one];
     }
-    const double largest = *std::max_element(logs.begin(), logs.end());
-    double sum = 0;
-    for (double& value : logs) sum += std::exp(value -= largest);
-    const double log_sum = std::log(sum);
+    scores = logs;
+    const double log_sum = detail::softmax(scores);
     for (double& value : logs) value -= log_sum;
-    const double inside = std::exp(std::min(constant + largest + log_sum, 0.0));
+    const double inside = std::exp(std::min(constant + log_sum, 0.0));
     return {std::move(logs), symbols_.output() == Output::softmax ? 0 : 1 - inside};
   }
 

@@ -68,7 +68,7 @@ inline Model read_body(std::string_view bytes, Reader& in) {
   const std::uint32_t hidden = in.word("header");
   const char32_t start = in.word("header");
   const std::uint32_t count = in.word("header");
-  if (output >= output_names.size()) detail::fail<FileError>("there is no head {}", output);
+  if (output >= names_of<Output>.size()) detail::fail<FileError>("there is no head {}", output);
   if (count == 0 || count > limits::characters) {
     detail::fail<FileError>("a model has 1 to {} characters, not {}", limits::characters, count);
   }

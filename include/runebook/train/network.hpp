@@ -74,7 +74,7 @@ class Network {
   /// Whether every weight is a number, and so small that no sum of them overflows.
   [[nodiscard]] bool is_bounded() const {
     return std::all_of(layers_.begin(), layers_.end(), [](const Grid& layer) {
-      return simd::Portable::magnitude(layer[0], layer.rows() * layer.stride()) <= 1e25F;
+      return detail::is_within(detail::magnitude(layer[0], layer.rows() * layer.stride()), 0, 1e25);
     });
   }
 

@@ -32,7 +32,7 @@ class Sampler {
  public:
   explicit Sampler(const Model& model, const SamplerOptions& options = {})
       : model_(model), options_(options), random_(options.seed) {
-    if (!(options.temperature > 0) || std::isinf(options.temperature)) {
+    if (!detail::is_positive(options.temperature)) {
       detail::fail<ConfigError>("the temperature must be a finite number above 0, not {}",
                                 options.temperature);
     }
@@ -46,7 +46,7 @@ class Sampler {
     std::erase_if(ids, is_marker);
     everything_.emplace(ids);
   }
-  explicit Sampler(Model&&, const SamplerOptions& = {}) = delete;
+  explicit Sampler(const Model&&, const SamplerOptions& = {}) = delete;
 
   /// Draws what follows `previous`, which may be any character.
   char32_t next(char32_t previous) {
@@ -88,10 +88,9 @@ class Sampler {
       std::nth_element(order.begin(), cut, order.end(), [&](std::size_t a, std::size_t b) {
         return logs[a] != logs[b] ? logs[a] > logs[b] : a < b;
       });
-      std::for_each(cut, order.end(), [&](std::size_t place) { logs[place] = -HUGE_VAL; });
+      std::for_each(cut, order.end(), [&](std::size_t place) { logs[place] = detail::impossible; });
     }
-    const double largest = *std::max_element(logs.begin(), logs.end());
-    for (double& value : logs) value = std::exp((value - largest) / options_.temperature);
+    detail::softmax(logs, detail::bounded_temperature(options_.temperature));
     return random_.pick(logs);
   }
 

@@ -25,8 +25,13 @@ enum class Output : std::uint32_t {
   sigmoid = 2         ///< As wide as the code, with `Head::sigmoid`.
 };
 
-inline constexpr std::array<std::string_view, 3> output_names = {"softmax", "multi-softmax",
-                                                                 "sigmoid"};
+}  // namespace runebook::train
+
+template <>
+inline constexpr runebook::detail::Names<3> runebook::names_of<runebook::train::Output> = {
+    "softmax", "multi-softmax", "sigmoid"};
+
+namespace runebook::train {
 
 /// Binary rows, each as the columns of its ones.
 class SparseRows {

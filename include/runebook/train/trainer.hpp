@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <optional>
 #include <span>
 #include <utility>
@@ -45,7 +46,7 @@ class Trainer {
         adam_(network.shape(), schedule.beta2, non_negative),
         schedule_(schedule),
         on_step_(std::move(on_step)) {
-    if (!(schedule.rate > 0) || std::isinf(schedule.rate)) {
+    if (!detail::is_positive(schedule.rate)) {
       detail::fail<ConfigError>("the learning rate must be positive and finite, not {}",
                                 schedule.rate);
     }
@@ -83,7 +84,8 @@ class Trainer {
   void supervise(const Examples& examples, const std::function<void()>& train) {
     first_loss_ = loss_on(examples);
     train();
-    refuse_above(network_.is_bounded() ? loss_on(examples) : HUGE_VAL, *first_loss_ + 0.1);
+    refuse_above(network_.is_bounded() ? loss_on(examples) : std::numeric_limits<double>::max(),
+                 *first_loss_ + 0.1);
   }
 
  private:
@@ -95,7 +97,7 @@ class Trainer {
 
   void refuse_above(double loss, double most) const {
     // A cross-entropy far below zero is rounding, in logits that have grown out of all proportion.
-    if (loss <= most && loss > -1) return;
+    if (detail::is_within(loss, -1, most)) return;
     detail::fail<TrainingError>(
         "the loss diverged from {:.4g} to {:.4g} after step {}; use a learning rate below {}",
         *first_loss_, loss, done_, schedule_.rate);

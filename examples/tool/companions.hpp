@@ -1,0 +1,43 @@
+// Writes the files that go with an array: its description, and the lengths of its records.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "runebook/io/description.hpp"
+#include "tool/npy_output.hpp"
+#include "tool/outputs.hpp"
+
+namespace tool {
+
+class Companions {
+ public:
+  /// A table for people, whose `out` is empty, and a stream have no companions.
+  Companions(Outputs& outputs, const fs::path& out, runebook::Description description)
+      : description_(std::move(description)) {
+    if (out.empty() || resolve(out).is_stream) return;
+    if (description_.records == runebook::Records::none) {
+      outputs.remove_companion(lengths_path(out));
+    } else {
+      lengths_.emplace(outputs.open_companion(lengths_path(out)), runebook::ElementType::int64);
+    }
+    json_ = &outputs.open_companion(description_path(out));
+  }
+
+  void add_record(std::size_t rows) {
+    if (lengths_) lengths_->append(static_cast<std::int64_t>(rows));
+  }
+
+  void finish(Shape shape) {
+    description_.shape = std::move(shape);
+    if (lengths_) description_.lengths_shape = lengths_->finish();
+    if (json_ != nullptr) *json_ << to_json(description_);
+  }
+
+ private:
+  runebook::Description description_;
+  std::optional<NpyOutput> lengths_;
+  std::ostream* json_ = nullptr;
+};
+
+}  // namespace tool

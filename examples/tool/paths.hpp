@@ -1,0 +1,49 @@
+// Where a path leads, and which files go with a stored array.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tool/descriptor.hpp"
+
+namespace tool {
+
+/// The files in a folder of sparse rows.
+inline constexpr std::array<const char*, 4> csr_parts = {"data.npy", "indices.npy", "indptr.npy",
+                                                         "shape.npy"};
+
+struct Destination {
+  /// The absolute path after following every link, also a link to a file that does not exist yet.
+  fs::path path;
+  /// Set for "-" and for any name of one of this process's descriptors, such as /dev/fd/3.
+  std::optional<int> descriptor;
+  /// Whether this is a descriptor, a device or a pipe, which is written through and never replaced.
+  bool is_stream;
+};
+
+Destination resolve(const fs::path& path);
+
+/// The companions of the array `out`. For a link, they lie beside the file that it leads to.
+fs::path description_path(const fs::path& out);
+fs::path lengths_path(const fs::path& out);
+
+/// Lists the files beside or inside `out` that runebook wrote for it. The description vouches for
+/// them, so without a valid one there are none.
+std::vector<fs::path> own_companions(const fs::path& out);
+
+/// Keeps other runs from replacing or opening the arrays in some folders. The system releases it
+/// however the process ends, and it leaves no file. A folder that cannot be locked is left out.
+class FolderLock {
+ public:
+  explicit FolderLock(std::vector<fs::path> folders);
+
+  /// Makes the folders' entries survive a power cut.
+  void sync() const;
+
+ private:
+  std::vector<Descriptor> folders_;
+};
+
+}  // namespace tool
