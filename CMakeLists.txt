@@ -1,5 +1,8 @@
 cmake_minimum_required(VERSION 3.21)
-project(runebook VERSION 0.1.0 LANGUAGES CXX
+file(STRINGS include/runebook/version.hpp version_lines REGEX "VERSION_[A-Z]+ [0-9]+$")
+string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
+list(JOIN version_numbers . version)
+project(runebook VERSION ${version} LANGUAGES CXX
         DESCRIPTION "Deterministic sparse codebooks for UTF-8")
 
 option(RUNEBOOK_EXAMPLES "Build the tool and the example programs" ${PROJECT_IS_TOP_LEVEL})
@@ -9,11 +12,13 @@ option(RUNEBOOK_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
 option(RUNEBOOK_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(RUNEBOOK_COMPOSE "Require runebook::compose, and fetch utf8proc if it is missing"
        ${PROJECT_IS_TOP_LEVEL})
-option(RUNEBOOK_SIMDUTF "Decode UTF-8 with simdutf, which must be installed" OFF)
+option(RUNEBOOK_COMPILED "Build runebook::compiled, which makes your own files compile faster"
+       ${PROJECT_IS_TOP_LEVEL})
 option(RUNEBOOK_WERROR "Treat warnings in this project's own programs as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS AND NOT MSVC)
   set(CMAKE_CXX_FLAGS "-O2 -DNDEBUG") # What users compile with, and so what is measured.
+  set(runebook_test_flags -O1) # The tests' own code takes less time to compile and run in all.
 endif()
 
 include(GNUInstallDirs)
@@ -32,10 +37,15 @@ target_include_directories(runebook INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 runebook_link(runebook Eigen3::Eigen fmt::fmt Threads::Threads)
 
-if(RUNEBOOK_SIMDUTF)
-  find_package(simdutf REQUIRED)
-  runebook_link(runebook simdutf::simdutf)
-  target_compile_definitions(runebook INTERFACE RUNEBOOK_SIMDUTF)
+if(RUNEBOOK_COMPILED)
+  add_library(runebook_compiled STATIC include/runebook/detail/compiled.cpp)
+  add_library(runebook::compiled ALIAS runebook_compiled)
+  set_target_properties(runebook_compiled PROPERTIES EXPORT_NAME compiled POSITION_INDEPENDENT_CODE ON)
+  target_compile_definitions(runebook_compiled PUBLIC RUNEBOOK_COMPILED)
+  target_link_libraries(runebook_compiled PUBLIC runebook)
+  if(PROJECT_IS_TOP_LEVEL)
+    runebook_own_flags(runebook_compiled)
+  endif()
 endif()
 
 include(.cmake/utf8proc.cmake)

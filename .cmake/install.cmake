@@ -4,6 +4,11 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/runebook)
 install(DIRECTORY include/runebook TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 install(TARGETS runebook EXPORT runebook-core)
+set(portability ARCH_INDEPENDENT)
+if(TARGET runebook_compiled)
+  install(TARGETS runebook_compiled EXPORT runebook-core)
+  set(portability "")
+endif()
 install(EXPORT runebook-core NAMESPACE runebook:: DESTINATION ${package_dir})
 if(TARGET runebook_compose)
   install(TARGETS runebook_compose EXPORT runebook-compose)
@@ -24,7 +29,7 @@ endif()
 configure_package_config_file(.cmake/runebook-config.cmake.in runebook-config.cmake
                               INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(runebook-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+                                 COMPATIBILITY SameMajorVersion ${portability})
 install(FILES ${PROJECT_BINARY_DIR}/runebook-config.cmake
               ${PROJECT_BINARY_DIR}/runebook-config-version.cmake
               .cmake/find_at_least.cmake .cmake/utf8proc.cmake

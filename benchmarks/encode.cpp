@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "runebook/base/random.hpp"
 #include "runebook/batch.hpp"
 #include "runebook/embedding.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "timing.hpp"
 
@@ -113,7 +113,7 @@ void add_batches(const Codebook& book, const std::string& text) {
   };
   const auto prepare = [&] {
     Given given{{}, BatchEncoder(book), {}, {}};
-    for (detail::Fields lines(text, '\n'); lines.more();) given.lines.push_back(lines.next());
+    for (detail::Splitter lines(text, '\n'); lines.more();) given.lines.push_back(lines.next());
     const std::size_t rows = given.encoder.encode(given.lines).ids.size();
     given.indices = bench::reused<int>(rows * book.max_weight(), 1);
     given.dense = bench::reused<float>(rows * book.dimension());

@@ -1,6 +1,10 @@
-// Text to ids. Built with RUNEBOOK_SIMDUTF, it also times bare simdutf on the same text.
+// Text to ids. Where simdutf is installed, it also times that on the same text.
 #include <string>
 #include <vector>
+
+#ifdef HAVE_SIMDUTF
+#include <simdutf.h>
+#endif
 
 #include "runebook/make_codebook.hpp"
 #include "timing.hpp"
@@ -12,7 +16,7 @@ int main(int argc, char** argv) {
     const auto memory = [&] { return bench::reused<runebook::Id>(text.size()); };
     bench::add("ids", memory,
                [&](std::span<runebook::Id> out) { return book.ids_into(text, out); });
-#ifdef RUNEBOOK_SIMDUTF
+#ifdef HAVE_SIMDUTF
     bench::add("simdutf", memory, [&](std::span<runebook::Id> out) {
       return simdutf::convert_utf8_to_utf32(text.data(), text.size(),
                                             reinterpret_cast<char32_t*>(out.data()));

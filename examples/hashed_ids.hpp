@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "runebook/base/random.hpp"
 #include "runebook/codes/generator.hpp"
+#include "runebook/random.hpp"
 
 namespace example {
 

@@ -1,7 +1,7 @@
 // Text to a matrix, noise on top, and the same text back.
 #include <iostream>
 
-#include <runebook/base/random.hpp>
+#include <runebook/random.hpp>
 #include <runebook/runebook.hpp>
 
 int main() try {

@@ -1,9 +1,11 @@
 runebook_require(Catch2)
 
-if(TARGET Catch2::Catch2WithMain AND NOT Catch2_VERSION MATCHES "^2")
+if(TARGET Catch2::Catch2WithMain)
   add_library(runebook_catch INTERFACE)
   target_link_libraries(runebook_catch INTERFACE Catch2::Catch2WithMain)
-  target_compile_definitions(runebook_catch INTERFACE RUNEBOOK_CATCH_3)
+  if(NOT Catch2_VERSION MATCHES "^2")
+    target_compile_definitions(runebook_catch INTERFACE RUNEBOOK_CATCH_3)
+  endif()
   target_include_directories(runebook_catch INTERFACE .)
 else()
   add_library(runebook_catch STATIC support/catch2_main.cpp)
@@ -13,31 +15,39 @@ else()
   target_include_directories(runebook_catch PUBLIC .)
 endif()
 
+
 set(RUNEBOOK_TEST_FILTER "" CACHE STRING "A Catch2 filter, such as ~[exhaustive]")
 
-# Each of these folders is one Catch2 program.
-foreach(suite encode decode feed allocation threads train compose)
-  file(GLOB sources CONFIGURE_DEPENDS ${suite}/*.cpp)
-  if(NOT sources OR (suite STREQUAL compose AND NOT TARGET runebook::compose))
-    continue()
-  endif()
-  runebook_program(test_${suite} ${sources})
-  target_link_libraries(test_${suite} PRIVATE runebook_catch
-                        $<$<STREQUAL:${suite},compose>:runebook::compose>)
+function(runebook_test name)
+  runebook_program(test_${name} ${ARGN})
+  target_link_libraries(test_${name} PRIVATE runebook_catch $<TARGET_NAME_IF_EXISTS:runebook::compose>)
   if(NOT MSVC)
-    target_compile_options(test_${suite} PRIVATE -UNDEBUG) # Keeps Eigen's checks.
+    # This keeps Eigen's checks.
+    target_compile_options(test_${name} PRIVATE -UNDEBUG ${runebook_test_flags})
   endif()
-  add_test(NAME ${suite} COMMAND test_${suite} ${RUNEBOOK_TEST_FILTER})
-  set_tests_properties(${suite} PROPERTIES LABELS library)
-endforeach()
+  add_test(NAME ${name} COMMAND test_${name} ${RUNEBOOK_TEST_FILTER})
+endfunction()
 
-if(NOT MSVC AND TARGET runebook::compose)
-  runebook_program(test_fast_math decode/precision.cpp compose/precision.cpp)
-  target_link_libraries(test_fast_math PRIVATE runebook_catch runebook::compose)
-  target_compile_options(test_fast_math PRIVATE -O3 -ffast-math)
+# One program holds nearly all tests, so that Eigen and the library are compiled once.
+file(GLOB sources CONFIGURE_DEPENDS encode/*.cpp decode/*.cpp feed/*.cpp threads/*.cpp train/*.cpp)
+set(precision_sources decode/precision.cpp)
+if(TARGET runebook::compose)
+  file(GLOB compose_sources CONFIGURE_DEPENDS compose/*.cpp)
+  list(APPEND precision_sources compose/precision.cpp)
+endif()
+runebook_test(library ${sources} ${compose_sources})
+runebook_test(allocation allocation/allocation.cpp)
+
+# ThreadSanitizer needs only these tests.
+runebook_program(test_threads HEADER_ONLY threads/threads.cpp)
+target_link_libraries(test_threads PRIVATE runebook_catch)
+set_target_properties(test_threads PROPERTIES EXCLUDE_FROM_ALL ON)
+
+option(RUNEBOOK_TEST_FAST_MATH "Also run the tests of precision with -O3 -ffast-math" ON)
+if(RUNEBOOK_TEST_FAST_MATH AND NOT MSVC)
+  runebook_test(fast_math HEADER_ONLY ${precision_sources})
+  target_compile_options(test_fast_math PRIVATE -O3 -ffast-math -DNDEBUG)
   target_link_options(test_fast_math PRIVATE -ffast-math) # This also flushes subnormals to zero.
-  add_test(NAME fast_math COMMAND test_fast_math)
-  set_tests_properties(fast_math PROPERTIES LABELS optimised)
 endif()
 
 # The scripts in tool/ run the built programs, and those in project/ build projects of their own.

@@ -7,14 +7,10 @@ from harness import Context, Row
 
 
 def run(context: Context) -> Iterator[Row]:
-    has_simdutf = (context.binaries / "bench_ids_simdutf").exists()
-    for path in context.corpora if has_simdutf else []:
-        ours = context.ours("bench_ids", path)["ids"]
-        linked = context.ours("bench_ids_simdutf", path)
-        yield Row(f"ids, {path.name}", ours, "simdutf", linked["simdutf"], 0.5)
-        yield Row(
-            f"ids through simdutf, {path.name}", linked["ids"], "simdutf", linked["simdutf"], 0.8
-        )
+    for path in context.corpora:
+        times = context.ours("bench_ids", path)
+        if "simdutf" in times:
+            yield Row(f"ids, {path.name}", times["ids"], "simdutf", times["simdutf"], 0.5)
 
     path = context.save("large.txt", context.text(2_000_000).replace("\ufeff", " "))
     command = [str(context.tool), "alphabet", str(path)]

@@ -2,10 +2,11 @@
 #include <iostream>
 #include <memory>
 #include <optional>
+#include <sstream>
 
 #include "runebook/text/character_counts.hpp"
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 #include "tool/records.hpp"
 
 namespace tool {
@@ -13,7 +14,7 @@ namespace tool {
 namespace alphabet {
 
 struct Arguments {
-  std::vector<std::string> files = {"-"};
+  std::vector<std::string> files;
   std::string extend;
   runebook::Id capacity = 0;
   std::uint64_t min_count = 1;
@@ -24,7 +25,8 @@ std::vector<runebook::CharRange> characters_in(const Arguments& arguments) {
   const runebook::Codebook all = runebook::make_codebook("utf8:4/segment");
 
   runebook::CharacterCounts counts;
-  for (const std::string& file : arguments.files) {
+  for (const std::string& file :
+       arguments.files.empty() ? std::vector<std::string>{"-"} : arguments.files) {
     Input input(file);
     input.naming_errors([&] {
       for_each_id_run(input, all, arguments.policies.applied_to({}),
@@ -37,8 +39,8 @@ std::vector<runebook::CharRange> characters_in(const Arguments& arguments) {
 /// --extend takes whatever -c does, or an alphabet alone, as this command prints it.
 runebook::Alphabet base_alphabet(const std::string& spec, std::optional<runebook::Codebook>& book) {
   const std::string text = spec[0] == '@' ? runebook::read_settings_file(spec.substr(1)) : spec;
-  const std::string_view line =
-      runebook::detail::trim(runebook::utf8::without_byte_order_mark(text));
+  std::string line;
+  std::istringstream(std::string(runebook::utf8::without_byte_order_mark(text))) >> line;
   if ((line.starts_with("chars:") || line.starts_with("utf8:")) &&
       line.find('/') == std::string_view::npos) {
     return runebook::Alphabet(line);
@@ -54,8 +56,8 @@ void run(const Arguments& arguments) {
   if (!arguments.extend.empty()) {
     base = base_alphabet(arguments.extend, book).extended({});
     if (capacity.value_or(base->capacity()) != base->capacity()) {
-      runebook::detail::fail<runebook::ConfigError>(
-          "an extension keeps the capacity of {}, since rows can depend on it", base->capacity());
+      throw runebook::ConfigError(fmt::format(
+          "an extension keeps the capacity of {}, since rows can depend on it", base->capacity()));
     }
   }
   const std::vector<runebook::CharRange> ranges = characters_in(arguments);
@@ -63,7 +65,7 @@ void run(const Arguments& arguments) {
     const runebook::Alphabet result =
         base ? base->extended(ranges) : runebook::Alphabet::from_ranges(ranges, capacity);
     // The new characters must also fit the code: segment:2 has no room for three bytes.
-    if (book) book.emplace(result, runebook::parse_code(book->code().line()));
+    if (book) book.emplace(result, runebook::parse_code(book->code_line()));
     std::cout << result.line() << '\n';
   } catch (const runebook::ConfigError& error) {
     throw runebook::Error(error.what());  // It is the texts that do not fit, not the usage.
@@ -72,18 +74,19 @@ void run(const Arguments& arguments) {
 
 }  // namespace alphabet
 
-void add_alphabet(CLI::App& app) {
+void add_alphabet(Command tool) {
   const auto arguments = std::make_shared<alphabet::Arguments>();
-  CLI::App& command = *app.add_subcommand("alphabet", "Print the chars: alphabet of some texts");
-  add_path(command, "files", arguments->files, "UTF-8 texts; by default standard input");
-  command.add_option("--extend", arguments->extend, "Keep the ids of this codebook or alphabet")
-      ->type_name("BOOK")
-      ->check(not_empty);
-  add_count(command, "--capacity", arguments->capacity, "Leave room for this many ids in all", 33,
-            runebook::limits::capacity);
-  add_count(command, "--min-count", arguments->min_count, "Leave out characters that are rarer");
+  Command command = tool.subcommand("alphabet", "Print the chars: alphabet of some texts",
+                                    [arguments] { alphabet::run(*arguments); });
+  command
+      .value("files", "FILE", "UTF-8 texts; by default standard input",
+             [arguments](const std::string& file) { arguments->files.push_back(file); })
+      .repeats();
+  command.text("--extend", "BOOK", arguments->extend, "Keep the ids of this codebook or alphabet");
+  command.count("--capacity", arguments->capacity, "Leave room for this many ids in all", 33,
+                runebook::limits::capacity);
+  command.count("--min-count", arguments->min_count, "Leave out characters that are rarer");
   arguments->policies.add_invalid_option(command);
-  command.callback([arguments] { alphabet::run(*arguments); });
 }
 
 }  // namespace tool

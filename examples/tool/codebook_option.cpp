@@ -2,17 +2,19 @@
 
 #include <utility>
 
-#include "tool/commands.hpp"
-
 namespace tool {
 
-CLI::Option* add_codebook_option(CLI::App& command, std::string& spec) {
-  return command
-      .add_option("-c,--codebook", spec,
-                  "A line such as utf8:4/segment (the default), a preset from `info --presets`, or "
-                  "@FILE")
-      ->type_name("BOOK")
-      ->check(not_empty);
+Option add_codebook_option(Command command, std::string& spec, const char* help) {
+  return command.text("-c,--codebook", "BOOK", spec, help);
+}
+
+Option add_key_option(Command command, std::string& key, const char* help) {
+  return command.value("--jsonl", "KEY", help, [&key](const std::string& text) {
+    const runebook::Codebook all = runebook::make_codebook();
+    if (all.decode(all.ids(text, {.invalid = runebook::Invalid::replace})) != text)
+      throw runebook::ConfigError("it is not UTF-8");
+    key = text;
+  });
 }
 
 runebook::Settings load_settings(const std::string& spec) {
@@ -21,13 +23,13 @@ runebook::Settings load_settings(const std::string& spec) {
   return runebook::load_settings(spec.substr(1));
 }
 
-void Policies::add_invalid_option(CLI::App& command) {
-  add_choice(command, "--invalid", invalid, "Ill-formed UTF-8 is an error (the default) or U+FFFD");
+void Policies::add_invalid_option(Command command) {
+  command.choice("--invalid", invalid, "Ill-formed UTF-8 is an error (the default) or U+FFFD");
 }
 
-CLI::Option* Policies::add_unknown_option(CLI::App& command) {
-  return add_choice(command, "--unknown", unknown,
-                    "A character outside the alphabet is an error (the default) or UNK");
+Option Policies::add_unknown_option(Command command) {
+  return command.choice("--unknown", unknown,
+                        "A character outside the alphabet is an error (the default) or UNK");
 }
 
 runebook::EncodeOptions Policies::applied_to(runebook::EncodeOptions options) const {

@@ -1,19 +1,24 @@
 // The options that choose a codebook and its policies.
 #pragma once
 
-#include <CLI/CLI.hpp>
-
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "runebook/io/settings.hpp"
+#include "tool/arguments.hpp"
 
 namespace tool {
 
 /// Adds `-c, --codebook`, which stores into `spec`.
-CLI::Option* add_codebook_option(CLI::App& command, std::string& spec);
+Option add_codebook_option(
+    Command command, std::string& spec,
+    const char* help =
+        "A line such as utf8:4/segment (the default), a preset from `info --presets`, or @FILE");
+
+/// Adds `--jsonl KEY`.
+Option add_key_option(Command command, std::string& key, const char* help);
 
 /// From a codebook line, a preset's name, or `@FILE`: a line, saved settings, or an OUT.json.
 /// An empty `spec` gives the default codebook.
@@ -24,8 +29,8 @@ struct Policies {
   std::optional<runebook::Invalid> invalid;
   std::optional<runebook::Unknown> unknown;
 
-  void add_invalid_option(CLI::App& command);
-  CLI::Option* add_unknown_option(CLI::App& command);
+  void add_invalid_option(Command command);
+  Option add_unknown_option(Command command);
   [[nodiscard]] runebook::EncodeOptions applied_to(runebook::EncodeOptions options) const;
 };
 

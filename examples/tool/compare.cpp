@@ -8,8 +8,8 @@
 
 #include "hashed_ids.hpp"
 #include "runebook/make_codebook.hpp"
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 #include "tool/compare_report.hpp"
 #include "tool/outputs.hpp"
 #include "tool/training.hpp"
@@ -96,12 +96,12 @@ double encoding_seconds(const Codebook& book, std::string_view text) {
 Json whole_alphabet_one_hot(const runebook::Alphabet& alphabet, const Job& job,
                             std::size_t characters) {
   const bool own_head = job.bigram.output == train::Output::softmax;
-  const train::Shape shape{alphabet.size(), job.bigram.hidden,
-                           own_head ? characters : alphabet.size()};
+  const std::uint64_t parameters = train::count_parameters(alphabet.size(), job.bigram.hidden,
+                                                           own_head ? characters : alphabet.size());
   return {{"alphabet", alphabet.line()},
-          {"columns", shape.inputs},
-          {"parameters", shape.parameters()},
-          {"memory_bytes", shape.parameters() * sizeof(float) * train::Trainer::copies}};
+          {"columns", alphabet.size()},
+          {"parameters", parameters},
+          {"memory_bytes", parameters * sizeof(float) * train::training_copies}};
 }
 
 void run(const Arguments& args) {
@@ -124,8 +124,7 @@ void run(const Arguments& args) {
     if (std::any_of(characters.begin(), characters.end(), lacks)) {
       text.count(book.alphabet());  // Throws, with the position.
     }
-    train::shape_for(train::symbols_for(book, characters, args.job.bigram.output),
-                     args.job.bigram.hidden);
+    train::check_limits(book, corpus.training, args.job.bigram);
     results.push_back({{"name", name},
                        {"codebook", book.has_line() ? Json(book.line()) : Json()},
                        {"encoding_seconds", encoding_seconds(book, text.body())}});
@@ -145,20 +144,19 @@ void run(const Arguments& args) {
 
 }  // namespace compare_command
 
-void add_compare(CLI::App& app) {
+void add_compare(Command tool) {
   const auto args = std::make_shared<compare_command::Arguments>();
-  CLI::App& command =
-      *app.add_subcommand("compare", "Train one network on one-hot input and on each code");
+  Command command =
+      tool.subcommand("compare", "Train one network on one-hot input and on each code",
+                      [args] { compare_command::run(*args); });
   command
-      .add_option("-c,--codebook", args->codebooks,
-                  "Compare this with one-hot; repeat for more. By default: every utf8:4 preset, "
-                  "the dense baselines and hashed ids")
-      ->type_name("BOOK")
-      ->check(not_empty)
-      ->allow_extra_args(false);
+      .value("-c,--codebook", "BOOK",
+             "Compare this with one-hot; repeat for more. By default: every utf8:4 preset, "
+             "the dense baselines and hashed ids",
+             [args](const std::string& spec) { args->codebooks.push_back(spec); })
+      .repeats();
   args->job.add_to(command);
-  add_path(command, "-o,--plot", args->plot, "Draw the table as SVG");
-  command.callback([args] { compare_command::run(*args); });
+  command.path("-o,--plot", args->plot, "Draw the table as SVG");
 }
 
 }  // namespace tool

@@ -6,8 +6,8 @@
 
 #include "runebook/io/npy.hpp"
 #include "runebook/train/autoencoder.hpp"
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 #include "tool/outputs.hpp"
 #include "tool/training.hpp"
 
@@ -69,28 +69,27 @@ void run(const Arguments& args) {
 
 }  // namespace compress_command
 
-void add_compress(CLI::App& app) {
+void add_compress(Command tool) {
   using namespace compress_command;
   const auto args = std::make_shared<Arguments>();
   train::CompressOptions& options = args->options;
-  CLI::App& command =
-      *app.add_subcommand("compress", "Learn a dense table for a codebook with an autoencoder");
+  Command command =
+      tool.subcommand("compress", "Learn a dense table for a codebook with an autoencoder",
+                      [args] { compress_command::run(*args); });
   add_codebook_option(command, args->codebook);
-  add_count(command, "--dim", options.dimension, "Columns of the table (default 32)");
-  add_choice(
-      command, "--head", options.output,
+  command.count("--dim", options.dimension, "Columns of the table (default 32)");
+  command.choice(
+      "--head", options.output,
       "The output layer: by default sigmoid for codes with a choose part, else multi-softmax");
-  add_count(command, "--epochs", options.epochs, "The most passes (default 20)");
-  add_count(command, "--batch", options.batch, "Ids in a mini-batch (default 256)");
-  add_real(command, "--lr,--rate", options.rate, "The learning rate")->capture_default_str();
-  add_count(command, "--seed", options.seed, "For the first weights and the shuffles", 0,
-            UINT64_MAX);
-  add_path(command, "-o,--output", args->table, "Write the table as .npy: ids x columns");
-  add_path(command, "--decoder", args->decoder,
-           "Write the layer from the table to logits as .npy; its last row is the bias");
-  command.add_flag("--json", args->json, "Print the results as JSON");
-  command.add_flag("-q,--quiet", args->quiet, "Show no progress");
-  command.callback([args] { compress_command::run(*args); });
+  command.count("--epochs", options.epochs, "The most passes (default 20)");
+  command.count("--batch", options.batch, "Ids in a mini-batch (default 256)");
+  command.real("--lr,--rate", options.rate, "The learning rate (default 0.01)");
+  command.count("--seed", options.seed, "For the first weights and the shuffles", 0, UINT64_MAX);
+  command.path("-o,--output", args->table, "Write the table as .npy: ids x columns");
+  command.path("--decoder", args->decoder,
+               "Write the layer from the table to logits as .npy; its last row is the bias");
+  command.flag("--json", args->json, "Print the results as JSON");
+  command.flag("-q,--quiet", args->quiet, "Show no progress");
 }
 
 }  // namespace tool

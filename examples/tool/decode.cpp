@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 #include "tool/npy_output.hpp"
 #include "tool/outputs.hpp"
 #include "tool/records.hpp"
@@ -238,33 +238,30 @@ void run(const Arguments& arguments) {
 
 }  // namespace decode
 
-void add_decode(CLI::App& app) {
+void add_decode(Command tool) {
   using runebook::Form;
   const auto arguments = std::make_shared<decode::Arguments>();
-  CLI::App& command = *app.add_subcommand("decode", "Turn rows, also noisy ones, back into text");
-  add_path(command, "file", arguments->file, "A .npy file, a csr folder, or - for standard input")
-      ->required();
+  Command command = tool.subcommand("decode", "Turn rows, also noisy ones, back into text",
+                                    [arguments] { decode::run(*arguments); });
+  command.path("file", arguments->file, "A .npy file, a csr folder, or - for standard input")
+      .required();
   add_codebook_option(command, arguments->book);
-  add_choice(command, "--from", arguments->form,
-             "The form of the rows; by default, what FILE.json says", {Form::lookup});
-  add_choice(command, "--head", arguments->head,
-             "The activation that logits and probs belong to (default softmax)");
-  add_path(command, "--allowed", arguments->allowed,
-           "Answer only with the characters of this text file");
-  add_path(command, "--lengths", arguments->lengths, "A .npy file with the rows of each record");
-  add_choice(command, "--padding", arguments->padding,
-             "Where a padded batch has its padding; by default right", {runebook::Padding::none});
-  command.add_option("--jsonl", arguments->key, "Write each record as a JSON object with this key")
-      ->type_name("KEY")
-      ->check(not_empty)
-      ->check(well_formed);
-  command.add_flag("--stop-at-etx", arguments->options.stop_at_etx,
-                   "End each record at its first ETX");
-  command.add_flag("--markers", arguments->options.show_markers,
-                   "Show markers instead of dropping them");
-  add_threads_option(command, arguments->options.threads);
-  add_path(command, "-o,--output", arguments->out, "By default standard output");
-  command.callback([arguments] { decode::run(*arguments); });
+  command.choice("--from", arguments->form, "The form of the rows; by default, what FILE.json says",
+                 {Form::lookup});
+  command.choice("--head", arguments->head,
+                 "The activation that logits and probs belong to (default softmax)");
+  command.path("--allowed", arguments->allowed,
+               "Answer only with the characters of this text file");
+  command.path("--lengths", arguments->lengths, "A .npy file with the rows of each record");
+  command.choice("--padding", arguments->padding,
+                 "Where a padded batch has its padding; by default right",
+                 {runebook::Padding::none});
+  add_key_option(command, arguments->key, "Write each record as a JSON object with this key");
+  command.flag("--stop-at-etx", arguments->options.stop_at_etx, "End each record at its first ETX");
+  command.flag("--markers", arguments->options.show_markers,
+               "Show markers instead of dropping them");
+  command.threads(arguments->options.threads);
+  command.path("-o,--output", arguments->out, "By default standard output");
 }
 
 }  // namespace tool

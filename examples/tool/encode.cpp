@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "runebook/stream_encoder.hpp"
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 #include "tool/companions.hpp"
 #include "tool/json_lines.hpp"
 #include "tool/records.hpp"
@@ -23,7 +23,7 @@ struct Arguments {
   RowFormat format;
   Policies policies;
   bool lines = false;
-  std::optional<std::string> key;
+  std::string key;
   std::string shard;
   bool stx = false;
   bool etx = false;
@@ -120,8 +120,8 @@ class RecordEncoder {
 Description describe(const Arguments& arguments) {
   Description description{
       load_settings(arguments.book), arguments.format.form,
-      arguments.key ? Records::jsonl : (arguments.lines ? Records::lines : Records::none),
-      arguments.key.value_or(""), arguments.shard};
+      !arguments.key.empty() ? Records::jsonl : (arguments.lines ? Records::lines : Records::none),
+      arguments.key, arguments.shard};
   description.settings.encode = arguments.policies.applied_to(description.settings.encode);
   runebook::BatchOptions& batch = description.settings.batch;
   batch.stx |= arguments.stx;
@@ -174,29 +174,22 @@ void run(const Arguments& arguments) {
 
 }  // namespace encode
 
-void add_encode(CLI::App& app) {
+void add_encode(Command tool) {
   const auto arguments = std::make_shared<encode::Arguments>();
-  CLI::App& command = *app.add_subcommand("encode", "Turn text into rows; without -o, show them");
-  add_path(command, "file", arguments->file, "UTF-8 text; by default standard input");
+  Command command = tool.subcommand("encode", "Turn text into rows; without -o, show them",
+                                    [arguments] { encode::run(*arguments); });
+  command.path("file", arguments->file, "UTF-8 text; by default standard input");
   add_codebook_option(command, arguments->book);
   add_format_options(command, arguments->format);
   arguments->policies.add_invalid_option(command);
   arguments->policies.add_unknown_option(command);
-  auto* lines = command.add_flag("--lines", arguments->lines, "Each line is a record");
-  command
-      .add_option_function<std::string>(
-          "--jsonl", [arguments](const std::string& key) { arguments->key = key; },
-          "Each line is a JSON object, with its text under KEY")
-      ->type_name("KEY")
-      ->check(well_formed)
-      ->excludes(lines);
-  command.add_flag("--stx", arguments->stx, "Start each record with STX");
-  command.add_flag("--etx", arguments->etx, "End each record with ETX");
-  add_count(command, "--truncate", arguments->truncate, "Cut each record to this many rows");
-  command.add_option("--shard", arguments->shard, "Encode slice I (from 0) of N")
-      ->type_name("I/N")
-      ->check(not_empty);
-  command.callback([arguments] { encode::run(*arguments); });
+  const Option lines = command.flag("--lines", arguments->lines, "Each line is a record");
+  add_key_option(command, arguments->key, "Each line is a JSON object, with its text under KEY")
+      .excludes(lines);
+  command.flag("--stx", arguments->stx, "Start each record with STX");
+  command.flag("--etx", arguments->etx, "End each record with ETX");
+  command.count("--truncate", arguments->truncate, "Cut each record to this many rows");
+  command.text("--shard", "I/N", arguments->shard, "Encode slice I (from 0) of N");
 }
 
 }  // namespace tool

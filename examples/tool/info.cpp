@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "runebook/analysis/plan.hpp"
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 
 namespace tool {
 
@@ -96,7 +96,7 @@ void show_all(const std::vector<Summary>& summaries, bool names, bool as_json) {
         summary.codebook.dimension(), weight_text(summary),
         fmt::format("{}{}", summary.distance.exact ? "" : ">=", summary.distance.bits),
         summary.corrects(), 100 * summary.sparsity(),
-        names ? std::string(runebook::presets.at(i).line) : summary.codebook.code().line());
+        names ? std::string(runebook::presets.at(i).line) : summary.codebook.code_line());
   }
   std::cout << (as_json ? all.dump(2) + '\n' : table);
 }
@@ -142,36 +142,33 @@ void run_plan(const Arguments& arguments) {
 
 }  // namespace info
 
-void add_info(CLI::App& app) {
+void add_info(Command tool) {
   const auto arguments = std::make_shared<info::Arguments>();
-  CLI::App& command = *app.add_subcommand("info", "Describe a codebook, or list the presets");
-  auto* book = add_codebook_option(command, arguments->book);
-  command.add_flag("--presets", arguments->presets, "List the presets")->excludes(book);
-  command.add_flag("--json", arguments->json, "Print JSON");
-  command.footer([] {
-    std::string names = "Presets:";
-    for (std::size_t i = 0; i < runebook::presets.size(); ++i) {
-      names += fmt::format("{}{}", i % 4 == 0 ? "\n  " : " ", runebook::presets.at(i).name);
-    }
-    return names;
-  });
-  command.callback([arguments] { info::run_info(*arguments); });
+  Command command = tool.subcommand("info", "Describe a codebook, or list the presets",
+                                    [arguments] { info::run_info(*arguments); });
+  const Option book = add_codebook_option(command, arguments->book);
+  command.flag("--presets", arguments->presets, "List the presets").excludes(book);
+  command.flag("--json", arguments->json, "Print JSON");
+  std::string names = "Presets:";
+  for (std::size_t i = 0; i < runebook::presets.size(); ++i) {
+    names += fmt::format("{}{}", i % 4 == 0 ? "\n  " : " ", runebook::presets.at(i).name);
+  }
+  command.footer(names);
 }
 
-void add_plan(CLI::App& app) {
+void add_plan(Command tool) {
   const auto arguments = std::make_shared<info::Arguments>();
-  CLI::App& command = *app.add_subcommand("plan", "Propose codes for an alphabet, the best first");
-  auto* alphabet =
-      command
-          .add_option("--alphabet", arguments->alphabet, "utf8:1 to utf8:4, european or chars:...")
-          ->capture_default_str();
-  add_count(command, "--symbols", arguments->symbols, "Plan for this many ids instead", 33,
-            runebook::limits::capacity)
-      ->excludes(alphabet);
-  add_count(command, "--dim", arguments->width,
-            "Fill this many columns; by default, use the fewest", 1, runebook::limits::block_width);
-  command.add_flag("--json", arguments->json, "Print JSON");
-  command.callback([arguments] { info::run_plan(*arguments); });
+  Command command = tool.subcommand("plan", "Propose codes for an alphabet, the best first",
+                                    [arguments] { info::run_plan(*arguments); });
+  const Option alphabet = command.text("--alphabet", "ALPHABET", arguments->alphabet,
+                                       "utf8:1 to utf8:4 (the default), european or chars:...");
+  command
+      .count("--symbols", arguments->symbols, "Plan for this many ids instead", 33,
+             runebook::limits::capacity)
+      .excludes(alphabet);
+  command.count("--dim", arguments->width, "Fill this many columns; by default, use the fewest", 1,
+                runebook::limits::block_width);
+  command.flag("--json", arguments->json, "Print JSON");
 }
 
 }  // namespace tool

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "runebook/text/printable.hpp"
+#include "runebook/printable.hpp"
 
 namespace tool {
 namespace outputs {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstring>
 #include <limits>
 #include <utility>
 #include <vector>
 
 #include "runebook/stream_encoder.hpp"
-#include "runebook/text/fields.hpp"
-#include "runebook/text/utf8.hpp"
+#include "runebook/utf8.hpp"
 #include "tool/progress.hpp"
 
 namespace tool {
@@ -54,10 +54,14 @@ void for_each_chunk_after_mark(Input& input, ByteRange range,
 
 ByteRange shard_range(Input& input, const std::string& shard, bool by_lines) {
   if (shard.empty()) return {};
-  runebook::detail::Fields halves(shard, '/');
-  const std::uint64_t index = runebook::detail::parse_number(halves.next(), shard, INT32_MAX);
-  const std::uint64_t count = runebook::detail::parse_number(halves.rest(), shard, INT32_MAX);
-  if (index >= count) throw runebook::ConfigError("in --shard I/N, I runs from 0 to N - 1");
+  std::uint32_t index = 0;
+  std::uint32_t count = 0;
+  const char* const end = shard.data() + shard.size();
+  const auto [slash, error] = std::from_chars(shard.data(), end, index);
+  if (error != std::errc{} || *slash != '/' || std::from_chars(slash + 1, end, count).ptr != end ||
+      index >= count) {
+    throw runebook::ConfigError("--shard takes I/N, where I runs from 0 to N - 1");
+  }
   const std::optional<std::uint64_t> size = input.size();
   if (!size) throw runebook::ConfigError("--shard needs the name of a regular file, not a pipe");
   const auto cut = [&](std::uint64_t i) {

@@ -1,15 +1,13 @@
 #include "tool/row_writer.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 
 #include <optional>
 #include <thread>
 
+#include "tool/arguments.hpp"
 #include "tool/background.hpp"
-#include "tool/commands.hpp"
 #include "tool/npy_output.hpp"
 
 namespace tool {
@@ -146,8 +144,9 @@ class TableForPeople final : public RowWriter {
       const std::string point =
           runebook::is_marker(id) ? std::string(runebook::markers[runebook::marker_index(id)].name)
                                   : fmt::format("U+{:04X}", std::uint32_t{c});
-      out_ << fmt::format("{}\t{:9} {:7}  {}\n", runebook::printable(c), point, id,
-                          fmt::join(ones, " "));
+      out_ << fmt::format("{}\t{:9} {:7} ", runebook::printable(c), point, id);
+      for (const runebook::Column one : ones) out_ << ' ' << one;
+      out_ << '\n';
     });
     if (!ids.empty()) out_.flush();
   }
@@ -162,19 +161,17 @@ class TableForPeople final : public RowWriter {
 
 }  // namespace row_writer
 
-CLI::Option* add_format_options(CLI::App& command, RowFormat& format, bool with_lookup) {
+Option add_format_options(Command command, RowFormat& format, bool with_lookup) {
   using runebook::Form;
-  add_choice(command, "--as", format.form, "The form of the rows (default dense)",
-             {Form::logits, Form::probabilities, with_lookup ? Form::logits : Form::lookup});
-  command
-      .add_option("--dtype", format.dtype,
-                  "bool, int8 to int64, uint8 to uint64, or float16 to float64. The short names "
-                  "i8, u8, f32 "
-                  "and so on count bits, not bytes as NumPy's do. By default uint8; int32 for ids "
-                  "and indices, and float32 for csr")
-      ->check(not_empty);
-  add_threads_option(command, format.threads);
-  return add_path(command, "-o,--output", format.out, "A .npy file; for csr a folder");
+  command.choice("--as", format.form, "The form of the rows (default dense)",
+                 {Form::logits, Form::probabilities, with_lookup ? Form::logits : Form::lookup});
+  command.text("--dtype", "TYPE", format.dtype,
+               "bool, int8 to int64, uint8 to uint64, or float16 to float64. The short names "
+               "i8, u8, f32 "
+               "and so on count bits, not bytes as NumPy's do. By default uint8; int32 for ids "
+               "and indices, and float32 for csr");
+  command.threads(format.threads);
+  return command.path("-o,--output", format.out, "A .npy file; for csr a folder");
 }
 
 runebook::ElementType cell_type(const RowFormat& format) {

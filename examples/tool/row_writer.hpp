@@ -1,8 +1,6 @@
 // Writes the rows of ids in the form that --as and --dtype name.
 #pragma once
 
-#include <CLI/CLI.hpp>
-
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -23,7 +21,7 @@ struct RowFormat {
 };
 
 /// Adds --as, --dtype, --threads and -o. Returns the last.
-CLI::Option* add_format_options(CLI::App& command, RowFormat& format, bool with_lookup = false);
+Option add_format_options(Command command, RowFormat& format, bool with_lookup = false);
 
 /// The type of the cells. Throws if the form cannot have the one that was asked for.
 runebook::ElementType cell_type(const RowFormat& format);

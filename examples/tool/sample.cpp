@@ -5,7 +5,7 @@
 
 #include "runebook/train/model_file.hpp"
 #include "runebook/train/sampler.hpp"
-#include "tool/commands.hpp"
+#include "tool/arguments.hpp"
 #include "tool/outputs.hpp"
 #include "tool/training.hpp"
 
@@ -19,10 +19,12 @@ struct Arguments {
   std::string prompt;
   std::string output = "-";
   std::size_t length = 500;
+  bool greedy = false;
   train::SamplerOptions options;
 };
 
-void run(const Arguments& args) {
+void run(Arguments args) {
+  if (args.greedy) args.options.top_k = 1;
   Input input(args.model);
   // Reading stops past the largest model, so that an endless input is refused.
   const std::string bytes =
@@ -46,27 +48,24 @@ void run(const Arguments& args) {
 
 }  // namespace sample_command
 
-void add_sample(CLI::App& app) {
+void add_sample(Command tool) {
   using namespace sample_command;
   const auto args = std::make_shared<Arguments>();
-  CLI::App& command = *app.add_subcommand("sample", "Draw text from a model that `train` saved");
-  add_path(command, "MODEL", args->model, "The file from `train -o`")->required();
-  add_count(command, "-n,--length", args->length, "Characters to draw (default 500)", 0);
-  command.add_option("--prompt", args->prompt, "Text to print first and go on from");
-  add_count(command, "--seed", args->options.seed, "The same seed gives the same text", 0,
-            UINT64_MAX);
-  add_real(command, "--temperature", args->options.temperature,
-           "Below 1 is more predictable, above 1 less");
-  CLI::Option* top_k = add_count(command, "--top-k", args->options.top_k,
-                                 "Draw only among this many of the likeliest characters");
-  command
-      .add_flag_callback(
-          "--greedy", [args] { args->options.top_k = 1; }, "Always take the likeliest character")
-      ->excludes(top_k);
-  command.add_flag("--any-character", args->options.any_character,
-                   "Let a code-sized head draw characters that the corpus lacks");
-  add_path(command, "-o,--output", args->output, "Write the text to this file");
-  command.callback([args] { sample_command::run(*args); });
+  Command command = tool.subcommand("sample", "Draw text from a model that `train` saved",
+                                    [args] { sample_command::run(*args); });
+  command.path("MODEL", args->model, "The file from `train -o`").required();
+  command.count("-n,--length", args->length, "Characters to draw (default 500)", 0);
+  command.text("--prompt", "TEXT", args->prompt, "Text to print first and go on from")
+      .may_be_empty();
+  command.count("--seed", args->options.seed, "The same seed gives the same text", 0, UINT64_MAX);
+  command.real("--temperature", args->options.temperature,
+               "Below 1 is more predictable, above 1 less");
+  Option top_k = command.count("--top-k", args->options.top_k,
+                               "Draw only among this many of the likeliest characters");
+  command.flag("--greedy", args->greedy, "Always take the likeliest character").excludes(top_k);
+  command.flag("--any-character", args->options.any_character,
+               "Let a code-sized head draw characters that the corpus lacks");
+  command.path("-o,--output", args->output, "Write the text to this file");
 }
 
 }  // namespace tool

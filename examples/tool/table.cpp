@@ -2,8 +2,8 @@
 #include <memory>
 
 #include "runebook/io/npy.hpp"
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 #include "tool/companions.hpp"
 #include "tool/row_writer.hpp"
 
@@ -55,14 +55,14 @@ void run(Arguments arguments) {
 
 }  // namespace table
 
-void add_table(CLI::App& app) {
+void add_table(Command tool) {
   const auto arguments = std::make_shared<table::Arguments>();
-  CLI::App& command = *app.add_subcommand(
-      "table", "Write the row of every id; or with --as lookup, the id of every code point");
+  Command command = tool.subcommand(
+      "table", "Write the row of every id; or with --as lookup, the id of every code point",
+      [arguments] { table::run(*arguments); });
   add_codebook_option(command, arguments->book);
   add_format_options(command, arguments->format, true);
   arguments->policies.add_unknown_option(command);
-  command.callback([arguments] { table::run(*arguments); });
 }
 
 }  // namespace tool

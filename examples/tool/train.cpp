@@ -6,8 +6,8 @@
 #include "runebook/train/csv.hpp"
 #include "runebook/train/heat_map.hpp"
 #include "runebook/train/model_file.hpp"
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 #include "tool/outputs.hpp"
 #include "tool/training.hpp"
 
@@ -19,6 +19,7 @@ using namespace training;
 struct Arguments {
   Job job;
   std::string codebook;
+  std::optional<double> constant;
   std::string model;
   std::string weights;
   std::string probabilities;
@@ -26,7 +27,11 @@ struct Arguments {
   std::string heat_map;
 };
 
-void run(const Arguments& args) {
+void run(Arguments args) {
+  train::Weights& start = args.job.bigram.weights;
+  if (args.constant && start.init != train::Init::constant)
+    throw runebook::ConfigError("--constant needs --init constant");
+  start.constant = args.constant.value_or(start.constant);
   const runebook::Codebook book = load_settings(args.codebook).codebook;
   // Opened first, so that a bad path is reported before the training and not after it.
   Outputs outputs(with_codebook_file({args.job.file}, args.codebook));
@@ -53,32 +58,24 @@ void run(const Arguments& args) {
 
 }  // namespace train_command
 
-void add_train(CLI::App& app) {
+void add_train(Command tool) {
   using namespace train_command;
   const auto args = std::make_shared<Arguments>();
-  CLI::App& command =
-      *app.add_subcommand("train", "Train a bigram model, and set its loss beside the optimum");
+  Command command =
+      tool.subcommand("train", "Train a bigram model, and set its loss beside the optimum",
+                      [args] { train_command::run(*args); });
   add_codebook_option(command, args->codebook);
   args->job.add_to(command);
   train::Weights& start = args->job.bigram.weights;
-  add_choice(command, "--init", start.init,
-             "The first weights; all but uniform, the default, need --hidden 0");
-  const CLI::Option* constant =
-      add_real(command, "--constant", start.constant, "The value for --init constant")
-          ->capture_default_str();
-  command.add_flag("--non-negative", start.non_negative, "Keep every weight at or above zero");
-  add_path(command, "-o,--output", args->model, "Save the model, for `sample`");
-  add_path(command, "--weights", args->weights, "Write the weights as CSV");
-  add_path(command, "--probabilities", args->probabilities,
-           "Write the learned probabilities as CSV");
-  add_path(command, "--counted", args->counted, "Write the counted probabilities as CSV");
-  add_path(command, "--heat-map", args->heat_map, "Draw both side by side as SVG");
-  command.callback([args, constant] {
-    if (constant->count() > 0 && args->job.bigram.weights.init != train::Init::constant) {
-      throw runebook::ConfigError("--constant needs --init constant");
-    }
-    train_command::run(*args);
-  });
+  command.choice("--init", start.init,
+                 "The first weights; all but uniform, the default, need --hidden 0");
+  command.real("--constant", args->constant, "The value for --init constant (default 0.5)");
+  command.flag("--non-negative", start.non_negative, "Keep every weight at or above zero");
+  command.path("-o,--output", args->model, "Save the model, for `sample`");
+  command.path("--weights", args->weights, "Write the weights as CSV");
+  command.path("--probabilities", args->probabilities, "Write the learned probabilities as CSV");
+  command.path("--counted", args->counted, "Write the counted probabilities as CSV");
+  command.path("--heat-map", args->heat_map, "Draw both side by side as SVG");
 }
 
 }  // namespace tool

@@ -3,7 +3,6 @@
 
 #include <fmt/format.h>
 #include <unistd.h>
-#include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -19,7 +18,7 @@
 #include "runebook/io/files.hpp"
 #include "runebook/train/bigram.hpp"
 #include "runebook/train/corpus.hpp"
-#include "tool/commands.hpp"
+#include "tool/arguments.hpp"
 #include "tool/input.hpp"
 #include "tool/outputs.hpp"
 #include "tool/progress.hpp"
@@ -37,23 +36,22 @@ struct Job {
   bool json = false;
   bool quiet = false;
 
-  void add_to(CLI::App& command) {
-    add_path(command, "FILE", file, "UTF-8 text; standard input if left out");
-    add_count(command, "--hidden", bigram.hidden, "Hidden units, or 0 for none (default 64)", 0);
-    add_choice(command, "--head", bigram.output, "The output layer (default softmax)");
-    add_count(command, "--batch", bigram.batch,
-              "Train on shuffled mini-batches of this size, not on the aggregated counts");
-    add_count(command, "--epochs", bigram.epochs, "Passes (default 500, or 1 with --batch)");
-    add_real(command, "--lr,--rate", bigram.rate,
-             "The learning rate (default 0.03, or 0.001 with --batch)");
-    add_count(command, "--seed", bigram.seed, "For the first weights and the shuffles", 0,
-              UINT64_MAX);
-    add_real(command, "--held-out", corpus.held_out,
-             "Keep this share at the end of the text, such as 0.1, out of training");
-    command.add_flag("--exact", corpus.exact,
-                     "Keep a byte order mark, carriage returns and NULs as characters");
-    command.add_flag("--json", json, "Print the results as JSON");
-    command.add_flag("-q,--quiet", quiet, "Show no progress");
+  void add_to(Command command) {
+    command.path("FILE", file, "UTF-8 text; standard input if left out");
+    command.count("--hidden", bigram.hidden, "Hidden units, or 0 for none (default 64)", 0);
+    command.choice("--head", bigram.output, "The output layer (default softmax)");
+    command.count("--batch", bigram.batch,
+                  "Train on shuffled mini-batches of this size, not on the aggregated counts");
+    command.count("--epochs", bigram.epochs, "Passes (default 500, or 1 with --batch)");
+    command.real("--lr,--rate", bigram.rate,
+                 "The learning rate (default 0.03, or 0.001 with --batch)");
+    command.count("--seed", bigram.seed, "For the first weights and the shuffles", 0, UINT64_MAX);
+    command.real("--held-out", corpus.held_out,
+                 "Keep this share at the end of the text, such as 0.1, out of training");
+    command.flag("--exact", corpus.exact,
+                 "Keep a byte order mark, carriage returns and NULs as characters");
+    command.flag("--json", json, "Print the results as JSON");
+    command.flag("-q,--quiet", quiet, "Show no progress");
   }
 };
 
@@ -134,8 +132,8 @@ inline train::Model fit(const Job& job, const runebook::Codebook& book, const tr
   const train::Evaluation result = train::evaluate(model, corpus.training);
   report["columns"] = book.dimension();
   report["parameters"] = model.parameters();
-  report["stored_parameters"] = model.network().shape().parameters();
-  report["memory_bytes"] = model.network().bytes() * train::Trainer::copies;
+  report["stored_parameters"] = model.stored_parameters();
+  report["memory_bytes"] = model.training_bytes();
   report["training_seconds"] = seconds;
   report["loss"] = result.loss;
   report["excess"] = result.loss - corpus.training.optimum();

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runebook/text/names.hpp"
+#include "runebook/names.hpp"
 #include "tool/input.hpp"
 
 namespace tool {

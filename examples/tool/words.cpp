@@ -16,8 +16,8 @@
 
 #include "runebook/compose.hpp"
 #include "runebook/io/files.hpp"
+#include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
-#include "tool/commands.hpp"
 #include "tool/npy_output.hpp"
 #include "tool/outputs.hpp"
 #include "tool/word_list.hpp"
@@ -146,44 +146,39 @@ void run(const Options& options) {
 
 }  // namespace words
 
-void add_words(CLI::App& app) {
+void add_words(Command tool) {
   const auto options = std::make_shared<words::Options>();
-  CLI::App& command =
-      *app.add_subcommand("words", "Print the nearest word of a list to each query, and its score");
+  Command command =
+      tool.subcommand("words", "Print the nearest word of a list to each query, and its score",
+                      [options] { words::run(*options); });
 
-  add_path(command, "QUERIES", options->queries, "A query a line; standard input by default");
-  add_path(command, "--vocab", options->vocab, "A word a line, with or without its count")
-      ->required();
-  add_choice(command, "--counts", options->has_counts,
-             "Whether the vocabulary has counts; by default, the list must make it plain");
-  add_real(command, "--count-weight", options->search.count_weight,
-           "Rank by the cosine plus this times ln(count) over the query's length")
-      ->capture_default_str();
-  add_path(command, "-o,--output", options->output,
-           "Where the answers go; standard output by default");
-  add_count(command, "-k,--top", options->search.k, "How many words to print for each query", 1,
-            UINT32_MAX);
-  add_real(command, "--min-score", options->search.min_score,
-           "Leave out words with a lower cosine");
-  add_threads_option(command, options->search.threads);
-  CLI::Option* fields =
-      command
-          .add_option("--fields", options->fields,
-                      "[bare-]KIND[@SHARE] joined by +, of sum, linear:L, circular, order:S, "
-                      "pairs:W, casing, class and length:W")
-          ->capture_default_str();
-  CLI::Option* book = add_codebook_option(command, options->book)
-                          ->description("The characters' codes: a line, a preset or @FILE")
-                          ->capture_default_str();
-  CLI::Option* unknown = options->policies.add_unknown_option(command);
-  add_path(command, "--config", options->config, "Use a saved configuration")
-      ->excludes(fields, book, unknown);
-  add_path(command, "--matrix", options->matrix,
-           "Write the words' vectors as .npy, a float32 row each");
-  add_path(command, "--save-vocab", options->save_vocab,
-           "Write the word of each row of the matrix");
-  add_path(command, "--save-config", options->save_config, "Write the configuration");
-  command.callback([options] { words::run(*options); });
+  command.path("QUERIES", options->queries, "A query a line; standard input by default");
+  command.path("--vocab", options->vocab, "A word a line, with or without its count").required();
+  command.choice("--counts", options->has_counts,
+                 "Whether the vocabulary has counts; by default, the list must make it plain");
+  command.real(
+      "--count-weight", options->search.count_weight,
+      "Rank by the cosine plus this times ln(count) over the query's length (default 0.1)");
+  command.path("-o,--output", options->output, "Where the answers go; standard output by default");
+  command.count("-k,--top", options->search.k, "How many words to print for each query", 1,
+                UINT32_MAX);
+  command.real("--min-score", options->search.min_score, "Leave out words with a lower cosine");
+  command.threads(options->search.threads);
+  Option fields =
+      command.text("--fields", "LIST", options->fields,
+                   "[bare-]KIND[@SHARE] joined by +, of sum, linear:L, circular, order:S, "
+                   "pairs:W, casing, class and length:W; by default " +
+                       options->fields);
+  Option book = add_codebook_option(command, options->book,
+                                    "The characters' codes: a line, a preset or @FILE");
+  Option unknown = options->policies.add_unknown_option(command);
+  command.path("--config", options->config, "Use a saved configuration")
+      .excludes(fields)
+      .excludes(book)
+      .excludes(unknown);
+  command.path("--matrix", options->matrix, "Write the words' vectors as .npy, a float32 row each");
+  command.path("--save-vocab", options->save_vocab, "Write the word of each row of the matrix");
+  command.path("--save-config", options->save_config, "Write the configuration");
 }
 
 }  // namespace tool

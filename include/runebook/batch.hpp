@@ -5,18 +5,9 @@
 //     const std::vector<std::string> back = decode_batch(book, x, batch);
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <ranges>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "runebook/codebook.hpp"
-#include "runebook/text/names.hpp"
+#include "runebook/detail/text/text_reader.hpp"
+#include "runebook/names.hpp"
 
 namespace runebook {
 
@@ -28,7 +19,7 @@ enum class Overflow {
 };
 
 template <>
-inline constexpr detail::Names<3> names_of<Overflow> = {"error", "truncate", "windows"};
+inline constexpr Names<3> names_of<Overflow> = {"error", "truncate", "windows"};
 
 struct BatchOptions {
   Padding padding = Padding::right;
@@ -111,7 +102,7 @@ class BatchEncoder {
  public:
   explicit BatchEncoder(const Codebook& book, const BatchOptions& options = {},
                         const EncodeOptions& policy = {})
-      : alphabet_(book.alphabet()), policy_{policy.invalid, policy.unknown} {
+      : alphabet_(book.alphabet()), policy_(policy) {
     options.check();
     batch_.options = options;
   }
@@ -150,7 +141,7 @@ class BatchEncoder {
     std::size_t count = 0;
     detail::TextReader reader(alphabet_, text, policy_);
     do {
-      const std::size_t needed = at + count + sizeof(detail::IdBlock) / sizeof(Id);
+      const std::size_t needed = at + count + detail::block_ids + detail::window_bytes;
       if (characters_.size() < needed) characters_.resize(needed);
       count += reader.read(&characters_[at + count]);
     } while (!reader.done() && count <= wanted);
@@ -196,7 +187,7 @@ class BatchEncoder {
   }
 
   Alphabet alphabet_;
-  ErrorPolicy policy_;
+  EncodeOptions policy_;
   Batch batch_;
   std::vector<Id> characters_;        ///< Of all the strings, back to back.
   std::vector<std::size_t> sources_;  ///< Where each sequence starts among them.
@@ -228,8 +219,7 @@ std::vector<std::string> decode_batch(const Codebook& book, const Input& rows, c
     if (continues(i)) own = own.subspan(std::size_t{batch.options.stx} + batch.options.overlap);
     if (continues(i + 1)) own = own.first(own.size() - std::size_t{batch.options.etx});
     if (!continues(i)) texts.emplace_back();
-    detail::append_text(book.alphabet(), detail::before_stop(own, options), options.show_markers,
-                        texts.back());
+    detail::append_text(book.alphabet(), own, options, texts.back());
   }
   return texts;
 }

@@ -1,11 +1,8 @@
 // Tells whether binary rows are code words, and how far they are from one.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <vector>
-
 #include "runebook/codebook.hpp"
+#include "runebook/detail/decode/row_reader.hpp"
 
 namespace runebook {
 
@@ -24,16 +21,15 @@ struct RowCheck {
 /// Checks rows of zeros and ones: dense, sparse, `Packed` or `Indices`.
 template <RowInput Input>
 std::vector<RowCheck> check_rows(const Codebook& book, const Input& input) {
-  static_assert(
-      !requires { input.head; }, "binarize the output of a head first");
-  const auto cells = detail::cells_of(input, detail::widths_of(book.code()));
-  detail::RowReader reader(book.code(), cells);
+  static_assert(!HeadOutput<Input>, "binarize the output of a head first");
+  const auto cells = detail::cells_of(input, detail::code_of(book));
+  detail::RowReader reader(detail::code_of(book), cells);
   std::uint32_t least_weight = 0;
   for (const Block& block : book.blocks()) least_weight += block.min_ones;
   const std::vector<Id> ids = book.decode_ids(input);
 
   std::vector<RowCheck> checks;
-  book.rows().cache.for_each<Column>(ids, true, [&](const Column* ones) {
+  book.for_each_row(ids, [&](std::span<const Column> nearest) {
     const std::size_t row = checks.size();
     const detail::Scores values = reader.read(row).scores;
     if (values.empty()) return checks.push_back({Verdict::code_word, marker::pad, 0});
@@ -42,9 +38,10 @@ std::vector<RowCheck> check_rows(const Codebook& book, const Input& input) {
       if (values[c] != 0 && values[c] != 1) detail::refuse_cell(row, c, "neither 0 nor 1");
       weight += values[c] != 0 ? 1 : 0;
     }
-    const detail::Record nearest(ones);
+
     const auto shared = static_cast<std::uint32_t>(detail::dot(nearest, values));
-    const std::uint32_t corrected = weight + nearest.weight() - 2 * shared;
+    const std::uint32_t corrected =
+        static_cast<std::uint32_t>(weight + nearest.size()) - 2 * shared;
     Verdict verdict = corrected == 0 ? Verdict::code_word : Verdict::not_a_member;
     if (weight < least_weight || weight > book.max_weight()) verdict = Verdict::wrong_weight;
     checks.push_back({verdict, ids[row], corrected});

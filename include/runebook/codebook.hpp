@@ -1,22 +1,22 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
-
-#include "runebook/codes/code.hpp"
-#include "runebook/decode/decoder.hpp"
-#include "runebook/output/forms.hpp"
-#include "runebook/output/sparse.hpp"
-#include "runebook/text/alphabet.hpp"
-#include "runebook/text/text_writer.hpp"
+#include "runebook/detail/decode/decode.hpp"
+#include "runebook/detail/output/encode.hpp"
 
 namespace runebook {
+
+class Codebook;
+
+namespace detail {
+inline const BoundCode& code_of(const Codebook& book);
+}
+
+/// The best ids of each row, the best first. The scores are cosines, or a head's log-probabilities.
+/// If masks leave too few ids possible, the rest are PAD with a score of minus infinity.
+struct Ranked {
+  Matrix<Id> ids;
+  Matrix<float> scores;
+};
 
 /// An alphabet and a code: a binary row for each character. Immutable, cheap to copy, and safe to
 /// share between threads.
@@ -31,7 +31,7 @@ namespace runebook {
 class Codebook {
  public:
   Codebook(const Alphabet& alphabet, const Code& code)
-      : rows_(std::make_shared<const detail::Rows>(alphabet, code)) {}
+      : code_(detail::make_cached_code(alphabet, code)) {}
 
   // Moving copies, so that no codebook is ever left empty.
   Codebook(const Codebook&) = default;
@@ -56,7 +56,9 @@ class Codebook {
   [[nodiscard]] IdRange all_ids() const { return {0, size()}; }
 
   /// False if a generator is user-defined.
-  [[nodiscard]] bool has_line() const { return !code().line().empty(); }
+  [[nodiscard]] bool has_line() const { return !code_line().empty(); }
+  /// The part of the line after the slash, or nothing if a generator is user-defined.
+  [[nodiscard]] std::string code_line() const { return code().line(); }
 
   /// The canonical `ALPHABET/CODE`: the codebook's whole identity, and its saved form.
   [[nodiscard]] std::string line() const {
@@ -84,18 +86,18 @@ class Codebook {
 
   /// The number of rows that `source` gives. Throws whatever encoding it would.
   [[nodiscard]] std::size_t count(const Source& source, const EncodeOptions& options = {}) const {
-    return detail::Job(alphabet(), source, options, sizeof(Id)).rows();
+    return detail::count_rows(alphabet(), source, options);
   }
 
   template <IndexNumber T = Id>
   [[nodiscard]] std::vector<T> ids(const Source& source, const EncodeOptions& options = {}) const {
-    return detail::encode_ids<T>(*rows_, source, options);
+    return detail::encode_ids<T>(code(), source, options);
   }
 
   template <Number Scalar = float>
   [[nodiscard]] Matrix<Scalar> dense(const Source& source,
                                      const EncodeOptions& options = {}) const {
-    return detail::encode_matrix<detail::DenseForm, Scalar>(*rows_, source, options);
+    return detail::encode_matrix<detail::RowForm::dense, Scalar>(code(), source, options);
   }
 
   /// The dense row of every id.
@@ -107,43 +109,43 @@ class Codebook {
   /// The columns of each row's ones, ascending, filled up to `max_weight()` with `dimension()`.
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(const Source& source, const EncodeOptions& options = {}) const {
-    return detail::encode_matrix<detail::IndicesForm, T>(*rows_, source, options);
+    return detail::encode_matrix<detail::RowForm::indices, T>(code(), source, options);
   }
 
   /// Rows of `packed_bytes()`: column c is bit c % 8 of byte c / 8.
   [[nodiscard]] Matrix<std::uint8_t> bits(const Source& source,
                                           const EncodeOptions& options = {}) const {
-    return detail::encode_matrix<detail::BitsForm, std::uint8_t>(*rows_, source, options);
+    return detail::encode_matrix<detail::RowForm::bits, std::uint8_t>(code(), source, options);
   }
 
   template <Number Scalar = float, IndexNumber Index = int>
   [[nodiscard]] SparseMatrix<Scalar, Index> sparse(const Source& source,
                                                    const EncodeOptions& options = {}) const {
     SparseMatrix<Scalar, Index> matrix;
-    detail::encode_sparse(*rows_, source, matrix, false, options);
+    detail::encode_sparse(code(), source, matrix, false, options);
     return matrix;
   }
 
   template <Buffer B>
   std::size_t ids_into(const Source& source, B&& buffer, const EncodeOptions& options = {}) const {
-    return into<detail::IdsForm>(source, buffer, options);
+    return into<detail::RowForm::ids>(source, buffer, options);
   }
 
   template <Buffer B>
   std::size_t dense_into(const Source& source, B&& buffer,
                          const EncodeOptions& options = {}) const {
-    return into<detail::DenseForm>(source, buffer, options);
+    return into<detail::RowForm::dense>(source, buffer, options);
   }
 
   template <Buffer B>
   std::size_t indices_into(const Source& source, B&& buffer,
                            const EncodeOptions& options = {}) const {
-    return into<detail::IndicesForm>(source, buffer, options);
+    return into<detail::RowForm::indices>(source, buffer, options);
   }
 
   template <Buffer B>
   std::size_t bits_into(const Source& source, B&& buffer, const EncodeOptions& options = {}) const {
-    return into<detail::BitsForm>(source, buffer, options);
+    return into<detail::RowForm::bits>(source, buffer, options);
   }
 
   /// The matrix keeps its shape, and its rows past the text become empty. It allocates only if it
@@ -151,28 +153,27 @@ class Codebook {
   template <Number Scalar, IndexNumber Index>
   std::size_t sparse_into(const Source& source, SparseMatrix<Scalar, Index>& matrix,
                           const EncodeOptions& options = {}) const {
-    return detail::encode_sparse(*rows_, source, matrix, true, options);
+    return detail::encode_sparse(code(), source, matrix, true, options);
   }
 
   template <Number Scalar, IndexNumber Index, IndexNumber Offset>
   std::size_t sparse_into(const Source& source, const CsrArrays<Scalar, Index, Offset>& arrays,
                           const EncodeOptions& options = {}) const {
-    return detail::encode_csr(*rows_, source, arrays, options);
+    return detail::encode_csr<sizeof(Index), sizeof(Offset)>(
+        code(), source, options, std::numeric_limits<Offset>::max(),
+        [&](std::size_t, std::size_t) { return detail::CsrMemory(arrays, false); });
   }
 
   /// Calls `visit(columns)` with the ascending columns of each row's ones, as a span that lasts
   /// for that call. It runs on the calling thread. If the input is bad, it throws before any call.
   template <std::invocable<std::span<const Column>> Visit>
-  void for_each_row(const Source& source, Visit&& visit, EncodeOptions options = {}) const {
-    options.threads = 1;
-    const detail::Job job(alphabet(), source, options, 1);
-    detail::Job::Piece piece(job, 0);
-    for (std::span<const Id> ids = piece.next(); !ids.empty(); ids = piece.next()) {
-      rows_->cache.for_each<Column>(ids, job.ids_repeat(), [&](const Column* cells) {
+  void for_each_row(const Source& source, Visit&& visit, const EncodeOptions& options = {}) const {
+    detail::visit_records(code(), source, options, [&](std::span<const Column* const> records) {
+      for (const Column* cells : records) {
         const detail::Record ones(cells);
-        visit(std::span(ones.begin(), ones.end()));
-      });
-    }
+        visit(std::span(ones.begin(), ones.weight()));
+      }
+    });
   }
 
   /// For each row, the id other than PAD with the highest cosine similarity, the lowest on a tie;
@@ -186,50 +187,48 @@ class Codebook {
   /// The text of `decode_ids`.
   template <Decodable Input>
   [[nodiscard]] std::string decode(const Input& input, const DecodeOptions& options = {}) const {
-    std::vector<std::string> texts = decode_each(input, options);
-    for (std::size_t i = 1; i < texts.size(); ++i) texts[0] += texts[i];
-    return std::move(texts[0]);
+    return detail::text_of(alphabet(), decode_ids(input, options), options);
   }
 
   /// A string for each of `options.lengths`.
   template <Decodable Input>
   [[nodiscard]] std::vector<std::string> decode_each(const Input& input,
                                                      const DecodeOptions& options) const {
-    const std::vector<Id> ids = decode_ids(input, options);
-    std::vector<std::string> texts;
-    detail::for_each_string(ids.size(), options, [&](std::size_t first, std::size_t length) {
-      const auto own = detail::before_stop(std::span(ids).subspan(first, length), options);
-      texts.emplace_back().reserve(own.size());
-      detail::append_text(alphabet(), own, options.show_markers, texts.back());
-    });
-    return texts;
+    return detail::texts_of(alphabet(), decode_ids(input, options), options);
   }
 
   /// Appends the text of `ids`, for output that is put together piece by piece.
   void append_text(std::span<const Id> ids, std::string& text, bool show_markers = false) const {
     detail::check_ids(alphabet(), ids);
-    detail::append_text(alphabet(), ids, show_markers, text);
+    detail::append_text(alphabet(), ids, {.show_markers = show_markers}, text);
   }
 
   /// The `k` best ids of each row with their scores; fewer if there are not so many to choose from.
   template <RowInput Input>
   [[nodiscard]] Ranked top_k(const Input& input, std::size_t k,
                              const DecodeOptions& options = {}) const {
-    return detail::decode_top_k(code(), input, k, options);
+    const auto cells = detail::cells_of(input, code());
+    k = detail::limit_top_k(code(), k, options);
+    Ranked best{detail::new_matrix<Id>(cells.rows, k), detail::new_matrix<float>(cells.rows, k)};
+    detail::decode_rows(code(), cells, options, k, best.ids.setZero().data(),
+                        best.scores.setZero().data());
+    return best;
   }
-
-  /// For the layers that are built on a codebook. Not a stable interface.
-  [[nodiscard]] const detail::BoundCode& code() const { return rows_->code; }
-  [[nodiscard]] const detail::Rows& rows() const { return *rows_; }
 
  private:
-  template <class Form, class B>
+  friend const detail::BoundCode& detail::code_of(const Codebook& book);
+
+  [[nodiscard]] const detail::BoundCode& code() const { return *code_; }
+
+  template <detail::RowForm Form, class B>
   std::size_t into(const Source& source, B& buffer, const EncodeOptions& options) const {
-    return detail::encode_into<Form>(*rows_, source, detail::rows_of(buffer, Form::columns(code())),
-                                     options);
+    return detail::encode_into<Form>(code(), source,
+                                     detail::rows_of(buffer, row_width(code(), Form)), options);
   }
 
-  std::shared_ptr<const detail::Rows> rows_;
+  std::shared_ptr<const detail::BoundCode> code_;
 };
+
+inline const detail::BoundCode& detail::code_of(const Codebook& book) { return book.code(); }
 
 }  // namespace runebook

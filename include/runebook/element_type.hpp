@@ -6,14 +6,7 @@
 
 #include <Eigen/Core>
 
-#include <array>
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
-#include <type_traits>
-
-#include "runebook/text/names.hpp"
+#include "runebook/names.hpp"
 
 namespace runebook {
 
@@ -35,7 +28,7 @@ enum class ElementType {
 
 /// These are the names that NumPy and PyTorch use.
 template <>
-inline constexpr detail::Names<13> names_of<ElementType> = {
+inline constexpr Names<13> names_of<ElementType> = {
     "bool",   "int8",   "int16",    "int32",   "int64",   "uint8",  "uint16",
     "uint32", "uint64", "bfloat16", "float16", "float32", "float64"};
 

@@ -4,205 +4,9 @@
 //     const runebook::Matrix<float> dw = runebook::embedding_gradient(book, text, dy);
 #pragma once
 
-#include <Eigen/Core>
-
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <concepts>
-#include <cstddef>
-#include <cstring>
-#include <memory>
-#include <span>
-#include <type_traits>
-#include <vector>
-
-#include "runebook/codebook.hpp"
+#include "runebook/detail/embedding.hpp"
 
 namespace runebook {
-
-namespace detail {
-
-/// A row of weights for each column of the code. The stride may be zero or negative.
-template <class Scalar>
-struct WeightRows {
-  const Scalar* data;
-  std::ptrdiff_t stride;
-  std::size_t width;
-
-  [[nodiscard]] const Scalar* row(Column column) const { return data + column * stride; }
-};
-
-/// What sums of `Scalar` are kept in. In bfloat16, adding 1 to 256 would leave 256.
-template <class Scalar>
-using SumOf = std::conditional_t<std::is_arithmetic_v<Scalar>, Scalar, float>;
-/// The same for sums over a whole text, which can have more terms than a float can count.
-template <class Scalar>
-using LongSumOf = std::conditional_t<std::is_same_v<SumOf<Scalar>, float>, double, Scalar>;
-
-template <class Sum, class Term>
-void add_row(const Term* terms, std::size_t width, Sum* sums) {
-  simd::dispatch([=](auto) RUNEBOOK_INLINE {
-    constexpr std::size_t group = 8;  // Compilers vectorise loops of a fixed length at -O2.
-    std::size_t c = 0;
-    for (; c + group <= width; c += group) {
-      std::array<Sum, group> some;
-      for (std::size_t i = 0; i < group; ++i)
-        some[i] = sums[c + i] + static_cast<Sum>(terms[c + i]);
-      std::memcpy(sums + c, some.data(), sizeof some);
-    }
-    for (; c < width; ++c) sums[c] += static_cast<Sum>(terms[c]);
-  });
-}
-
-/// A row of numbers for each id that was seen lately. Text repeats few characters, so the work
-/// that depends on the code is done once for each of them and not for every occurrence.
-template <class Scalar>
-class RowMemo {
- public:
-  struct Entry {
-    Id id = no_id;
-    Scalar* row = nullptr;
-  };
-
-  /// Without a pool of its own, the caller says where each entry's row lies.
-  RowMemo(std::size_t rows, std::size_t width, bool pooled)
-      : entries_(std::bit_ceil(std::clamp<std::size_t>(
-            std::min(rows, most_bytes / (width * sizeof(Scalar))), 1, 8192))),
-        width_(width),
-        pool_(new Scalar[pooled ? entries_.size() * width : 0]) {}
-
-  /// The entry for `id`. It may hold another id, or none.
-  Entry& at(Id id) { return entries_[id & (entries_.size() - 1)]; }
-
-  Scalar* pooled_row(Entry& entry) {
-    return entry.row != nullptr ? entry.row : &pool_[width_ * used_++];
-  }
-
-  [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
-
- private:
-  static constexpr std::size_t most_bytes = std::size_t{2} << 20;
-
-  std::vector<Entry> entries_;
-  std::size_t width_;
-  std::unique_ptr<Scalar[]> pool_;
-  std::size_t used_ = 0;
-};
-
-/// Sums `Registers` registers' worth of columns at a time, as far as they reach. Returns how far.
-template <class Set, std::size_t Registers>
-RUNEBOOK_INLINE inline std::size_t sum_columns(Record ones, const WeightRows<float> weights,
-                                               std::size_t first, float* out) {
-  constexpr std::size_t lanes = Set::Sums::lanes;
-  for (; first + Registers * lanes <= weights.width; first += Registers * lanes) {
-    std::array<typename Set::Sums, Registers> sums;
-    for (const Column one : ones) {
-      RUNEBOOK_UNROLL
-      for (std::size_t r = 0; r < Registers; ++r) sums[r].add(weights.row(one) + first + r * lanes);
-    }
-    RUNEBOOK_UNROLL
-    for (std::size_t r = 0; r < Registers; ++r) sums[r].store(out + first + r * lanes);
-  }
-  return first;
-}
-
-/// Always adds in the order of the ones, so every instruction set gives the same bits.
-template <class Scalar>
-void sum_rows(Record ones, WeightRows<Scalar> weights, Scalar* out) {
-  std::size_t done = 0;
-  if constexpr (std::is_same_v<Scalar, float>) {
-    done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
-      return sum_columns<Set, 1>(ones, weights, sum_columns<Set, 4>(ones, weights, 0, out), out);
-    });
-  }
-  constexpr std::size_t group = 64;
-  for (; done < weights.width; done += group) {
-    const std::size_t count = std::min(group, weights.width - done);
-    std::array<SumOf<Scalar>, group> sums{};
-    for (const Column one : ones) add_row(weights.row(one) + done, count, sums.data());
-    for (std::size_t c = 0; c < count; ++c) out[done + c] = static_cast<Scalar>(sums[c]);
-  }
-}
-
-template <class Scalar>
-RUNEBOOK_NOINLINE void embed_one(const Codebook& book, Id id, bool keep, WeightRows<Scalar> weights,
-                                 Scalar* out) {
-  book.rows().cache.for_each<Column>(
-      {&id, 1}, keep, [&](const Column* cells) { sum_rows<Scalar>(Record(cells), weights, out); });
-}
-
-/// With aligned stores: one that straddles two cache lines costs as much as two.
-template <class Set>
-RUNEBOOK_INLINE inline void copy_row(const void* row, std::size_t bytes, void* out) {
-  constexpr std::size_t line = simd::cache_line;
-  const auto* from = static_cast<const std::byte*>(row);
-  auto* to = static_cast<std::byte*>(out);
-  if (bytes < line) {
-    std::memcpy(to, from, bytes);
-    return;
-  }
-  Set::template copy<line>(to, from);
-  for (auto i = static_cast<std::size_t>(simd::next_line(to) - to); i + line < bytes; i += line) {
-    Set::template copy<line>(to + i, from + i);
-  }
-  Set::template copy<line>(to + bytes - line, from + bytes - line);
-}
-
-template <class Scalar>
-void write_embedding(const Codebook& book, const Job& job, WeightRows<Scalar> weights,
-                     const RowBuffer<Scalar>& out, bool new_memory) {
-  const std::size_t row_bytes = out.columns * sizeof(Scalar);
-  const bool stream = worth_streaming(job.rows() * row_bytes, new_memory);
-  job.run([&](Job::Piece& piece) {
-    // An earlier row of the output serves as the copy, unless it has gone past the cache.
-    RowMemo<Scalar> memo(piece.rows(), out.columns, stream);
-    Outlet outlet(out, piece.first_row(), piece.rows(), stream, false);
-    for_each_run(piece, outlet.step(), [&](std::span<const Id> ids) {
-      simd::dispatch([&, first = outlet.space<Scalar>(ids.size())]<class Set>(Set) RUNEBOOK_INLINE {
-        Scalar* next = first;
-        for (const Id id : ids) {
-          auto& entry = memo.at(id);
-          if (entry.id != id) {
-            entry = {id, stream ? memo.pooled_row(entry) : next};
-            embed_one<Scalar>(book, id, job.ids_repeat(), weights, entry.row);
-          }
-          if (entry.row != next) copy_row<Set>(entry.row, row_bytes, next);
-          next += row_bytes / sizeof(Scalar);
-        }
-      });
-      outlet.commit(ids.size());
-    });
-  });
-}
-
-/// Copies the weights first if the cells of a row lie apart.
-template <class Derived, class Scalar = typename Derived::Scalar>
-void write_embedding(const Codebook& book, const Job& job,
-                     const Eigen::MatrixBase<Derived>& weights, const RowBuffer<Scalar>& out,
-                     bool new_memory) {
-  const StridedRows rows(weights);
-  WeightRows<Scalar> view{rows.first_cell(0), rows.row_step(), rows.columns()};
-  Matrix<Scalar> copy;
-  if (!rows.contiguous()) {
-    copy = new_matrix<Scalar>(rows.rows(), view.width);
-    for (std::size_t i = 0; i < rows.rows(); ++i) rows.row(i, copy.data() + i * view.width);
-    view = {copy.data(), copy.cols(), view.width};
-  }
-  write_embedding(book, job, view, out, new_memory);
-}
-
-/// The number of columns of `weights`, once they are known to suit the codebook.
-template <class Derived>
-std::size_t embedding_width(const Codebook& book, const Eigen::MatrixBase<Derived>& weights) {
-  if (weights.rows() != book.dimension() || weights.cols() == 0) {
-    fail<SizeError>("the weights are {} x {}, but need a row for each of the code's {} columns",
-                    weights.rows(), weights.cols(), book.dimension());
-  }
-  return static_cast<std::size_t>(weights.cols());
-}
-
-}  // namespace detail
 
 /// `book.dense(source) * weights`. Row-major weights are used in place; others are copied first.
 template <class Derived>
@@ -254,14 +58,13 @@ Matrix<typename Derived::Scalar> embedding_gradient(
   detail::RowMemo<Sum> memo(job.rows(), width, true);
   const auto spread = [&](const auto& entry) {
     if (entry.id == no_id) return;
-    book.rows().cache.for_each<Column>({&entry.id, 1}, job.ids_repeat(), [&](const Column* cells) {
-      for (const Column one : detail::Record(cells))
-        detail::add_row(entry.row, width, &sums[one * width]);
+    detail::with_row(book, entry.id, job.ids_repeat(), [&](std::span<const Column> ones) {
+      for (const Column one : ones) detail::add_row(entry.row, width, &sums[one * width]);
     });
   };
   job.run([&](detail::Job::Piece& piece) {
     std::size_t row = 0;
-    detail::for_each_run(piece, detail::block_ids, [&](std::span<const Id> ids) {
+    piece.for_each_run(detail::block_ids, [&](std::span<const Id> ids) {
       for (const Id id : ids) {
         auto& entry = memo.at(id);
         if (entry.id != id) {

@@ -7,11 +7,6 @@
 //     const std::vector<Id> ids = decode_ids(book, form, array);
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <vector>
-
 #include "runebook/codebook.hpp"
 #include "runebook/element_type.hpp"
 
@@ -30,8 +25,8 @@ enum class Form {
 };
 
 template <>
-inline constexpr detail::Names<8> names_of<Form> = {"dense", "ids",    "indices", "bits",
-                                                    "csr",   "logits", "probs",   "lookup"};
+inline constexpr Names<8> names_of<Form> = {"dense", "ids",    "indices", "bits",
+                                            "csr",   "logits", "probs",   "lookup"};
 
 /// Refers to a matrix in the caller's memory. The cells of a row are neighbours.
 template <class Void>
@@ -135,7 +130,7 @@ inline std::vector<Id> decode_ids(const Codebook& book, Form form, const ConstAr
                                      Content::probabilities};
     const detail::DenseCells cells(rows, array.columns, contents[static_cast<std::size_t>(form)],
                                    head);
-    return detail::decode_cells(book.code(), cells, options);
+    return detail::decode_cells(detail::code_of(book), cells, options);
   });
 }
 

@@ -4,25 +4,12 @@
 
 #include <Eigen/Core>
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <vector>
-
-#include "runebook/base/random.hpp"
 #include "runebook/codebook.hpp"
-#include "runebook/decode/id_sampler.hpp"
+#include "runebook/detail/decode/id_sampler.hpp"
+#include "runebook/detail/decode/row_reader.hpp"
+#include "runebook/random.hpp"
 
 namespace runebook {
-
-/// `Logits` or `Probabilities`.
-template <class T>
-concept HeadOutput = RowInput<T> && requires(const T& output) {
-  output.head;
-  output.matrix;
-};
 
 /// The target that PyTorch's cross-entropy skips.
 inline constexpr std::int64_t ignore_index = -100;
@@ -30,23 +17,24 @@ inline constexpr std::int64_t ignore_index = -100;
 /// The probabilities that a head gives its columns.
 template <class M>
 Matrix<float> probabilities(const Codebook& book, const Logits<M>& logits) {
-  const auto cells = detail::cells_of(logits, detail::widths_of(book.code()));
-  detail::RowReader reader(book.code(), cells);
+  const auto cells = detail::cells_of(logits, detail::code_of(book));
+  detail::RowReader reader(detail::code_of(book), cells);
   Matrix<float> result = detail::new_matrix<float>(cells.rows, book.dimension());
   float* out = result.data();
+  std::vector<double> weights;
   for (std::size_t row = 0; row < cells.rows; ++row) {
     const double unit = reader.read_output(row);
     for (const Block& block : book.blocks()) {
       const std::span<double> values(reader.doubles() + block.offset, block.width);
-      if (logits.head == Head::sigmoid || block.is_free()) {
-        for (double& value : values) {
-          const double tail = detail::relative_weight(-std::abs(value), unit);
-          value = (value > 0 ? 1 : tail) / (1 + tail);
-        }
-      } else {
-        detail::softmax(values, unit);
+      if (logits.head == Head::softmax && !block.is_free()) {
+        const double sum = detail::simd::softmax_weights(values, unit, weights).sum;
+        for (const double weight : weights) *out++ = static_cast<float>(weight / sum);
+        continue;
       }
-      for (const double value : values) *out++ = static_cast<float>(value);
+      for (const double value : values) {
+        const double tail = detail::relative_weight(-std::abs(value), unit);
+        *out++ = static_cast<float>((value > 0 ? 1 : tail) / (1 + tail));
+      }
     }
   }
   return result;
@@ -79,14 +67,12 @@ inline Matrix<std::int64_t> targets(const Codebook& book, const Source& source,
   Matrix<std::int64_t> result = detail::new_matrix<std::int64_t>(ids.size(), width);
   std::int64_t* out = result.setConstant(ignore_index).data();
   const Id* id = ids.data();
-  book.rows().cache.for_each<Column>(ids, true, [&](const Column* cells) {
-    const detail::Record record(cells);
-    const Column* one = record.begin();
+  book.for_each_row(ids, [&](std::span<const Column> ones) {
+    auto one = ones.begin();
     const bool is_pad = *id++ == marker::pad;
     for (const Block& block : book.blocks()) {
       if (block.is_free() && !is_pad) std::fill_n(out, block.width, 0);
-      for (std::size_t i = 0; one != record.end() && *one - block.offset < block.width;
-           ++i, ++one) {
+      for (std::size_t i = 0; one != ones.end() && *one - block.offset < block.width; ++i, ++one) {
         const Column column = *one - block.offset;
         out[block.is_free() ? column : i] = block.is_free() ? 1 : column;
       }
@@ -100,8 +86,8 @@ inline Matrix<std::int64_t> targets(const Codebook& book, const Source& source,
 /// is left empty if the most probable id lacks it. The result need not be a code word.
 template <HeadOutput Output>
 Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
-  const auto input = detail::cells_of(output, detail::widths_of(book.code()));
-  detail::RowReader reader(book.code(), input);
+  const auto input = detail::cells_of(output, detail::code_of(book));
+  detail::RowReader reader(detail::code_of(book), input);
   const bool has_absences = std::any_of(book.blocks().begin(), book.blocks().end(),
                                         [](const Block& block) { return block.may_be_absent(); });
   Matrix<std::uint8_t> rows = book.dense<std::uint8_t>(has_absences ? book.decode_ids(output)
@@ -129,18 +115,18 @@ Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
 template <HeadOutput Output>
 std::vector<double> log_probabilities(const Codebook& book, const Output& output,
                                       std::span<const Id> ids) {
-  const auto cells = detail::cells_of(output, detail::widths_of(book.code()));
-  detail::RowReader reader(book.code(), cells);
+  const auto cells = detail::cells_of(output, detail::code_of(book));
+  detail::RowReader reader(detail::code_of(book), cells);
   if (ids.size() != cells.rows) {
     detail::fail<SizeError>("there are {} ids for {} rows", ids.size(), cells.rows);
   }
-  detail::check_ids(book.alphabet(), ids);
+
   std::vector<double> result;
-  book.rows().cache.for_each<Column>(ids, true, [&](const Column* ones) {
+  book.for_each_row(ids, [&](std::span<const Column> ones) {
     const std::size_t row = result.size();
     if (ids[row] == marker::pad) return result.push_back(0);
     const detail::RowView view = reader.read(row, true);
-    result.push_back(detail::log_probability(detail::dot(detail::Record(ones), view.scores), view));
+    result.push_back(detail::log_probability(detail::dot(ones, view.scores), view));
   });
   return result;
 }
@@ -160,10 +146,10 @@ std::vector<Id> sample(const Codebook& book, const Output& output, Random& rando
     detail::fail<ConfigError>("the temperature must be positive and finite, not {}",
                               options.temperature);
   }
-  const auto cells = detail::cells_of(output, detail::widths_of(book.code()));
-  detail::RowReader reader(book.code(), cells);
-  const detail::Candidates candidates(book.code(), options.allowed);
-  detail::IdSampler sampler(book.code(), candidates);
+  const auto cells = detail::cells_of(output, detail::code_of(book));
+  detail::RowReader reader(detail::code_of(book), cells);
+  const detail::Candidates candidates(detail::code_of(book), options.allowed);
+  detail::IdSampler sampler(detail::code_of(book), candidates);
   std::vector<Id> ids(cells.rows);
   for (std::size_t row = 0; row < ids.size(); ++row) {
     const detail::RowView view = reader.read(row);

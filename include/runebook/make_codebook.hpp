@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstddef>
-#include <string_view>
-
 #include "runebook/codebook.hpp"
 #include "runebook/codes/parse.hpp"
 #include "runebook/presets.hpp"
@@ -10,29 +7,10 @@
 namespace runebook {
 
 /// The codebook of a line such as `utf8:4/coprime:23,31,37,43`, or of a preset's name.
-inline Codebook make_codebook(std::string_view line = default_line) {
-  if (line.size() > limits::line_bytes) {
-    detail::fail<ConfigError>("the codebook line is longer than the limit of {} bytes",
-                              limits::line_bytes);
-  }
-  line = detail::trim(utf8::without_byte_order_mark(line));
-  for (const Preset& preset : presets) {
-    if (preset.name == line) line = preset.line;
-  }
-  const std::size_t slash = line.find('/');
-  if (slash == std::string_view::npos &&
-      (line.starts_with("utf8:") || line.starts_with("chars:"))) {
-    detail::fail<ConfigError>("{} is only an alphabet; append a code, such as /segment",
-                              excerpt(line));
-  }
-  if (slash == std::string_view::npos) {
-    detail::fail<ConfigError>(
-        "{} is neither a preset, such as coprime-4 or european, nor a line ALPHABET/CODE, such as "
-        "{}",
-        excerpt(line), default_line);
-  }
-  const Alphabet alphabet(line.substr(0, slash));
-  return {alphabet, parse_code(line.substr(slash + 1))};
-}
+RUNEBOOK_API Codebook make_codebook(std::string_view line = default_line);
 
 }  // namespace runebook
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/detail/make_codebook-inl.hpp"
+#endif

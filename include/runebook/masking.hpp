@@ -1,14 +1,9 @@
 // Hides characters for masked-language-model training.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <vector>
-
-#include "runebook/base/random.hpp"
 #include "runebook/batch.hpp"
 #include "runebook/heads.hpp"
+#include "runebook/random.hpp"
 
 namespace runebook {
 

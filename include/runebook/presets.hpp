@@ -1,8 +1,7 @@
 // The standard configurations. A name ends in the n of its alphabet utf8:n.
 #pragma once
 
-#include <array>
-#include <string_view>
+#include "runebook/detail/base/common.hpp"
 
 namespace runebook {
 

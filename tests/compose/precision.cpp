@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compose/tokens.hpp"
+#include "runebook/text/character_counts.hpp"
 
 namespace search_precision {
 

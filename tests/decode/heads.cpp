@@ -2,8 +2,8 @@
 #include <cmath>
 #include <vector>
 
-#include "runebook/base/random.hpp"
 #include "runebook/heads.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/catch.hpp"
 

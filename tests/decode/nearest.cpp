@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "runebook/analysis/summary.hpp"
-#include "runebook/base/random.hpp"
 #include "runebook/code_words.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/generators.hpp"
 #include "support/samples.hpp"

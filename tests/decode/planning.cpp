@@ -34,7 +34,7 @@ TEST_CASE("the minimum distance is that of all pairs, and a bound never exceeds 
     }
   }
   for (const Codebook& book : books) {
-    INFO(book.code().line());
+    INFO(book.code_line());
     const Distance distance = minimum_distance(book);
     CHECK((distance.exact && distance.bits == distance_of_all_pairs(book)));
     const Distance bound = minimum_distance(book, 0);

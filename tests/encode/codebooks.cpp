@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "runebook/analysis/summary.hpp"
-#include "runebook/base/random.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/catch.hpp"
 #include "support/generators.hpp"

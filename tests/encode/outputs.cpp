@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runebook/base/random.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/generators.hpp"
 #include "support/samples.hpp"
@@ -17,9 +17,9 @@ using support::says;
 /// Each row straight from the generators, past the cache and the writers.
 Matrix<std::uint8_t> expected_rows(const Codebook& book, const std::vector<Id>& ids) {
   Matrix<std::uint8_t> rows = Matrix<std::uint8_t>::Zero(std::ssize(ids), book.dimension());
-  std::vector<Column> record(book.code().record_size());
+  std::vector<Column> record(detail::code_of(book).record_size());
   for (Eigen::Index i = 0; i < rows.rows(); ++i) {
-    book.code().write({&ids[i], 1}, record.data());
+    detail::code_of(book).write({&ids[i], 1}, record.data());
     for (const Column one : detail::Record(record.data())) rows(i, one) = 1;
   }
   return rows;
@@ -58,7 +58,7 @@ TEST_CASE("all outputs agree, for text, ids and ranges") {
     books.push_back(make_codebook(line));
   }
   for (const Codebook& book : books) {
-    INFO(book.code().line());
+    INFO(book.code_line());
     for (const std::size_t length : {0, 1, 40, 2500}) {
       const std::string text = support::random_text(book.alphabet(), length, length);
       CHECK(book.count(text) == length);

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runebook/base/random.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/reference_utf8.hpp"
 #include "support/samples.hpp"

@@ -2,9 +2,9 @@
 #include <string>
 #include <vector>
 
-#include "runebook/base/random.hpp"
 #include "runebook/batch.hpp"
 #include "runebook/masking.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/samples.hpp"
 #include "support/thrown.hpp"

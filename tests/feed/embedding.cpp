@@ -1,8 +1,8 @@
 #include <string>
 #include <vector>
 
-#include "runebook/base/random.hpp"
 #include "runebook/embedding.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/samples.hpp"
 

@@ -2,7 +2,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runebook/base/random.hpp"
+#include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "runebook/stream_encoder.hpp"
 #include "support/samples.hpp"

@@ -34,13 +34,12 @@ void try_to_load(const std::string& bytes) {
 }  // namespace model_fuzzer
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  namespace file = runebook::train::file;
   std::string bytes(data, data + size);
   model_fuzzer::try_to_load(bytes);
   // Again with a checksum that fits, which mutation would hardly ever find.
-  if (size < file::word_bytes) return 0;
-  bytes.resize(size - file::word_bytes);
-  file::put(bytes, file::checksum(bytes));
+  if (size < runebook::detail::word_bytes) return 0;
+  bytes.resize(size - runebook::detail::word_bytes);
+  runebook::detail::put_word(bytes, runebook::detail::checksum(bytes));
   model_fuzzer::try_to_load(bytes);
   return 0;
 }

@@ -22,8 +22,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     expected.push_back(book.alphabet().contains(c) ? book.char2int(c) : marker::unk);
   }
   const EncodeOptions lenient{Invalid::replace, Unknown::unk};
-  for (const simd::Isa isa : {simd::Isa::portable, simd::Isa::avx2, simd::Isa::avx512}) {
-    simd::limit_isa(isa);
+  for (const detail::simd::Isa isa : {detail::simd::Isa::portable, detail::simd::Isa::neon,
+                                      detail::simd::Isa::avx2, detail::simd::Isa::avx512}) {
+    detail::simd::limit_isa(isa);
     const auto error =
         support::thrown<TextError>([&] { return book.ids(text, {.unknown = Unknown::unk}); });
     if (error ? error->offset() != reference.first_fault : reference.first_fault.has_value())

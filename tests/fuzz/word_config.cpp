@@ -32,7 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view input(reinterpret_cast<const char*>(data), size);
   runebook::Vocabulary words(composer_from(input.substr(0, input.find('\n'))));
   if (words.dimension() > 4096) return 0;  // Wide codes are slow, and take no other path.
-  runebook::detail::Fields lines(input, '\n');
+  runebook::detail::Splitter lines(input, '\n');
   while (lines.more() && words.size() < 8) {
     const std::string_view token = lines.next();
     runebook::Id id = 0;

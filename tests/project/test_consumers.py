@@ -7,12 +7,13 @@ from consumer import BUILD, ROOT, ConsumerCase
 
 SOURCES = {
     "a.cpp": """#include <runebook/runebook.hpp>
+        static_assert(RUNEBOOK_VERSION >= 200);
         unsigned width();
         int main() { return runebook::make_codebook().dense("é").cols() == width() ? 0 : 1; }""",
     "b.cpp": """#include <runebook/runebook.hpp>
         unsigned width() { return runebook::make_codebook().dimension(); }""",
 }
-PROGRAM = "\nadd_executable(app a.cpp b.cpp)\ntarget_link_libraries(app runebook::{})\n"
+PROGRAM = "\nadd_executable(app a.cpp b.cpp)\ntarget_link_libraries(app {})\n"
 
 
 class Consumers(ConsumerCase):
@@ -20,30 +21,31 @@ class Consumers(ConsumerCase):
         self.call("cmake", "--install", BUILD, "--prefix", self.dir / "first")
         prefix = (self.dir / "first").rename(self.dir / "moved")
         self.assertIn("452", self.call(prefix / "bin" / "runebook", "info"))
-        cmake = "find_package(runebook 0.1 REQUIRED COMPONENTS compose)" + PROGRAM.format("compose")
+        cmake = "find_package(runebook 0.1 REQUIRED COMPONENTS compose compiled)"
+        cmake += PROGRAM.format("runebook::compose runebook::compiled")
         self.call(self.build(cmake, SOURCES, f"-DCMAKE_PREFIX_PATH={prefix}") / "app")
 
-    def test_a_package_archive(self):
+    def test_a_package_archive_with_the_flags_of_numerical_code(self):
+        """The compiled library had other -m flags, under which Eigen allocates in another way."""
         self.call("cpack", "--config", BUILD / "CPackConfig.cmake")
         (archive,) = self.dir.glob("*.tar.gz")
         shutil.unpack_archive(archive, self.dir / "unpacked")
         (prefix,) = (self.dir / "unpacked").iterdir()
-        cmake = "find_package(runebook REQUIRED)" + PROGRAM.format("runebook")
-        self.call(self.build(cmake, SOURCES, f"-DCMAKE_PREFIX_PATH={prefix}") / "app")
-
-    def test_the_flags_that_numerical_code_is_built_with(self):
         source = """#include <runebook/runebook.hpp>
             int main() {
               const auto book = runebook::make_codebook("rs-4");
               auto x = book.dense("aé");
-              if (book.decode(x) != "aé") return 1;
+              if (book.decode(x) != "aé" || book.top_k(x, 2).ids(1, 0) != 233) return 1;
+              if (book.sparse("aé").nonZeros() != 24) return 1;
               const volatile unsigned nan = 0x7FC00000;
               x(1, 5) = std::bit_cast<float>(+nan);
               try { return book.decode(x).empty() ? 2 : 3; } catch (const runebook::RowError&) {}
             }"""
-        cmake = f'add_subdirectory("{ROOT}" runebook)' + PROGRAM.format("runebook")
-        flags = "-DCMAKE_CXX_FLAGS=-O2 -march=native -ffast-math"
-        self.call(self.build(cmake, {"a.cpp": source, "b.cpp": ""}, flags) / "app")
+        cmake = "find_package(runebook REQUIRED)" + PROGRAM.format("runebook::compiled")
+        flags = ("-DCMAKE_CXX_FLAGS=-O2 -march=native -ffast-math", f"-DCMAKE_PREFIX_PATH={prefix}")
+        self.call(self.build(cmake, {"a.cpp": source, "b.cpp": ""}, *flags) / "app")
+        (library,) = prefix.rglob("librunebook_compiled.a")
+        self.assertNotRegex(self.call("nm", "-C", library), "Eigen::|U (malloc|free)\\b")
 
     def test_fetch_content_builds_nothing_of_ours(self):
         origin = self.dir / "origin"
@@ -54,7 +56,7 @@ class Consumers(ConsumerCase):
         cmake = f"""include(FetchContent)
             FetchContent_Declare(runebook GIT_REPOSITORY {origin.as_uri()} GIT_TAG main)
             FetchContent_MakeAvailable(runebook)"""
-        out = self.build(cmake + PROGRAM.format("runebook"), SOURCES)
+        out = self.build(cmake + PROGRAM.format("runebook::runebook"), SOURCES)
         self.call(out / "app")
         self.assertEqual(list((out / "_deps" / "runebook-build").rglob("*.o")), [])
 

@@ -7,9 +7,9 @@
 #include <set>
 #include <string>
 
-#include "runebook/base/random.hpp"
-#include "runebook/simd/dispatch.hpp"
-#include "runebook/text/alphabet.hpp"
+#include "runebook/alphabet.hpp"
+#include "runebook/detail/simd/dispatch.hpp"
+#include "runebook/random.hpp"
 #include "support/catch.hpp"
 
 namespace support {
@@ -22,17 +22,22 @@ inline void report_skipped(std::string_view isa) {
 
 template <class Check>
 void on_every_isa(const Check& check) {
-  using runebook::simd::Isa;
-  const Isa before = runebook::simd::active_isa();
-  for (const Isa isa : {Isa::portable, Isa::avx2, Isa::avx512}) {
-    if (runebook::simd::limit_isa(isa) != isa) {
-      report_skipped(runebook::simd::isa_names[static_cast<std::size_t>(isa)]);
+  using runebook::detail::simd::Isa;
+  const Isa before = runebook::detail::simd::active_isa();
+#ifdef __aarch64__
+  constexpr std::array sets = {Isa::portable, Isa::neon};
+#else
+  constexpr std::array sets = {Isa::portable, Isa::avx2, Isa::avx512};
+#endif
+  for (const Isa isa : sets) {
+    if (runebook::detail::simd::limit_isa(isa) != isa) {
+      report_skipped(runebook::detail::simd::isa_names[static_cast<std::size_t>(isa)]);
       continue;
     }
-    INFO("instruction set " << runebook::simd::isa_names[static_cast<std::size_t>(isa)]);
+    INFO("instruction set " << runebook::detail::simd::isa_names[static_cast<std::size_t>(isa)]);
     check();
   }
-  runebook::simd::limit_isa(before);
+  runebook::detail::simd::limit_isa(before);
 }
 
 /// Runs of characters of one UTF-8 length each, all in `alphabet`, displaced controls included.

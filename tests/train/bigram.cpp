@@ -87,7 +87,7 @@ TEST_CASE("independent blocks leak the probability that their product predicts")
 }
 
 TEST_CASE("every head is reported over the same characters") {
-  for (const Output output : outputs) {
+  for (const Output output : every_output) {
     const Model model =
         trained("choose-coprime-4", {.hidden = 16, .output = output, .epochs = 100});
     const std::vector<double> row = model.predict('a').probabilities();

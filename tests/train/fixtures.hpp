@@ -14,10 +14,13 @@ namespace fixtures {
 
 using namespace runebook;
 using namespace runebook::train;
+using detail::Activations, detail::Adam, detail::Backpropagation, detail::Examples, detail::Grid,
+    detail::Network, detail::Shape, detail::Symbols, detail::symbols_for;
 using support::Approx;
 using support::says;
 
-inline constexpr std::array outputs = {Output::softmax, Output::multi_softmax, Output::sigmoid};
+inline constexpr std::array every_output = {Output::softmax, Output::multi_softmax,
+                                            Output::sigmoid};
 
 inline Counts counts_of(std::string_view text) { return count_pairs(text).training; }
 

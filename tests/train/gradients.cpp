@@ -71,7 +71,7 @@ void check_gradient(const char* line, Output output, std::size_t hidden) {
 TEST_CASE("gradients match finite differences, on every instruction set") {
   // Absent, k-hot and free blocks.
   for (const char* line : {"segment-4", "choose-coprime-4", "utf8:4/binary:21"}) {
-    for (const Output output : outputs) {
+    for (const Output output : every_output) {
       for (const std::size_t hidden : {0, 19}) check_gradient(line, output, hidden);
     }
   }

@@ -21,9 +21,9 @@ const std::string stored =
 /// `stored` with one word changed, and a checksum to match.
 std::string with_word(std::size_t offset, std::uint32_t value) {
   std::string word;
-  file::put(word, value);
+  runebook::detail::put_word(word, value);
   std::string bytes = stored.substr(0, stored.size() - 4).replace(offset, 4, word);
-  file::put(bytes, file::checksum(bytes));
+  runebook::detail::put_word(bytes, runebook::detail::checksum(bytes));
   return bytes;
 }
 
@@ -38,7 +38,7 @@ TEST_CASE("a stored model of format 1 opens") {
 }
 
 TEST_CASE("models come back exactly") {
-  for (const Output output : outputs) {
+  for (const Output output : every_output) {
     for (const std::size_t hidden : {0, 7}) {
       const Model model = trained("segment-4", {.hidden = hidden, .output = output, .epochs = 5});
       const Model loaded = load_model(save_model(model));

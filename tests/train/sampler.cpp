@@ -66,7 +66,7 @@ TEST_CASE("text goes on from the prompt, or from a newline") {
 }
 
 TEST_CASE("a prompt that training never saw works, and draws keep to the corpus") {
-  for (const Output output : outputs) {
+  for (const Output output : every_output) {
     for (const char* line : {"coprime-2", "utf8:2/onehot"}) {
       const Model model =
           trained(line, {.hidden = 3, .output = output, .epochs = 3}, counts_of("abcabd"));

@@ -3,134 +3,19 @@
 //     const runebook::Codebook best = runebook::plan(runebook::Alphabet::utf8(4), 192)[0].codebook;
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <numeric>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "runebook/analysis/summary.hpp"
-#include "runebook/codes/parse.hpp"
 #include "runebook/codes/shortest.hpp"
 
 namespace runebook {
 
-namespace detail {
-
-inline constexpr unsigned most_planned_ones = 7;
-
-/// The base-q digits that `symbols` ids need.
-inline std::uint32_t digits_for(std::uint64_t symbols, std::uint32_t q) {
-  std::uint32_t digits = 1;
-  for (std::uint64_t reach = q; reach < symbols; reach *= q) ++digits;
-  return digits;
-}
-
-/// Gives up the columns that the part before could not use to one cycle.
-inline std::string filled(const std::string& code, std::uint64_t used, Column width) {
-  return used == width ? code : fmt::format("{}+cycle:{}", code, width - used);
-}
-
-/// As many blocks as fit. A field has only q points, so beyond those the code starts again.
-inline void propose_reed_solomon(Id symbols, Column width, std::vector<std::string>& codes) {
-  for (std::uint32_t q = 4; q <= 256; q *= 2) {
-    const std::uint32_t k = digits_for(symbols, q);
-    const std::uint32_t blocks = std::min(width / q, limits::weight - 1);
-    std::string code;
-    std::uint32_t used = 0;
-    for (std::size_t parts = 1; parts < limits::parts && std::min(blocks - used, q) >= k; ++parts) {
-      const std::uint32_t n = std::min(blocks - used, q);
-      code += fmt::format("{}rs:{},{},{}", code.empty() ? "" : "+", q, n, k);
-      used += n;
-    }
-    if (used != 0) codes.push_back(filled(code, std::uint64_t{used} * q, width));
-  }
-}
-
-/// Widens the last modulus as far as it stays co-prime to the others.
-inline std::string widened_coprime(std::vector<std::uint32_t> moduli, Column width) {
-  const Column others = std::accumulate(moduli.begin(), moduli.end() - 1, Column{0});
-  const auto shares_factor = [&](std::uint32_t m) { return std::gcd(m, moduli.back()) != 1; };
-  moduli.back() = width - others;
-  while (std::any_of(moduli.begin(), moduli.end() - 1, shares_factor)) --moduli.back();
-  return filled(spell("coprime", moduli), others + moduli.back(), width);
-}
-
-/// The sparsest co-prime code, and for each shortest set that set with every larger modulus that
-/// fits, each of which adds 2 to the distance.
-inline void propose_coprime(Id symbols, Column width, std::vector<std::string>& codes) {
-  bool sparsest = true;
-  for (unsigned count = 1; count <= most_planned_ones; ++count) {
-    std::vector<std::uint32_t> moduli = shortest_moduli(symbols, count);
-    Column used = std::accumulate(moduli.begin(), moduli.end(), Column{0});
-    if (used > width) continue;
-    if (std::exchange(sparsest, false)) codes.push_back(widened_coprime(moduli, width));
-    for (Column m = moduli.back() + 1; used + m <= width && moduli.size() < 64; ++m) {
-      const auto shares_factor = [&](std::uint32_t other) { return std::gcd(m, other) != 1; };
-      if (std::any_of(moduli.begin(), moduli.end(), shares_factor)) continue;
-      used += moduli.emplace_back(m);
-    }
-    codes.push_back(widened_coprime(moduli, width));
-  }
-}
-
-inline std::vector<Summary> summarize_all(const Alphabet& alphabet,
-                                          std::vector<std::string> codes) {
-  std::sort(codes.begin(), codes.end());
-  codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
-  std::vector<Summary> summaries;
-  for (const std::string& code : codes) {
-    const Codebook book(alphabet, parse_code(code));
-    summaries.push_back(summarize(book, minimum_distance(book, 1'500'000)));
-  }
-  return summaries;
-}
-
-}  // namespace detail
-
 /// The shortest codes of each family, for 2 to 7 ones a row, the narrowest first.
-inline std::vector<Summary> plan(const Alphabet& alphabet) {
-  const Id symbols = alphabet.capacity();
-  std::vector<std::string> codes;
-  for (unsigned ones = 2; ones <= detail::most_planned_ones; ++ones) {
-    codes.push_back(fmt::format("choose:{},{}", shortest_choose(symbols, ones), ones));
-    codes.push_back(detail::spell("coprime", shortest_moduli(symbols, ones)));
-    codes.push_back(detail::spell("coprime", shortest_moduli(symbols, ones, Moduli::prime)));
-  }
-  std::vector<Summary> summaries = detail::summarize_all(alphabet, codes);
-  std::stable_sort(summaries.begin(), summaries.end(), [](const Summary& a, const Summary& b) {
-    return std::pair(a.codebook.dimension(), a.ones) < std::pair(b.codebook.dimension(), b.ones);
-  });
-  return summaries;
-}
+RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet);
 
 /// Codes of exactly `width` columns: the largest distance first, and of equals the sparsest.
-inline std::vector<Summary> plan(const Alphabet& alphabet, Column width) {
-  const Id symbols = alphabet.capacity();
-  const auto bits = static_cast<Column>(std::bit_width(symbols - 1));
-  if (width < bits || width > limits::block_width) {
-    detail::fail<ConfigError>("{} ids need {} to {} columns, not {}", symbols, bits,
-                              limits::block_width, width);
-  }
-  std::vector<std::string> codes;
-  detail::propose_reed_solomon(symbols, width, codes);
-  detail::propose_coprime(symbols, width, codes);
-  for (unsigned k = 1; k <= std::min(width / 2, bits); ++k) {
-    if (shortest_choose(symbols, k) > width) continue;
-    codes.push_back(fmt::format("choose:{},{}", width, k));
-    break;
-  }
-  if (codes.empty()) codes.push_back(fmt::format("binary:{}", width));
-  std::vector<Summary> summaries = detail::summarize_all(alphabet, codes);
-  std::stable_sort(summaries.begin(), summaries.end(), [](const Summary& a, const Summary& b) {
-    return std::pair(b.distance.bits, a.ones) < std::pair(a.distance.bits, b.ones);
-  });
-  return summaries;
-}
+RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet, Column width);
 
 }  // namespace runebook
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/detail/analysis/plan-inl.hpp"
+#endif

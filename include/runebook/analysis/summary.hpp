@@ -1,15 +1,19 @@
 // The figures by which codebooks are compared.
+//
+//     const std::uint32_t flips = runebook::summarize(book).corrects();
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-
-#include "runebook/analysis/distance.hpp"
 #include "runebook/codebook.hpp"
 
 namespace runebook {
+
+struct Distance {
+  std::uint32_t bits;  ///< No two rows other than PAD differ in fewer columns.
+  bool exact;          ///< Two rows differ in just so many. Otherwise `bits` is a lower bound.
+};
+
+/// `effort` is about the most ones to look at; the default is enough for every preset to be exact.
+RUNEBOOK_API Distance minimum_distance(const Codebook& book, std::size_t effort = 60'000'000);
 
 /// Weights are those of the rows other than PAD. Sizes are those of the whole table.
 struct Summary {
@@ -43,24 +47,12 @@ struct Summary {
   }
 };
 
-inline Summary summarize(const Codebook& book, Distance distance) {
-  const std::uint32_t weight = book.max_weight();
-  if (book.code().constant_weight()) {
-    return {book, distance, weight, weight, std::uint64_t{weight} * (book.size() - 1)};
-  }
-  Summary summary{book, distance, weight, 0, 0};
-  const detail::Candidates all(book.code(), nullptr);
-  all.for_each_run([&](std::span<const Id> ids, const Column* records) {
-    for (std::size_t i = 0; i < ids.size(); ++i) {
-      const std::uint32_t ones = detail::Record(records + i * book.code().record_size()).weight();
-      summary.min_weight = std::min(summary.min_weight, ones);
-      summary.max_weight = std::max(summary.max_weight, ones);
-      summary.ones += ones;
-    }
-  });
-  return summary;
-}
+RUNEBOOK_API Summary summarize(const Codebook& book, Distance distance);
 
-inline Summary summarize(const Codebook& book) { return summarize(book, minimum_distance(book)); }
+RUNEBOOK_API Summary summarize(const Codebook& book);
 
 }  // namespace runebook
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/detail/analysis/summary-inl.hpp"
+#endif

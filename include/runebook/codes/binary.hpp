@@ -1,32 +1,11 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
-
+#include "runebook/alphabet.hpp"
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/codes/structure.hpp"
-#include "runebook/text/alphabet.hpp"
+#include "runebook/detail/codes/structure.hpp"
 
 namespace runebook {
-
-namespace detail {
-
-void add_bits(std::uint32_t bits, OnesLike auto& row) {
-  for (; bits != 0; bits &= bits - 1) row.add(static_cast<Column>(std::countr_zero(bits)));
-}
-
-inline std::uint32_t bits_at(std::span<const Column> ones) {
-  std::uint32_t bits = 0;
-  for (const Column column : ones) bits |= 1U << column;
-  return bits;
-}
-
-}  // namespace detail
 
 /// `binary:B`: the bits of the id, lowest first. A dense baseline.
 ///

@@ -1,15 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/codes/structure.hpp"
+#include "runebook/detail/codes/structure.hpp"
 
 namespace runebook {
 

@@ -1,13 +1,8 @@
 // Generators side by side.
 #pragma once
 
-#include <cstddef>
-#include <memory>
-#include <utility>
-#include <vector>
-
 #include "runebook/codes/generator.hpp"
-#include "runebook/codes/part.hpp"
+#include "runebook/detail/codes/part.hpp"
 
 namespace runebook {
 

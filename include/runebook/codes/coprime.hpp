@@ -1,15 +1,9 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <numeric>
-#include <string>
-#include <vector>
-
+#include "runebook/alphabet.hpp"
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/codes/structure.hpp"
-#include "runebook/text/alphabet.hpp"
+#include "runebook/detail/codes/structure.hpp"
 
 namespace runebook {
 
@@ -34,11 +28,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
     }
   }
 
-  [[nodiscard]] std::vector<Block> blocks() const {
-    std::vector<Block> blocks;
-    for (const std::uint32_t modulus : moduli_.get()) blocks.push_back(Block::one_hot(modulus));
-    return blocks;
-  }
+  [[nodiscard]] std::vector<Block> blocks() const { return detail::one_hot_blocks(moduli_.get()); }
 
   void ones(Id id, OnesLike auto& row) const {
     const detail::Ratio* quotient = quotients_.data();

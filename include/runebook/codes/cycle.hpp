@@ -1,13 +1,9 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
+#include "runebook/alphabet.hpp"
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/codes/structure.hpp"
-#include "runebook/text/alphabet.hpp"
+#include "runebook/detail/codes/structure.hpp"
 
 namespace runebook {
 
@@ -25,11 +21,7 @@ class Cycle : public detail::BuiltIn<Cycle<P>> {
 
   void bind(const Alphabet& alphabet) { lay_out(alphabet.capacity()); }
 
-  [[nodiscard]] std::vector<Block> blocks() const {
-    std::vector<Block> blocks;
-    for (const std::uint32_t size : sizes_.get()) blocks.push_back(Block::one_hot(size));
-    return blocks;
-  }
+  [[nodiscard]] std::vector<Block> blocks() const { return detail::one_hot_blocks(sizes_.get()); }
 
   void ones(Id id, OnesLike auto& row) const {
     const detail::Ratio* step = steps_.data();

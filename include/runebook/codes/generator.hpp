@@ -1,14 +1,8 @@
 // What a code generator is.
 #pragma once
 
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
-#include <limits>
-#include <vector>
-
-#include "runebook/base/error.hpp"
-#include "runebook/text/markers.hpp"
+#include "runebook/error.hpp"
+#include "runebook/markers.hpp"
 
 namespace runebook {
 
@@ -39,13 +33,16 @@ struct Block {
 };
 
 /// Collects the columns that one row sets, counted from the generator's first column.
-class Ones {
+/// The built-in generators are trusted, so their ones are not `Checked`.
+template <bool Checked>
+class BasicOnes {
  public:
-  Ones(Column* out, std::size_t room, Column shift = 0)
+  BasicOnes(Column* out, std::size_t room, Column shift = 0)
       : next_(out), end_(out + room), shift_(shift) {}
 
   void add(Column column) {
-    if (next_ == end_) detail::fail<ConfigError>("a generator set more ones than its blocks allow");
+    if (Checked && next_ == end_)
+      detail::fail<ConfigError>("a generator set more ones than its blocks allow");
     *next_++ = shift_ + column;
   }
 
@@ -56,6 +53,8 @@ class Ones {
   Column* end_;
   Column shift_;
 };
+
+using Ones = BasicOnes<true>;
 
 template <class T>
 concept OnesLike = requires(T& row, Column column) {

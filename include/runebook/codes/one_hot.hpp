@@ -1,13 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
-
+#include "runebook/alphabet.hpp"
 #include "runebook/codes/generator.hpp"
-#include "runebook/codes/structure.hpp"
-#include "runebook/text/alphabet.hpp"
+#include "runebook/detail/codes/structure.hpp"
 
 namespace runebook {
 

@@ -1,19 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <utility>
-#include <vector>
-
+#include "runebook/alphabet.hpp"
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/codes/structure.hpp"
-#include "runebook/text/alphabet.hpp"
+#include "runebook/detail/codes/structure.hpp"
 
 namespace runebook {
 

@@ -1,16 +1,9 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/codes/spelling.hpp"
-#include "runebook/codes/structure.hpp"
+#include "runebook/detail/codes/spelling.hpp"
+#include "runebook/detail/codes/structure.hpp"
 
 namespace runebook {
 

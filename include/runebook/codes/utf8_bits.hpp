@@ -1,17 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <vector>
-
-#include "runebook/codes/binary.hpp"
 #include "runebook/codes/generator.hpp"
-#include "runebook/codes/spelling.hpp"
-#include "runebook/codes/structure.hpp"
+#include "runebook/detail/codes/spelling.hpp"
+#include "runebook/detail/codes/structure.hpp"
 
 namespace runebook {
 

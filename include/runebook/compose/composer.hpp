@@ -1,27 +1,14 @@
 // Token -> vector.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <Eigen/Core>
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <ranges>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-#include "runebook/base/memory.hpp"
-#include "runebook/compose/convolution.hpp"
-#include "runebook/compose/counts.hpp"
-#include "runebook/compose/dot.hpp"
-#include "runebook/compose/token_traits.hpp"
 #include "runebook/compose/word_config.hpp"
+#include "runebook/detail/base/memory.hpp"
+#include "runebook/detail/compose/convolution.hpp"
+#include "runebook/detail/compose/dot.hpp"
+#include "runebook/detail/compose/summed_fields.hpp"
+#include "runebook/detail/compose/token_traits.hpp"
 
 namespace runebook {
 

@@ -1,22 +1,32 @@
 // Everything that decides a token's code, and its saved form.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <array>
-#include <cstddef>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-#include "runebook/compose/field.hpp"
-#include "runebook/compose/normalize.hpp"
+#include "runebook/detail/compose/field_syntax.hpp"
+#include "runebook/detail/compose/normal_form.hpp"
+#include "runebook/detail/text/key_values.hpp"
 #include "runebook/make_codebook.hpp"
-#include "runebook/text/key_values.hpp"
 
 namespace runebook {
+
+/// The version of Unicode that the linked utf8proc follows, such as "15.0.0".
+inline std::string_view unicode_version() { return utf8proc_unicode_version(); }
+
+/// The characters that a token's code is made of: decomposed (NFKD) and case-folded.
+inline std::u32string normalize(std::string_view token) {
+  detail::NormalForm form;
+  form.read(token);
+  return std::u32string(form.folded());
+}
+
+/// The fields of a list such as `bare-sum+order:4@50+casing`.
+inline std::vector<Field> parse_fields(std::string_view list) {
+  std::vector<Field> fields;
+  for (detail::Splitter parts(list, '+'); parts.more();) {
+    fields.push_back(detail::parse_field(detail::trim(parts.next()), list));
+    detail::check_field_count(fields.size());
+  }
+  return fields;
+}
 
 /// 768 columns over `default_word_characters`. The shares add up to 100, so rows have length 1.
 inline constexpr std::string_view default_word_fields =
@@ -77,7 +87,7 @@ struct WordConfig {
 
   static std::vector<std::uint64_t> numbers_of(std::string_view version) {
     std::vector<std::uint64_t> numbers;
-    for (detail::Fields parts(version, '.'); parts.more();) {
+    for (detail::Splitter parts(version, '.'); parts.more();) {
       numbers.push_back(detail::parse_number(parts.next(), version, 9999));
     }
     return numbers;
@@ -87,7 +97,7 @@ struct WordConfig {
     detail::KeyValues items;
     bool tagged = false;
     const auto read_line = [&](std::string_view line, std::size_t) {
-      for (detail::Fields parts(line, ';'); parts.more();) {
+      for (detail::Splitter parts(line, ';'); parts.more();) {
         const std::string_view part = detail::trim(parts.next());
         const auto offset = static_cast<std::size_t>(part.data() - text.data());
         if (!std::exchange(tagged, true)) {

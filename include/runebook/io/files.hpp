@@ -4,11 +4,10 @@
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <string>
 #include <system_error>
 
-#include "runebook/base/error.hpp"
-#include "runebook/text/printable.hpp"
+#include "runebook/error.hpp"
+#include "runebook/printable.hpp"
 
 namespace runebook {
 

@@ -5,25 +5,14 @@
 
 #include <Eigen/Core>
 
-#include <algorithm>
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <cstring>
 #include <filesystem>
 #include <istream>
-#include <memory>
-#include <numeric>
 #include <ostream>
-#include <span>
-#include <type_traits>
-#include <utility>
-#include <vector>
 
-#include "runebook/base/memory.hpp"
+#include "runebook/detail/base/memory.hpp"
+#include "runebook/detail/output/strided.hpp"
 #include "runebook/io/files.hpp"
 #include "runebook/io/npy_header.hpp"
-#include "runebook/output/strided.hpp"
 
 namespace runebook {
 

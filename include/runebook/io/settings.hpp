@@ -4,23 +4,10 @@
 //     const Settings settings = load_settings("model.runebook");
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <array>
-#include <cstddef>
-#include <cstdint>
 #include <filesystem>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <type_traits>
-#include <utility>
-#include <vector>
 
 #include "runebook/batch.hpp"
 #include "runebook/io/files.hpp"
-#include "runebook/io/scanner.hpp"
 #include "runebook/make_codebook.hpp"
 
 namespace runebook {
@@ -32,136 +19,22 @@ struct Settings {
 };
 
 /// Sixteen hexadecimal digits.
-inline std::string fingerprint_text(const Codebook& book) {
-  return fmt::format("{:016x}", book.fingerprint());
-}
-
-namespace detail {
-
-inline constexpr std::string_view settings_format = "1";
-
-/// Calls `visit(name, member)` for each saved option.
-template <class S, class Visit>
-void for_each_option(S& settings, const Visit& visit) {
-  visit("invalid", settings.encode.invalid);
-  visit("unknown", settings.encode.unknown);
-  visit("padding", settings.batch.padding);
-  visit("max_length", settings.batch.max_length);
-  visit("fixed_length", settings.batch.fixed_length);
-  visit("multiple", settings.batch.multiple);
-  visit("overflow", settings.batch.overflow);
-  visit("overlap", settings.batch.overlap);
-  visit("stx", settings.batch.stx);
-  visit("etx", settings.batch.etx);
-}
-
-/// Calls `visit(name, value, is_string)` for all that is saved, in order.
-template <class Visit>
-void for_each_saved(const Settings& settings, const Visit& visit) {
-  settings.batch.check();
-  visit("codebook", settings.codebook.line(), true);
-  visit("format", settings_format, false);
-  visit("fingerprint", fingerprint_text(settings.codebook), true);
-  for_each_option(settings, [&]<class T>(const char* name, T value) {
-    if constexpr (Named<T>) {
-      visit(name, name_of(value), std::is_enum_v<T>);
-    } else {
-      visit(name, std::to_string(value), false);
-    }
-  });
-}
-
-template <Named T>
-T named_setting(std::string_view name, std::string_view text) {
-  const std::optional<T> value = from_name<T>(text);
-  if (!value) fail<FileError>("the setting '{}' cannot be {}", name, excerpt(text));
-  return *value;
-}
-
-/// Takes `codebook` alone, or everything that `for_each_saved` gives, once each.
-inline Settings settings_from(KeyValues items) {
-  const auto take = [&](std::string_view name) {
-    std::optional<std::string> value = items.take(name);
-    if (!value) fail<FileError>("the setting '{}' is missing", name);
-    return std::move(*value);
-  };
-  Settings settings{make_codebook(take("codebook"))};
-  if (items.items().empty()) return settings;
-  if (const std::string format = take("format"); format != settings_format) {
-    fail<FileError>("the format is {}, but this release reads format {}", excerpt(format),
-                    settings_format);
-  }
-  if (const std::string saved = take("fingerprint"); saved != fingerprint_text(settings.codebook)) {
-    fail<FileError>("the codebook line has changed: its fingerprint is {}, not {}",
-                    fingerprint_text(settings.codebook), excerpt(saved));
-  }
-  for_each_option(settings, [&]<class T>(const char* name, T& value) {
-    const std::string text = take(name);
-    if constexpr (Named<T>) {
-      value = named_setting<T>(name, text);
-    } else {
-      value = parse_number(text, text, INT32_MAX);
-    }
-  });
-  if (!items.items().empty()) {
-    fail<FileError>("the setting {} is unknown or repeated", excerpt(items.items()[0].key));
-  }
-  settings.batch.check();
-  return settings;
-}
-
-/// Takes out the keys of a `Description` that are not settings.
-inline std::array<std::optional<std::string>, 6> take_array_keys(KeyValues& items) {
-  return {items.take("as"),    items.take("records"), items.take("key"),
-          items.take("shard"), items.take("shape"),   items.take("lengths_shape")};
-}
-
-}  // namespace detail
+RUNEBOOK_API std::string fingerprint_text(const Codebook& book);
 
 /// The codebook line, and then a `name=value` line for each setting.
-inline std::string to_text(const Settings& settings) {
-  std::string text;
-  detail::for_each_saved(settings, [&](std::string_view name, std::string_view value, bool) {
-    text += text.empty() ? fmt::format("{}\n", value) : fmt::format("{}={}\n", name, value);
-  });
-  return text;
-}
+RUNEBOOK_API std::string to_text(const Settings& settings);
 
 /// Reads `to_text`, a codebook line alone, or the JSON of a `Description`. A byte order mark, any
 /// line ends, blank lines and lines that start with `#` do no harm.
-inline Settings parse_settings(std::string_view text) {
-  text = utf8::without_byte_order_mark(text);
-  detail::KeyValues items;
-  if (detail::trim(text).starts_with('{')) {
-    items = detail::parse_flat_json(text);
-    detail::take_array_keys(items);
-    return detail::settings_from(std::move(items));
-  }
-  detail::for_each_content_line(text, [&](std::string_view line, std::size_t number) {
-    if (items.items().empty()) return items.add({"codebook", std::string(line)});
-    if (items.parse(line, number)) return;
-    detail::fail<FileError>("line {} is not a setting such as stx=true: {}", number, excerpt(line));
-  });
-  return detail::settings_from(std::move(items));
-}
+RUNEBOOK_API Settings parse_settings(std::string_view text);
 
 /// The content of a settings file, which is refused past the longest that one can be.
-inline std::string read_settings_file(const std::filesystem::path& path) {
-  std::ifstream file = open_for_reading(path);
-  std::string text;
-  for (std::array<char, 4096> chunk{}; file.read(chunk.data(), chunk.size()).gcount() != 0;) {
-    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
-    if (text.size() > limits::line_bytes + chunk.size()) {
-      detail::fail<FileError>("{} is longer than the limit of {} bytes for a codebook line",
-                              printable(path.string()), limits::line_bytes);
-    }
-  }
-  return text;
-}
+RUNEBOOK_API std::string read_settings_file(const std::filesystem::path& path);
 
-inline Settings load_settings(const std::filesystem::path& path) {
-  const std::string text = read_settings_file(path);
-  return naming_file(path, [&] { return parse_settings(text); });
-}
+RUNEBOOK_API Settings load_settings(const std::filesystem::path& path);
 
 }  // namespace runebook
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/detail/io/settings-inl.hpp"
+#endif

@@ -1,17 +1,17 @@
 // Alphabets from text.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string_view>
-#include <vector>
-
-#include "runebook/text/alphabet.hpp"
-#include "runebook/text/text_reader.hpp"
+#include "runebook/alphabet.hpp"
+#include "runebook/detail/text/characters.hpp"
 
 namespace runebook {
+
+/// The characters of well-formed `text`. Anything else is a TextError.
+inline std::u32string characters_of(std::string_view text) {
+  std::u32string characters;
+  detail::for_each_character(text, [&](char32_t c) { characters += c; });
+  return characters;
+}
 
 /// The characters of a string, with ids in the order in which they first appear.
 inline Alphabet alphabet_of(std::string_view text, std::optional<Id> capacity = {}) {
@@ -34,10 +34,10 @@ class CharacterCounts {
   /// Counts a whole file's text. A byte order mark at its start is not counted.
   void add_document(std::string_view text, Invalid invalid = Invalid::error) {
     const std::string_view content = utf8::without_byte_order_mark(text);
-    detail::TextReader reader(all_, content, {invalid}, text.size() - content.size());
-    detail::TextReader(reader).count();  // So that a bad document leaves the counts alone.
-    detail::IdBlock ids;
-    while (!reader.done()) add({ids.data(), reader.read(ids.data())});
+    const std::size_t origin = text.size() - content.size();
+    // The text is checked first, so that a bad document leaves the counts alone.
+    detail::read_ids(all_, content, invalid, origin, [](std::span<const Id>) {});
+    detail::read_ids(all_, content, invalid, origin, [&](std::span<const Id> ids) { add(ids); });
   }
 
   /// Counts ids of utf8:4, as a `StreamEncoder` gives them.

@@ -1,18 +1,9 @@
 // The learned alternative to a code: a dense table from an autoencoder that is overfitted to it.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <numeric>
-#include <optional>
-#include <span>
-#include <utility>
-#include <vector>
-
-#include "runebook/train/initialise.hpp"
-#include "runebook/train/trainer.hpp"
+#include "runebook/detail/train/initialise.hpp"
+#include "runebook/detail/train/tabulate.hpp"
+#include "runebook/detail/train/trainer.hpp"
 
 namespace runebook::train {
 
@@ -42,28 +33,6 @@ struct Compressed {
   std::size_t epochs = 0;   ///< Those that were run.
 };
 
-/// Fills in `table` for `chosen`, and returns those of them that do not decode to themselves.
-inline std::vector<Symbol> tabulate(const Network& network, const Symbols& symbols,
-                                    std::span<const Symbol> chosen, const CompressOptions& options,
-                                    Matrix<float>& table) {
-  constexpr std::size_t rows = 1024;
-  Activations values(network.shape(), rows);
-  std::vector<Symbol> wrong;
-  for (std::size_t first = 0; first < chosen.size(); first += rows) {
-    const auto piece = chosen.subspan(first, std::min(rows, chosen.size() - first));
-    network.forward(symbols.inputs(), piece, values);
-    const Matrix<float> logits = values.logits.top(piece.size());
-    const std::vector<Id> decoded = symbols.book().decode_ids(Logits{logits, symbols.head()});
-    for (std::size_t row = 0; row < piece.size(); ++row) {
-      const Id id = symbols.ids()[piece[row]];
-      std::copy_n(values.hidden[row], table.cols(), &table(id, 0));
-      if (decoded[row] != id) wrong.push_back(piece[row]);
-    }
-    if (options.on_check) options.on_check(first + piece.size());
-  }
-  return wrong;
-}
-
 /// Trains code -> `dimension` -> tanh -> code on every id of `book`.
 inline Compressed compress(const Codebook& book, const CompressOptions& options = {}) {
   if (options.dimension == 0) detail::fail<ConfigError>("the table needs at least one column");
@@ -78,25 +47,27 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
   std::iota(ids.begin(), ids.end(), marker::pad + 1);
   const bool k_hot = std::any_of(book.blocks().begin(), book.blocks().end(),
                                  [](const Block& block) { return block.is_k_hot(); });
-  const Symbols symbols(book, std::move(ids),
-                        options.output.value_or(k_hot ? Output::sigmoid : Output::multi_softmax));
-  Network network(shape_for(symbols, options.dimension));
+  const detail::Symbols symbols(
+      book, std::move(ids),
+      options.output.value_or(k_hot ? Output::sigmoid : Output::multi_softmax));
+  detail::Network network(detail::shape_for(symbols, options.dimension));
   Random random(options.seed);
-  initialise(network, symbols, {}, random);
+  detail::initialise(network, symbols, {}, random);
 
   // A small alphabet goes round several times an epoch, so that an epoch is always worth a check.
   constexpr std::size_t least_pairs = 1U << 16;
   const std::size_t usual = symbols.size() * ((least_pairs - 1) / symbols.size() + 1);
   const std::size_t extra = usual / 8;
-  Trainer trainer(network, symbols,
-                  {options.rate, steps_for(usual + extra, options.batch, options.epochs), 0.5},
-                  false, options.on_step);
+  detail::Trainer trainer(
+      network, symbols,
+      {options.rate, detail::steps_for(usual + extra, options.batch, options.epochs), 0.5}, false,
+      options.on_step);
   Compressed result{detail::new_matrix<float>(book.size(), options.dimension),
                     {},
                     symbols.output(),
                     symbols.size()};
   result.table.row(marker::pad).setZero();
-  std::vector<Pair> pairs(usual + extra);
+  std::vector<detail::Pair> pairs(usual + extra);
   std::vector<Symbol> all(symbols.size());
   std::iota(all.begin(), all.end(), Symbol{0});
   std::vector<Symbol> wrong;
@@ -117,9 +88,10 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
       std::vector<Symbol> some(all.size() / 64);
       for (Symbol& symbol : some) symbol = static_cast<Symbol>(random.below(all.size()));
       some.insert(some.end(), wrong.begin(), wrong.end());
-      if (!tabulate(network, symbols, some, options, result.table).empty()) continue;
+      if (!detail::tabulate(network, symbols, some, options.on_check, result.table).empty())
+        continue;
     }
-    wrong = tabulate(network, symbols, all, options, result.table);
+    wrong = detail::tabulate(network, symbols, all, options.on_check, result.table);
     result.correct = result.symbols - wrong.size();
   }
   result.decoder = network.layers().back().matrix();

@@ -1,15 +1,9 @@
 // Counts -> a trained model.
 #pragma once
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <vector>
-
-#include "runebook/train/initialise.hpp"
+#include "runebook/detail/train/initialise.hpp"
+#include "runebook/detail/train/trainer.hpp"
 #include "runebook/train/model.hpp"
-#include "runebook/train/trainer.hpp"
 
 namespace runebook::train {
 
@@ -28,12 +22,9 @@ struct BigramOptions {
   [[nodiscard]] double rate_or_default() const { return rate.value_or(batch ? 0.001 : 0.03); }
 };
 
-/// A newline if one is ever followed, or else the commonest character.
-inline char32_t usual_start(const Counts& counts) {
-  const std::vector<std::uint64_t>& totals = counts.totals();
-  const std::size_t newline = counts.characters().find(U'\n');
-  if (newline < totals.size() && totals[newline] > 0) return U'\n';
-  return counts.characters()[std::max_element(totals.begin(), totals.end()) - totals.begin()];
+/// Throws what `train_bigram` would for a network that is past a limit, without the training.
+inline void check_limits(const Codebook& book, const Counts& counts, const BigramOptions& options) {
+  detail::shape_for(detail::symbols_for(book, counts.characters(), options.output), options.hidden);
 }
 
 inline Model train_bigram(const Codebook& book, const Counts& counts,
@@ -44,19 +35,19 @@ inline Model train_bigram(const Codebook& book, const Counts& counts,
         "with non-negative weights a sigmoid head cannot switch a column off");
   }
   const std::size_t epochs = options.epochs_or_default();
-  const Schedule schedule{
+  const detail::Schedule schedule{
       options.rate_or_default(),
-      steps_for(options.batch ? counts.pairs() : 1, options.batch.value_or(1), epochs), 0.3,
+      detail::steps_for(options.batch ? counts.pairs() : 1, options.batch.value_or(1), epochs), 0.3,
       options.batch ? 0.999F : 0.99F};
-  Model model(symbols_for(book, counts.characters(), options.output), options.hidden,
-              usual_start(counts));
+  Model model(detail::symbols_for(book, counts.characters(), options.output), options.hidden,
+              counts.usual_start());
   Random random(options.seed);
-  initialise(model.network(), model.symbols(), options.weights, random);
-  Trainer trainer(model.network(), model.symbols(), schedule, options.weights.non_negative,
-                  options.on_step);
+  detail::initialise(model.network(), model.symbols(), options.weights, random);
+  detail::Trainer trainer(model.network(), model.symbols(), schedule, options.weights.non_negative,
+                          options.on_step);
 
-  Examples all;
-  std::vector<Pair> pairs;
+  detail::Examples all;
+  std::vector<detail::Pair> pairs;
   if (options.batch) detail::reserve(pairs, counts.pairs());
   for (const auto& [from, to, count] : counts.transitions()) {
     all.add(from, {to, static_cast<float>(count) / static_cast<float>(counts.pairs())});

@@ -1,22 +1,13 @@
 // Text -> counts.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 
-#include "runebook/base/numeric.hpp"
-#include "runebook/text/text_reader.hpp"
+#include "runebook/detail/base/numeric.hpp"
+#include "runebook/detail/text/characters.hpp"
 #include "runebook/train/counts.hpp"
-#include "runebook/train/error.hpp"
 #include "runebook/train/limits.hpp"
+#include "runebook/train/options.hpp"
 
 namespace runebook::train {
 
@@ -35,19 +26,6 @@ struct Corpus {
   Counts held_out;
 };
 
-/// Calls `visit` with each character that training sees.
-template <class Visit>
-void for_each_character(std::string_view text, const Alphabet& alphabet, bool exact, Visit visit) {
-  const std::string_view body = exact ? text : utf8::without_byte_order_mark(text);
-  bool after_return = false;
-  const auto unify_line_ends = [&](char32_t c) {
-    const bool is_return = !exact && c == '\r';
-    if (!(after_return && c == '\n')) visit(is_return ? U'\n' : c);
-    after_return = is_return;
-  };
-  detail::for_each_character(body, unify_line_ends, alphabet, text.size() - body.size());
-}
-
 /// Counts the pairs of neighbouring characters. One outside `alphabet` is a TextError.
 inline Corpus count_pairs(std::string_view text, const Alphabet& alphabet = Alphabet::utf8(4),
                           const CorpusOptions& options = {}) {
@@ -58,7 +36,7 @@ inline Corpus count_pairs(std::string_view text, const Alphabet& alphabet = Alph
   std::vector<bool> seen(utf8::last_character + 1);
   std::u32string characters;
   std::uint64_t length = 0;
-  for_each_character(text, alphabet, options.exact, [&](char32_t c) {
+  detail::for_each_corpus_character(text, alphabet, options.exact, [&](char32_t c) {
     ++length;
     if (seen[c]) return;
     seen[c] = true;
@@ -89,7 +67,7 @@ inline Corpus count_pairs(std::string_view text, const Alphabet& alphabet = Alph
   std::unordered_map<std::uint64_t, std::uint64_t> held_out;
   std::uint64_t last_two = 0;
   std::uint64_t place = 0;
-  for_each_character(text, alphabet, options.exact, [&](char32_t c) {
+  detail::for_each_corpus_character(text, alphabet, options.exact, [&](char32_t c) {
     last_two = last_two << 32 | c;
     if (place > 0) ++(place <= pairs - held ? training : held_out)[last_two];
     ++place;

@@ -1,18 +1,7 @@
 // The counted bigram model, which no trained one can beat on the same text.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
-#include <tuple>
-#include <utility>
-#include <vector>
-
-#include "runebook/train/symbols.hpp"
+#include "runebook/train/options.hpp"
 
 namespace runebook::train {
 
@@ -70,6 +59,14 @@ class Counts {
     const std::size_t from = characters_.find(previous);
     const std::size_t to = characters_.find(next);
     return std::max(from, to) < characters_.size() ? row(static_cast<Symbol>(from))[to] : 0;
+  }
+
+  /// The character that a sample follows if it has no prompt: a newline if one is ever followed by
+  /// anything, and otherwise the commonest character.
+  [[nodiscard]] char32_t usual_start() const {
+    const std::size_t newline = characters_.find(U'\n');
+    if (newline < totals_.size() && totals_[newline] > 0) return U'\n';
+    return characters_[std::max_element(totals_.begin(), totals_.end()) - totals_.begin()];
   }
 
   /// The cross-entropy of these probabilities on their own text, in nats per character.

@@ -1,15 +1,7 @@
 // Counted beside learned probabilities, as a picture.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <numeric>
-#include <string>
-#include <vector>
-
+#include "runebook/detail/base/top_k.hpp"
 #include "runebook/train/model.hpp"
 #include "runebook/train/svg.hpp"
 
@@ -19,11 +11,11 @@ namespace runebook::train {
 inline std::string heat_map(const Model& model, const Counts& counts, std::size_t most = 48) {
   model.check_matches(counts);
   const std::u32string& characters = counts.characters();
-  std::vector<Symbol> shown(characters.size());
-  std::iota(shown.begin(), shown.end(), Symbol{0});
-  std::stable_sort(shown.begin(), shown.end(),
-                   [&](Symbol a, Symbol b) { return counts.totals()[a] > counts.totals()[b]; });
-  shown.resize(std::min(most, shown.size()));
+  detail::TopK commonest(std::clamp<std::size_t>(most, 1, characters.size()));
+  for (Symbol i = 0; i < characters.size(); ++i)
+    commonest.offer({static_cast<double>(counts.totals()[i]), i});
+  std::vector<Symbol> shown;
+  for (const detail::RankedId& entry : commonest.sorted()) shown.push_back(entry.id);
   std::sort(shown.begin(), shown.end());
 
   constexpr double margin = 40;

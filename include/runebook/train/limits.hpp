@@ -1,7 +1,7 @@
 // Training past one of these limits is refused before any work is done for it.
 #pragma once
 
-#include <cstddef>
+#include "runebook/detail/base/common.hpp"
 
 namespace runebook::train::limits {
 

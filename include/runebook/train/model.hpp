@@ -1,18 +1,9 @@
 // A trained bigram model, and how good it is.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-#include "runebook/decode/head_scores.hpp"
+#include "runebook/detail/decode/head_scores.hpp"
+#include "runebook/detail/train/network.hpp"
 #include "runebook/train/counts.hpp"
-#include "runebook/train/network.hpp"
 
 namespace runebook::train {
 
@@ -30,40 +21,37 @@ struct Prediction {
   }
 };
 
-/// The symbols of a model of `characters`.
-inline Symbols symbols_for(const Codebook& book, std::u32string_view characters, Output output) {
-  if (characters.size() > limits::ones / book.max_weight()) {
-    detail::fail<ConfigError>("{} characters of {} ones each are past the limit of {} ones",
-                              characters.size(), book.max_weight(), limits::ones);
-  }
-  std::vector<Id> ids;
-  for (const char32_t c : characters) ids.push_back(book.char2int(c));
-  return {book, std::move(ids), output};
+/// Training holds the weights, their gradient and Adam's two moments.
+inline constexpr std::size_t training_copies = 4;
+
+/// The number of weights and biases in a network of this shape.
+inline std::uint64_t count_parameters(std::size_t inputs, std::size_t hidden, std::size_t outputs) {
+  return detail::Shape{inputs, hidden, outputs}.parameters();
 }
 
 class Model {
  public:
   /// All weights are zero. `start` is what text follows when there is no prompt.
-  Model(Symbols symbols, std::size_t hidden, char32_t start)
-      : symbols_(std::move(symbols)), network_(shape_for(symbols_, hidden)), start_(start) {
+  Model(detail::Symbols symbols, std::size_t hidden, char32_t start)
+      : symbols_(std::move(symbols)), network_(detail::shape_for(symbols_, hidden)), start_(start) {
     for (const Id id : symbols_.ids()) characters_ += book().int2char(id);
   }
 
   [[nodiscard]] const Codebook& book() const& { return symbols_.book(); }
   [[nodiscard]] Codebook book() const&& { return book(); }
-  [[nodiscard]] const Symbols& symbols() const { return symbols_; }
+  [[nodiscard]] const detail::Symbols& symbols() const { return symbols_; }
   /// Those of the corpus, ascending.
   [[nodiscard]] const std::u32string& characters() const& { return characters_; }
   [[nodiscard]] std::u32string characters() const&& { return characters_; }
   [[nodiscard]] char32_t start() const { return start_; }
-  [[nodiscard]] const Network& network() const { return network_; }
-  [[nodiscard]] Network& network() { return network_; }
+  [[nodiscard]] const detail::Network& network() const { return network_; }
+  [[nodiscard]] detail::Network& network() { return network_; }
 
   /// The raw output after any character, as one row. One outside the alphabet counts as UNK.
   [[nodiscard]] Matrix<float> logits(char32_t previous) const {
     const Id id = book().alphabet().find(previous);
     const Symbol only = 0;
-    Activations values(network_.shape(), 1);
+    detail::Activations values(network_.shape(), 1);
     network_.forward(symbols_.input_of(id == no_id ? marker::unk : id), {&only, 1}, values);
     return values.logits.matrix();
   }
@@ -71,14 +59,14 @@ class Model {
   [[nodiscard]] Prediction predict(char32_t previous) const {
     const Matrix<float> row = logits(previous);
     std::vector<double> scores(row.data(), row.data() + row.size());
+    std::vector<double> scratch;
     const double constant =
-        detail::HeadScorer{symbols_.head()}.to_scores(symbols_.blocks(), scores.data());
+        detail::HeadScorer{symbols_.head()}.to_scores(symbols_.blocks(), scores.data(), scratch);
     std::vector<double> logs(symbols_.size());
     for (Symbol symbol = 0; symbol < logs.size(); ++symbol) {
       for (const Column one : symbols_.targets()[symbol]) logs[symbol] += scores[one];
     }
-    scores = logs;
-    const double log_sum = detail::softmax(scores);
+    const double log_sum = detail::simd::softmax_weights(logs, 1, scratch).log_sum_exp;
     for (double& value : logs) value -= log_sum;
     const double inside = std::exp(std::min(constant + log_sum, 0.0));
     return {std::move(logs), symbols_.output() == Output::softmax ? 0 : 1 - inside};
@@ -86,8 +74,12 @@ class Model {
 
   /// The weights that a network with an input for every column of the code has.
   [[nodiscard]] std::uint64_t parameters() const {
-    return Shape{book().dimension(), network_.shape().hidden, symbols_.outputs()}.parameters();
+    return count_parameters(book().dimension(), network_.shape().hidden, symbols_.outputs());
   }
+
+  /// The weights that are kept, and the bytes that they take during training.
+  [[nodiscard]] std::uint64_t stored_parameters() const { return network_.shape().parameters(); }
+  [[nodiscard]] std::uint64_t training_bytes() const { return network_.bytes() * training_copies; }
 
   /// Throws unless `counts` are over the same characters.
   void check_matches(const Counts& counts) const {
@@ -97,8 +89,8 @@ class Model {
   }
 
  private:
-  Symbols symbols_;
-  Network network_;
+  detail::Symbols symbols_;
+  detail::Network network_;
   std::u32string characters_;
   char32_t start_;
 };

@@ -1,132 +1,33 @@
 // The saved form of a model. docs/training.md has the layout.
 #pragma once
 
-#include <bit>
-#include <cstddef>
-#include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-
-#include "runebook/make_codebook.hpp"
-#include "runebook/train/model.hpp"
+#include "runebook/detail/train/model_bytes.hpp"
 
 namespace runebook::train {
 
 inline constexpr std::string_view model_magic = "RUNEGRAM";
 inline constexpr std::uint32_t model_format = 1;
 
-namespace file {
-
-inline constexpr std::size_t word_bytes = 4;
-
-inline void put(std::string& bytes, std::uint64_t word) {
-  for (std::size_t i = 0; i < word_bytes; ++i) bytes += static_cast<char>(word >> 8 * i);
-}
-
-/// The 32-bit FNV-1a hash.
-inline std::uint32_t checksum(std::string_view bytes) {
-  std::uint32_t hash = 0x811C9DC5;
-  for (const char byte : bytes) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x01000193;
-  return hash;
-}
-
-/// Hands out only bytes that are there, so no count in a file is believed before it is checked.
-class Reader {
- public:
-  explicit Reader(std::string_view bytes) : bytes_(bytes) {}
-
-  [[nodiscard]] std::size_t offset() const { return offset_; }
-
-  std::string_view take(std::uint64_t size, std::string_view what) {
-    if (size > bytes_.size() - offset_) {
-      detail::fail<FileError>("the model ends at byte {}, within its {}", bytes_.size(), what);
-    }
-    const auto count = static_cast<std::size_t>(size);
-    return bytes_.substr(std::exchange(offset_, offset_ + count), count);
-  }
-
-  std::uint32_t word(std::string_view what) {
-    std::uint32_t word = 0;
-    unsigned shift = 0;
-    for (const char byte : take(word_bytes, what)) {
-      word |= std::uint32_t{static_cast<std::uint8_t>(byte)} << std::exchange(shift, shift + 8);
-    }
-    return word;
-  }
-
- private:
-  std::string_view bytes_;
-  std::size_t offset_ = 0;
-};
-
-/// All that follows the format version.
-inline Model read_body(std::string_view bytes, Reader& in) {
-  const Codebook book = make_codebook(in.take(in.word("header"), "codebook line"));
-  const std::uint32_t output = in.word("header");
-  const std::uint32_t hidden = in.word("header");
-  const char32_t start = in.word("header");
-  const std::uint32_t count = in.word("header");
-  if (output >= names_of<Output>.size()) detail::fail<FileError>("there is no head {}", output);
-  if (count == 0 || count > limits::characters) {
-    detail::fail<FileError>("a model has 1 to {} characters, not {}", limits::characters, count);
-  }
-  std::u32string characters;
-  while (characters.size() < count) {
-    const char32_t c = in.word("characters");
-    if (!book.alphabet().contains(c) || (!characters.empty() && c <= characters.back())) {
-      detail::fail<FileError>("the character at byte {} is out of order or not in the alphabet",
-                              in.offset() - word_bytes);
-    }
-    characters += c;
-  }
-  if (characters.find(start) == std::u32string::npos) {
-    detail::fail<FileError>("the starting character is not one of the model's");
-  }
-  Symbols symbols = symbols_for(book, characters, static_cast<Output>(output));
-  Reader weights(in.take(shape_for(symbols, hidden).parameters() * word_bytes, "weights"));
-  const std::uint32_t expected = checksum(bytes.substr(0, in.offset()));
-  if (in.word("checksum") != expected) {
-    detail::fail<FileError>("the model is damaged: its checksum does not match");
-  }
-  if (in.offset() != bytes.size()) {
-    detail::fail<FileError>("the file goes on after the model's end at byte {}", in.offset());
-  }
-  Model model(std::move(symbols), hidden, start);
-  for (Grid& layer : model.network().layers()) {
-    for (std::size_t row = 0; row < layer.rows(); ++row) {
-      for (float& weight : std::span(layer[row], layer.columns())) {
-        weight = std::bit_cast<float>(weights.word("weights"));
-      }
-    }
-  }
-  if (!model.network().is_bounded()) detail::fail<FileError>("a weight is NaN or out of range");
-  return model;
-}
-
-}  // namespace file
-
 /// The bytes of a model file. A codebook with a user-defined generator has none.
 inline std::string save_model(const Model& model) {
   std::string bytes(model_magic);
   const std::string line = model.book().line();
-  file::put(bytes, model_format);
-  file::put(bytes, line.size());
+  detail::put_word(bytes, model_format);
+  detail::put_word(bytes, line.size());
   bytes += line;
-  file::put(bytes, static_cast<std::uint32_t>(model.symbols().output()));
-  file::put(bytes, model.network().shape().hidden);
-  file::put(bytes, model.start());
-  file::put(bytes, model.characters().size());
-  for (const char32_t c : model.characters()) file::put(bytes, c);
-  for (const Grid& layer : model.network().layers()) {
+  detail::put_word(bytes, static_cast<std::uint32_t>(model.symbols().output()));
+  detail::put_word(bytes, model.network().shape().hidden);
+  detail::put_word(bytes, model.start());
+  detail::put_word(bytes, model.characters().size());
+  for (const char32_t c : model.characters()) detail::put_word(bytes, c);
+  for (const detail::Grid& layer : model.network().layers()) {
     for (std::size_t row = 0; row < layer.rows(); ++row) {
       for (const float weight : std::span(layer[row], layer.columns())) {
-        file::put(bytes, std::bit_cast<std::uint32_t>(weight));
+        detail::put_word(bytes, std::bit_cast<std::uint32_t>(weight));
       }
     }
   }
-  file::put(bytes, file::checksum(bytes));
+  detail::put_word(bytes, detail::checksum(bytes));
   return bytes;
 }
 
@@ -135,14 +36,14 @@ inline Model load_model(std::string_view bytes) {
   if (!bytes.starts_with(model_magic)) {
     detail::fail<FileError>("this is not a runebook model, which starts with {}", model_magic);
   }
-  file::Reader in(bytes);
+  detail::ByteReader in(bytes);
   in.take(model_magic.size(), "header");
   if (const std::uint32_t format = in.word("header"); format != model_format) {
     detail::fail<FileError>("the model has format {}, and this release reads only format {}",
                             format, model_format);
   }
   try {
-    return file::read_body(bytes, in);
+    return detail::read_model(bytes, in);
   } catch (const ConfigError& error) {
     detail::fail<FileError>("the model's header is wrong before byte {}: {}", in.offset(),
                             error.what());

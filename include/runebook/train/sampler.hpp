@@ -1,17 +1,7 @@
 // Text from a model.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-#include <cstddef>
-#include <cstdint>
-#include <numeric>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
+#include "runebook/detail/text/characters.hpp"
 #include "runebook/heads.hpp"
 #include "runebook/train/model.hpp"
 
@@ -67,7 +57,9 @@ class Sampler {
 
   /// The character that the text after `prompt` follows.
   [[nodiscard]] char32_t last_of(std::string_view prompt) const {
-    return prompt.empty() ? model_.start() : characters_of(prompt).back();
+    char32_t last = model_.start();
+    detail::for_each_character(prompt, [&](char32_t c) { last = c; });
+    return last;
   }
 
   /// The `length` characters after `prompt`, without it.
@@ -81,17 +73,14 @@ class Sampler {
   /// A place in `logs`, which are logarithms of weights.
   std::size_t draw(std::vector<double> logs) {
     if (options_.top_k != 0 && options_.top_k < logs.size()) {
-      std::vector<std::size_t> order(logs.size());
-      std::iota(order.begin(), order.end(), std::size_t{0});
-      const auto cut = order.begin() + static_cast<std::ptrdiff_t>(options_.top_k);
-      // Ties go to the lower place, so that no library's way of sorting decides them.
-      std::nth_element(order.begin(), cut, order.end(), [&](std::size_t a, std::size_t b) {
-        return logs[a] != logs[b] ? logs[a] > logs[b] : a < b;
-      });
-      std::for_each(cut, order.end(), [&](std::size_t place) { logs[place] = detail::impossible; });
+      detail::TopK best(options_.top_k);
+      for (std::uint32_t i = 0; i < logs.size(); ++i)
+        best.offer({std::exchange(logs[i], detail::impossible), i});
+      for (const auto [log, place] : best.sorted()) logs[place] = log;
     }
-    detail::softmax(logs, detail::bounded_temperature(options_.temperature));
-    return random_.pick(logs);
+    std::vector<double> weights;
+    detail::simd::softmax_weights(logs, options_.temperature, weights);
+    return random_.pick(weights);
   }
 
   const Model& model_;

@@ -1,12 +1,7 @@
 // Just enough SVG for a heat map and a bar chart.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <string>
-#include <string_view>
-
-#include "runebook/text/printable.hpp"
+#include "runebook/printable.hpp"
 
 namespace runebook::train {
 

@@ -1,0 +1,54 @@
+// Runs the pieces of one job side by side.
+#pragma once
+
+#include <exception>
+#include <system_error>
+#include <thread>
+
+#include "runebook/detail/base/function_ref.hpp"
+#include "runebook/limits.hpp"
+
+namespace runebook::detail {
+
+/// How many pieces `work` units make: `threads` (0 for every core), if each gets `least` units.
+inline std::size_t piece_count(unsigned threads, std::size_t work, std::size_t least) {
+  if (threads == 1 || work < 2 * least) return 1;
+  if (threads == 0) threads = std::thread::hardware_concurrency();
+  return std::min<std::size_t>(std::clamp(threads, 1U, limits::threads), work / least);
+}
+
+inline void run_on_threads(std::size_t pieces, FunctionRef<void(std::size_t)> task) {
+  std::array<std::thread, limits::threads> threads;
+  std::array<std::exception_ptr, limits::threads> errors;
+  const auto run = [&](std::size_t piece) noexcept {
+    try {
+      task(piece);
+    } catch (...) {
+      errors[piece] = std::current_exception();
+    }
+  };
+  for (std::size_t piece = 1; piece < pieces; ++piece) {
+    try {
+      threads[piece] = std::thread(run, piece);
+    } catch (const std::exception&) {
+      run(piece);  // The system has no thread to spare.
+    }
+  }
+  run(0);
+  for (std::thread& thread : threads) {
+    if (thread.joinable()) thread.join();
+  }
+  for (const std::exception_ptr& error : errors) {
+    if (error) std::rethrow_exception(error);
+  }
+}
+
+/// Calls `task(piece)` for each piece. Of several errors, that of the earliest piece is thrown,
+/// so that the thread count never changes a message.
+template <class Task>
+void for_each_piece(std::size_t pieces, const Task& task) {
+  if (pieces == 1) return task(std::size_t{0});
+  run_on_threads(pieces, task);
+}
+
+}  // namespace runebook::detail

@@ -1,0 +1,59 @@
+// Keeps the k best of a stream of entries.
+#pragma once
+
+#include "runebook/detail/base/numeric.hpp"
+
+namespace runebook::detail {
+
+/// An index or id with its merit. Of two with the same merit, the lower one is better.
+struct RankedId {
+  double merit;
+  std::uint32_t id;
+
+  [[nodiscard]] bool wins_tie(const RankedId& other) const { return id < other.id; }
+};
+
+/// `Entry` has the members `merit` and `wins_tie`. An entry with an impossible merit is never kept.
+template <class Entry = RankedId>
+class TopK {
+ public:
+  explicit TopK(std::size_t k) : entries_(k) {}
+
+  void clear() {
+    size_ = 0;
+    threshold_ = least_possible;
+  }
+
+  /// An entry with a lower merit than this cannot enter.
+  [[nodiscard]] double threshold() const { return threshold_; }
+
+  void offer(const Entry& entry) {
+    if (entry.merit < threshold_) return;
+    if (size_ == entries_.size()) {
+      if (!Better{}(entry, entries_[0])) return;
+      if (size_-- > 1) std::pop_heap(entries_.begin(), entries_.end(), Better{});
+    }
+    entries_[size_++] = entry;
+    if (size_ > 1) std::push_heap(entries_.data(), entries_.data() + size_, Better{});
+    if (size_ == entries_.size()) threshold_ = entries_[0].merit;
+  }
+
+  /// Returns the entries, the best first. Nothing more may be offered until `clear`.
+  std::span<const Entry> sorted() {
+    if (size_ > 1) std::sort_heap(entries_.data(), entries_.data() + size_, Better{});
+    return {entries_.data(), size_};
+  }
+
+ private:
+  struct Better {
+    bool operator()(const Entry& a, const Entry& b) const {
+      return a.merit > b.merit || (a.merit == b.merit && a.wins_tie(b));
+    }
+  };
+
+  std::vector<Entry> entries_;  ///< This is a heap with the worst entry on top.
+  std::size_t size_ = 0;
+  double threshold_ = least_possible;
+};
+
+}  // namespace runebook::detail

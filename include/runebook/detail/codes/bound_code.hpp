@@ -1,0 +1,136 @@
+// A code laid out over an alphabet: what every output and decoder is written against.
+#pragma once
+
+#include "runebook/alphabet.hpp"
+#include "runebook/codes/code.hpp"
+#include "runebook/codes/shortest.hpp"
+#include "runebook/detail/codes/part.hpp"
+#include "runebook/limits.hpp"
+
+namespace runebook::detail {
+
+/// One row as its count of ones, those columns in ascending order, and then the value `dimension`
+/// up to the largest weight.
+class Record {
+ public:
+  explicit Record(const Column* cells) : cells_(cells) {}
+
+  [[nodiscard]] std::uint32_t weight() const { return cells_[0]; }
+  [[nodiscard]] const Column* begin() const { return cells_ + 1; }
+  [[nodiscard]] const Column* end() const { return begin() + weight(); }
+
+ private:
+  const Column* cells_;
+};
+
+/// Throws for the first id that the alphabet lacks.
+inline void check_ids(const Alphabet& alphabet, std::span<const Id> ids) {
+  constexpr std::size_t run = 64;  // A fixed count and no early exit, so that it vectorises.
+  const Id size = alphabet.size();
+  std::size_t i = 0;
+  for (; i + run <= ids.size(); i += run) {
+    Id outside = 0;
+    for (std::size_t j = 0; j < run; ++j) outside |= ids[i + j] | (size - 1 - ids[i + j]);
+    if (outside >> 31 != 0) break;
+  }
+  for (; i < ids.size(); ++i) {
+    if (ids[i] < size) continue;
+    throw RowError(alphabet.why_missing_id(static_cast<std::int32_t>(ids[i])), i);
+  }
+}
+
+class BoundCode {
+ public:
+  struct BoundPart {
+    std::unique_ptr<Part> part;
+    Placement placement;
+    PartFacts facts;
+  };
+
+  RUNEBOOK_COLD BoundCode(Alphabet alphabet, const Code& code)
+      : alphabet_(std::move(alphabet)), parts_(code.parts().size()) {
+    if (code.parts().size() > limits::parts) {
+      fail<ConfigError>("the code has more than the limit of {} parts", limits::parts);
+    }
+    std::uint64_t period = 1;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const std::uint64_t added = std::max<std::uint64_t>(add(*code.parts()[i], parts_[i]), 1);
+      period = saturating_product(period / std::gcd(period, added), added);
+    }
+    if (period < alphabet_.capacity()) {
+      fail<ConfigError>(
+          "the code tells only {} ids apart, but the alphabet needs {}; choose:{},4 would fit",
+          period, alphabet_.capacity(), shortest_choose(alphabet_.capacity(), 4));
+    }
+  }
+
+  [[nodiscard]] const Alphabet& alphabet() const { return alphabet_; }
+  [[nodiscard]] const std::vector<BoundPart>& parts() const { return parts_; }
+  [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
+  [[nodiscard]] Column dimension() const { return dimension_; }
+  [[nodiscard]] std::uint32_t max_weight() const { return max_weight_; }
+  /// Whether the blocks promise every row but PAD the same number of ones.
+  [[nodiscard]] bool constant_weight() const { return min_weight_ == max_weight_; }
+  [[nodiscard]] std::size_t record_size() const { return std::size_t{max_weight_} + 1; }
+  [[nodiscard]] std::size_t packed_bytes() const { return (std::size_t{dimension_} + 7) / 8; }
+
+  /// The parts joined by `+`, or nothing if one of them is user-defined.
+  [[nodiscard]] std::string line() const {
+    std::string line;
+    for (const BoundPart& bound : parts_) {
+      if (bound.facts.line.empty()) return {};
+      if (!line.empty()) line += '+';
+      line += bound.facts.line;
+    }
+    return line;
+  }
+
+  /// Writes the records of valid ids, back to back.
+  void write(std::span<const Id> ids, Column* records) const {
+    const std::size_t stride = record_size();
+    for (std::size_t i = 0; i < ids.size(); ++i) records[i * stride] = 0;
+    for (const BoundPart& bound : parts_) bound.part->append(ids, bound.placement, records, stride);
+    const Column filler = dimension_;
+    for (const Id id : ids) {
+      if (id == marker::pad) records[0] = 0;
+      for (std::size_t i = records[0] + 1; i < stride; ++i) records[i] = filler;
+      records += stride;
+    }
+  }
+
+ private:
+  /// Lays a part out after the others, and returns its period.
+  std::uint64_t add(const Part& part, BoundPart& bound) {
+    bound.part.reset(part.clone());
+    bound.part->bind(alphabet_, bound.facts);
+    bound.placement.offset = dimension_;
+    if (bound.facts.blocks.empty()) fail<ConfigError>("a generator has no blocks");
+    for (Block block : bound.facts.blocks) {
+      if (block.max_ones < 1 || block.min_ones > block.max_ones || block.max_ones > block.width) {
+        fail<ConfigError>("a block of {} columns cannot hold {} to {} ones", block.width,
+                          block.min_ones, block.max_ones);
+      }
+      check_width(std::uint64_t{dimension_} + block.width);
+      block.offset = dimension_;
+      dimension_ += block.width;
+      min_weight_ += block.min_ones;
+      blocks_.push_back(block);
+      bound.placement.blocks.push_back(block);
+    }
+    if (bound.facts.max_weight > limits::weight - max_weight_) {
+      fail<ConfigError>("the code has more than the limit of {} ones a row", limits::weight);
+    }
+    bound.placement.max_weight = static_cast<std::uint32_t>(bound.facts.max_weight);
+    max_weight_ += bound.placement.max_weight;
+    return bound.facts.period;
+  }
+
+  Alphabet alphabet_;
+  std::vector<BoundPart> parts_;
+  std::vector<Block> blocks_;
+  Column dimension_ = 0;
+  std::uint32_t min_weight_ = 0;
+  std::uint32_t max_weight_ = 0;
+};
+
+}  // namespace runebook::detail

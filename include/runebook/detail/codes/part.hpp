@@ -1,0 +1,128 @@
+// Any generator behind one interface. Calls take many ids, so the indirection costs nothing.
+#pragma once
+
+#include "runebook/alphabet.hpp"
+#include "runebook/codes/generator.hpp"
+#include "runebook/detail/codes/structure.hpp"
+
+namespace runebook::detail {
+
+/// What a generator says of itself once it is bound, with defaults for what it leaves out.
+struct PartFacts {
+  std::vector<Block> blocks;
+  std::uint64_t max_weight = 0;
+  std::uint64_t period = complete;
+  std::string line;  ///< Empty for a user-defined generator.
+  Key key;
+  std::vector<Separation> separations;
+};
+
+/// Sorts the ones that a user's generator gave, and holds them to its blocks: decoders and
+/// buffers rely on both.
+RUNEBOOK_COLD inline void check_user_row(Id id, std::span<Column> ones,
+                                         std::span<const Block> blocks) {
+  std::sort(ones.begin(), ones.end());
+  if (std::adjacent_find(ones.begin(), ones.end()) != ones.end()) {
+    fail<ConfigError>("a generator set a column twice for id {}", id);
+  }
+  std::size_t next = 0;
+  for (const Block& block : blocks) {
+    const std::size_t first = next;
+    while (next < ones.size() && ones[next] - block.offset < block.width) ++next;
+    if (next - first < block.min_ones || next - first > block.max_ones) {
+      fail<ConfigError>(
+          "for id {} a generator set {} ones in the block at column {}, which takes "
+          "{} to {}",
+          id, next - first, block.offset, block.min_ones, block.max_ones);
+    }
+  }
+  if (next < ones.size()) fail<ConfigError>("a generator set a column past its last for id {}", id);
+}
+
+/// Where a part lies in its code.
+struct Placement {
+  Column offset = 0;
+  std::uint32_t max_weight = 0;
+  std::vector<Block> blocks;
+};
+
+class Part {
+ public:
+  Part() = default;
+  Part(const Part&) = delete;
+  Part& operator=(const Part&) = delete;
+  virtual ~Part() = default;
+
+  /// A new copy, which the caller owns.
+  [[nodiscard]] virtual Part* clone() const = 0;
+
+  virtual void bind(const Alphabet& alphabet, PartFacts& facts) = 0;
+
+  /// Adds this part's ones to each id's record: a count, and then that many columns.
+  virtual void append(std::span<const Id> ids, const Placement& placement, Column* records,
+                      std::size_t stride) const = 0;
+
+  /// See `Key`.
+  [[nodiscard]] virtual std::uint64_t invert(std::span<const Column> ones) const = 0;
+};
+
+template <Generator G>
+class PartOf final : public Part {
+ public:
+  explicit PartOf(G generator) : generator_(std::move(generator)) {}
+
+  [[nodiscard]] RUNEBOOK_COLD Part* clone() const override { return new PartOf(generator_); }
+
+  RUNEBOOK_COLD void bind(const Alphabet& alphabet, PartFacts& facts) override {
+    G& g = generator_;
+    if constexpr (requires { g.bind(alphabet); }) g.bind(alphabet);
+    facts.blocks = g.blocks();
+    for (const Block& block : facts.blocks) facts.max_weight += block.max_ones;
+    if constexpr (requires { g.period(); }) facts.period = g.period();
+    if constexpr (built_in) {
+      facts.line = g.line();
+      if constexpr (requires { g.max_weight(); }) facts.max_weight = g.max_weight();
+      if constexpr (requires { g.key(); }) facts.key = g.key();
+      if constexpr (requires { g.separations(); }) facts.separations = g.separations();
+    }
+  }
+
+  void append(std::span<const Id> ids, const Placement& placement, Column* records,
+              std::size_t stride) const override {
+    const Column offset = placement.offset;
+    const std::size_t room = placement.max_weight;
+    [[maybe_unused]] const Column* before = nullptr;
+    [[maybe_unused]] Id expected = no_id;
+    for (const Id id : ids) {
+      Column* first = records + 1 + records[0];
+      BasicOnes<!built_in> row(first, room, offset);
+      if constexpr (built_in && requires { generator_.follow(before, offset, row); }) {
+        // Tables and scans take ids in order, and a step costs less than a fresh start.
+        if (id != expected || !generator_.follow(before, offset, row)) generator_.ones(id, row);
+        before = first;
+        expected = id + 1;
+      } else {
+        generator_.ones(id, row);
+      }
+      if constexpr (!built_in) check_user_row(id, {first, row.end()}, placement.blocks);
+      records[0] = static_cast<Column>(row.end() - records - 1);
+      records += stride;
+    }
+  }
+
+  [[nodiscard]] std::uint64_t invert([[maybe_unused]] std::span<const Column> ones) const override {
+    if constexpr (built_in && requires { generator_.invert(ones); }) {
+      return generator_.invert(ones);
+    } else {
+      return no_id;
+    }
+  }
+
+ private:
+  // A user's type may inherit a built-in generator and change its rows, so the type must match.
+  static constexpr bool built_in = std::derived_from<G, BuiltIn<G>>;
+
+  G generator_;
+};
+
+}  // namespace runebook::detail

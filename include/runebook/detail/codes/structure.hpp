@@ -1,0 +1,129 @@
+// What the built-in generators tell the decoder and the distance proof about themselves.
+#pragma once
+
+#include "runebook/codes/generator.hpp"
+#include "runebook/codes/parameters.hpp"
+#include "runebook/limits.hpp"
+
+namespace runebook::detail {
+
+/// Marks the generators that have a line, and whose rows need no checking.
+template <class G>
+struct BuiltIn {};
+
+/// `count` ones among `width` columns.
+struct Pick {
+  Column offset;
+  Column width;
+  std::uint32_t count;
+};
+
+/// Blocks whose ones give away the id, up to a multiple of `period`.
+///
+/// In the blocks that any pick touches, each row has exactly the ones of one shape. A generator
+/// with a key has `std::uint64_t invert(ones)`, which takes the ones pick by pick,
+/// in any order within a pick, and returns the lowest such id, or `no_id` or more for none.
+struct Key {
+  std::vector<std::vector<Pick>> shapes;
+  std::uint64_t period = 1;
+};
+
+/// The rows of two ids that lie d apart differ in at least `distance` columns, provided that
+/// d is at least `least_gap` and no multiple of `period`.
+struct Separation {
+  std::uint32_t distance;
+  std::uint64_t period = complete;
+  std::uint64_t least_gap = 1;
+};
+
+template <class... Arguments>
+struct ParametersFor {
+  using Type = Values;
+};
+
+template <std::uint32_t... Numbers>
+struct ParametersFor<Constants<Numbers...>> {
+  using Type = Constants<Numbers...>;
+};
+
+/// `name:1,2,3`
+RUNEBOOK_COLD inline std::string spell(std::string_view name,
+                                       std::span<const std::uint32_t> numbers) {
+  std::string line(name);
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    line += fmt::format("{}{}", i == 0 ? ':' : ',', numbers[i]);
+  }
+  return line;
+}
+
+/// Checks that there are `count` numbers (0 for a list of any length), each positive and in range.
+RUNEBOOK_COLD inline void check_parameters(std::string_view form,
+                                           std::span<const std::uint32_t> numbers,
+                                           std::size_t count) {
+  if (numbers.empty() || (count != 0 && numbers.size() != count)) {
+    fail<ConfigError>("expected {}, but there are {} numbers", form, numbers.size());
+  }
+  if (numbers.size() > limits::weight) {
+    fail<ConfigError>("{} has {} numbers, past the limit of {}", form, numbers.size(),
+                      limits::weight);
+  }
+  for (const std::uint32_t number : numbers) {
+    if (number < 1 || number > limits::block_width) {
+      fail<ConfigError>("in {}, the parameter {} is not from 1 to {}", form, number,
+                        limits::block_width);
+    }
+  }
+}
+
+inline void check_width(std::uint64_t columns) {
+  if (columns <= limits::columns) return;
+  fail<ConfigError>("the code is wider than the limit of {} columns", limits::columns);
+}
+
+constexpr std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
+  return b != 0 && a > complete / b ? complete : a * b;
+}
+
+/// floor(id * numerator / denominator) by one multiplication, exact within the limits.
+class Ratio {
+ public:
+  constexpr Ratio(std::uint64_t numerator, std::uint64_t denominator)
+      : factor_(((numerator << shift) + denominator - 1) / denominator) {}
+
+  [[nodiscard]] constexpr std::uint32_t of(Id id) const {
+    return static_cast<std::uint32_t>(id * factor_ >> shift);
+  }
+
+ private:
+  // Ids and denominators have 21 bits, so the rounding of the factor stays under 1 / denominator.
+  static constexpr unsigned shift = 42;
+  std::uint64_t factor_;
+};
+
+inline std::vector<Block> one_hot_blocks(std::span<const std::uint32_t> widths) {
+  std::vector<Block> blocks;
+  for (const std::uint32_t width : widths) blocks.push_back(Block::one_hot(width));
+  return blocks;
+}
+
+void add_bits(std::uint32_t bits, OnesLike auto& row) {
+  for (; bits != 0; bits &= bits - 1) row.add(static_cast<Column>(std::countr_zero(bits)));
+}
+
+inline std::uint32_t bits_at(std::span<const Column> ones) {
+  std::uint32_t bits = 0;
+  for (const Column column : ones) bits |= 1U << column;
+  return bits;
+}
+
+/// One shape for each weight that `width` free columns can have.
+inline std::vector<std::vector<Pick>> shapes_by_weight(Column width, std::uint32_t least,
+                                                       std::uint32_t most) {
+  std::vector<std::vector<Pick>> shapes;
+  for (std::uint32_t weight = least; weight <= most; ++weight) {
+    shapes.push_back({Pick{0, width, weight}});
+  }
+  return shapes;
+}
+
+}  // namespace runebook::detail

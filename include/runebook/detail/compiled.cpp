@@ -1,0 +1,43 @@
+// The one source file of runebook::compiled. Build it with -DRUNEBOOK_COMPILED. It must not
+// allocate an Eigen object, because how Eigen allocates depends on the caller's -m flags.
+#include "runebook/detail/analysis/plan-inl.hpp"
+#include "runebook/detail/analysis/summary-inl.hpp"
+#include "runebook/detail/base/memory-inl.hpp"
+#include "runebook/detail/codes/parse-inl.hpp"
+#include "runebook/detail/codes/shortest-inl.hpp"
+#include "runebook/detail/decode/decode-inl.hpp"
+#include "runebook/detail/io/description-inl.hpp"
+#include "runebook/detail/io/npy_header-inl.hpp"
+#include "runebook/detail/io/settings-inl.hpp"
+#include "runebook/detail/make_codebook-inl.hpp"
+#include "runebook/detail/output/encode-inl.hpp"
+#include "runebook/detail/text/characters-inl.hpp"
+
+namespace runebook::detail {
+
+#define RUNEBOOK_ROWS(form, C)                                                            \
+  template std::size_t encode_rows<RowForm::form, C>(const BoundCode&, const SourceView&, \
+                                                     const EncodeOptions&, C, bool,       \
+                                                     FunctionRef<RowBuffer<C>(std::size_t)>)
+RUNEBOOK_ROWS(dense, Cell<1>);
+RUNEBOOK_ROWS(dense, Cell<2>);
+RUNEBOOK_ROWS(dense, Cell<4>);
+RUNEBOOK_ROWS(dense, Cell<8>);
+RUNEBOOK_ROWS(dense, Cell<sizeof(long double) == 12 ? 12 : 16>);
+RUNEBOOK_ROWS(indices, Cell<4>);
+RUNEBOOK_ROWS(indices, Cell<8>);
+RUNEBOOK_ROWS(bits, Cell<1>);
+RUNEBOOK_ROWS(ids, Id);
+RUNEBOOK_ROWS(ids, Cell<4>);
+RUNEBOOK_ROWS(ids, Cell<8>);
+
+#define RUNEBOOK_CSR(index, offset)                                                   \
+  template std::size_t encode_csr<index, offset>(const BoundCode&, const SourceView&, \
+                                                 const EncodeOptions&, std::uint64_t, \
+                                                 FunctionRef<CsrMemory(std::size_t, std::size_t)>)
+RUNEBOOK_CSR(4, 4);
+RUNEBOOK_CSR(4, 8);
+RUNEBOOK_CSR(8, 4);
+RUNEBOOK_CSR(8, 8);
+
+}  // namespace runebook::detail

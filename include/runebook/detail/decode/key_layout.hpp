@@ -1,0 +1,98 @@
+// Splits a code into the key, whose ones give away the id, and the rest.
+#pragma once
+
+#include "runebook/detail/codes/bound_code.hpp"
+#include "runebook/detail/decode/top_columns.hpp"
+
+namespace runebook::detail {
+
+/// A sum, with the sum of its terms' magnitudes, which bounds its rounding error.
+struct Sum {
+  double value = 0;
+  double magnitude = 0;
+
+  void add(double term) {
+    value += term;
+    magnitude += std::abs(term);
+  }
+};
+
+class KeyLayout {
+ public:
+  explicit KeyLayout(const BoundCode& code) : size_(code.alphabet().size()) {
+    // The part that leaves the fewest ids for each residue, and of those has the fewest shapes.
+    for (const BoundCode::BoundPart& bound : code.parts()) {
+      const Key& key = bound.facts.key;
+      const Id period = static_cast<Id>(std::min<std::uint64_t>(key.period, size_));
+      if (key.shapes.empty() || period < period_) continue;
+      if (period == period_ && part_ != nullptr && key.shapes.size() >= shapes().size()) continue;
+      part_ = &bound;
+      period_ = period;
+    }
+    if (part_ == nullptr) return;
+    for (const Block& block : code.blocks()) {
+      if (in_key(block)) continue;
+      rest_.push_back(block);
+      rest_least_ += block.min_ones;
+      rest_most_ += block.max_ones;
+    }
+  }
+
+  /// Only user-defined generators and pure redundancy have no key.
+  [[nodiscard]] bool exists() const { return part_ != nullptr; }
+  /// The column that picks count from.
+  [[nodiscard]] Column offset() const { return part_->placement.offset; }
+  [[nodiscard]] const std::vector<std::vector<Pick>>& shapes() const {
+    return part_->facts.key.shapes;
+  }
+  /// Ids that are this far apart have the same key.
+  [[nodiscard]] Id period() const { return period_; }
+  [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
+    return part_->part->invert(ones);
+  }
+
+  [[nodiscard]] bool has_rest() const { return !rest_.empty(); }
+  [[nodiscard]] std::uint32_t rest_least() const { return rest_least_; }
+  [[nodiscard]] std::uint32_t rest_most() const { return rest_most_; }
+
+  /// The most that the rest can add to a row's dot product. `scratch` holds the largest weight.
+  template <class Set, class Float>
+  RUNEBOOK_INLINE inline Sum rest_bound(const Float* vector, ColumnValue* scratch) const {
+    Sum bound;
+    for (const Block& block : rest_) {
+      if (block.min_ones == block.max_ones && block.max_ones == 1) {
+        bound.add(simd::largest<Set>(vector + block.offset, block.width));
+        continue;
+      }
+      const std::uint32_t most = std::min(block.max_ones, limits::weight);
+      top_columns<Set>(vector, block.offset, block.width, most, scratch);
+      for (std::uint32_t i = 0; i < most && (i < block.min_ones || scratch[i].value > 0); ++i) {
+        bound.add(scratch[i].value);
+      }
+    }
+    return bound;
+  }
+
+ private:
+  [[nodiscard]] bool in_key(const Block& block) const {
+    // Blocks that may be absent, and that no pick touches, are absent from every row.
+    const bool of_part =
+        block.offset >= offset() && block.offset <= part_->placement.blocks.back().offset;
+    if (of_part && block.may_be_absent()) return true;
+    for (const std::vector<Pick>& shape : shapes()) {
+      for (const Pick& pick : shape) {
+        if (offset() + pick.offset - block.offset < block.width) return true;
+      }
+    }
+    return false;
+  }
+
+  const BoundCode::BoundPart* part_ = nullptr;
+  Id size_;
+  Id period_ = 0;
+  std::vector<Block> rest_;
+  std::uint32_t rest_least_ = 0;
+  std::uint32_t rest_most_ = 0;
+};
+
+}  // namespace runebook::detail

@@ -1,0 +1,238 @@
+// Exact best-first search over the key of a code.
+//
+// A state takes, for each one of the key, the n-th largest column of its block. Its bound assumes
+// the best for the rest of the row. States are visited in falling order of bound and turned into
+// ids, until no bound reaches the best row found. On a clean vector that is after the first.
+#pragma once
+
+#include "runebook/detail/decode/key_layout.hpp"
+#include "runebook/detail/decode/ranking.hpp"
+#include "runebook/detail/decode/top_columns.hpp"
+
+namespace runebook::detail {
+
+class KeySearch {
+ public:
+  KeySearch(const BoundCode& code, const Candidates& candidates, const Merit& merit)
+      : code_(code),
+        candidates_(candidates),
+        merit_(merit),
+        key_(code),
+        rounding_((code.max_weight() + 4) * 0x1p-51) {
+    if (!key_.exists()) return;
+    for (const std::vector<Pick>& picks : key_.shapes()) {
+      Shape& shape = shapes_.emplace_back();
+      for (const Pick& pick : picks) add_slots(shape, pick);
+    }
+    record_.resize(code.record_size());
+    ones_.resize(code.record_size());
+    if (key_.has_rest()) scratch_.resize(std::min(key_.rest_most(), limits::weight));
+  }
+
+  /// Fills `best`. Gives up and returns false after about `budget` states.
+  bool run(Scores vector, std::size_t budget, TopK<>& best) {
+    if (!key_.exists()) return false;
+    vector_ = vector;
+    spent_ = 0;
+    best.clear();
+    rank_blocks();
+    queue_.clear();
+    places_.clear();
+
+    // The best first state skips the queue, and most often leaves no other worth queueing.
+    State state{};
+    for (std::uint32_t i = 0; i < shapes_.size() && shapes_.size() > 1; ++i) {
+      shapes_[i].first_bound = bound(gather(shapes_[i], shapes_[i].first.data()), shapes_[i]);
+      if (shapes_[i].first_bound > shapes_[state.shape].first_bound) state.shape = i;
+    }
+    visit(state.shape, shapes_[state.shape].first, shapes_[state.shape].first.size(), best);
+    for (std::uint32_t i = 0; i < shapes_.size(); ++i) {
+      if (i == state.shape || shapes_[i].first_bound < best.threshold()) continue;
+      push(shapes_[i].first_bound, i, shapes_[i].first, shapes_[i].first.size());
+    }
+
+    while (!queue_.empty() && queue_.front().bound >= best.threshold()) {
+      if (spent_ > budget) return false;
+      std::pop_heap(queue_.begin(), queue_.end());
+      state = queue_.back();
+      queue_.pop_back();
+      const auto first = places_.begin() + state.places;
+      current_.assign(first, first + std::ssize(shapes_[state.shape].first));
+      visit(state.shape, current_, state.movable, best);
+    }
+    return true;
+  }
+
+ private:
+  /// Columns that picks draw from, and their largest values as far as they are needed.
+  struct Range {
+    Column offset;
+    Column width;
+    std::uint32_t needed = 0;
+    std::uint32_t known = 0;
+    std::vector<ColumnValue> top{};
+  };
+
+  struct Slot {
+    std::uint32_t range;
+    bool last_of_pick;
+  };
+
+  struct Shape {
+    std::vector<Slot> ones;
+    std::vector<std::uint32_t> first;  ///< The places, in the ranges' orders, of the best state.
+    double first_bound = 0;
+  };
+
+  /// Only the first `movable` slots may move on, so that each state is reached by one path.
+  struct State {
+    double bound;
+    std::uint32_t shape;
+    std::uint32_t movable;
+    std::ptrdiff_t places;
+
+    bool operator<(const State& other) const { return bound < other.bound; }
+  };
+
+  void add_slots(Shape& shape, const Pick& pick) {
+    const auto same = [&](const Range& r) {
+      return r.offset == pick.offset && r.width == pick.width;
+    };
+    const auto index = static_cast<std::uint32_t>(
+        std::find_if(ranges_.begin(), ranges_.end(), same) - ranges_.begin());
+    if (index == ranges_.size()) ranges_.push_back({pick.offset, pick.width});
+    Range& range = ranges_[index];
+    range.needed = std::max(range.needed, std::min(pick.count + 1, pick.width));
+    range.top.resize(range.needed);
+    for (std::uint32_t i = 0; i < pick.count; ++i) {
+      shape.ones.push_back({index, i + 1 == pick.count});
+      shape.first.push_back(i);
+    }
+  }
+
+  void rank_blocks() {
+    simd::dispatch([this]<class Set>(Set) RUNEBOOK_INLINE {
+      if (vector_.floats != nullptr) return rank_blocks<Set>(vector_.floats);
+      rank_blocks<Set>(vector_.doubles);
+    });
+  }
+
+  template <class Set, class Float>
+  RUNEBOOK_INLINE void rank_blocks(const Float* vector) {
+    for (Range& range : ranges_) {
+      top_columns<Set>(vector + key_.offset(), range.offset, range.width, range.needed,
+                       range.top.data());
+      range.known = range.needed;
+    }
+    rest_bound_ = key_.rest_bound<Set>(vector, scratch_.data());
+  }
+
+  void rank_further(Range& range) {
+    range.known = std::min(range.width, 2 * range.known + 2);
+    if (range.top.size() < range.known) range.top.resize(range.known);
+    const auto rank = [&](const auto* vector) {
+      top_columns(vector + key_.offset(), range.offset, range.width, range.known, range.top.data());
+    };
+    vector_.floats != nullptr ? rank(vector_.floats) : rank(vector_.doubles);
+    spent_ += std::size_t{range.known} * range.width / 256;
+  }
+
+  /// Puts a state's columns in `ones_` and returns the most that a row with them can add up to.
+  Sum gather(const Shape& shape, const std::uint32_t* places) {
+    Sum sum = rest_bound_;
+    Column* ones = ones_.data();
+    for (const Slot& slot : shape.ones) {
+      const ColumnValue& picked = ranges_[slot.range].top[*places++];
+      *ones++ = picked.column;
+      sum.add(picked.value);
+    }
+    return sum;
+  }
+
+  /// With its share of the rounding error added, a value v counts as v + rounding * |v|. That rises
+  /// with v, so the bound also holds for every state whose values are lower.
+  [[nodiscard]] double bound(Sum sum, const Shape& shape) const {
+    const double most = sum.value + rounding_ * sum.magnitude;
+    const auto weight = static_cast<std::uint32_t>(shape.ones.size());
+    return merit_(most, weight + (most >= 0 ? key_.rest_least() : key_.rest_most()));
+  }
+
+  void push(double bound, std::uint32_t shape, std::span<const std::uint32_t> places,
+            std::size_t movable) {
+    queue_.push_back({bound, shape, static_cast<std::uint32_t>(movable), std::ssize(places_)});
+    std::push_heap(queue_.begin(), queue_.end());
+    places_.insert(places_.end(), places.begin(), places.end());
+    spent_ += places.size() / 16;
+  }
+
+  /// Offers the ids of a state, and queues the states one step worse that can still win.
+  void visit(std::uint32_t shape_index, std::span<std::uint32_t> places, std::size_t movable,
+             TopK<>& best) {
+    const Shape& shape = shapes_[shape_index];
+    const Sum sum = gather(shape, places.data());
+    offer_ids(places.size(), best);
+    for (std::size_t i = 0; i < movable; ++i) {
+      Range& range = ranges_[shape.ones[i].range];
+      const std::uint32_t next = places[i] + 1;
+      if (next == (shape.ones[i].last_of_pick ? range.width : places[i + 1])) continue;
+      if (next == range.known) rank_further(range);
+      Sum next_sum{sum.value - range.top[next - 1].value, sum.magnitude};
+      next_sum.add(range.top[next].value);
+      const double next_bound = bound(next_sum, shape);
+      if (next_bound < best.threshold()) continue;
+      ++places[i];
+      push(next_bound, shape_index, places, i + 1);
+      --places[i];
+    }
+  }
+
+  void offer_ids(std::size_t key_weight, TopK<>& best) {
+    ++spent_;
+    const Id size = code_.alphabet().size();
+    for (std::uint64_t next = key_.invert({ones_.data(), key_weight}); next < size;
+         next += key_.period()) {
+      const auto id = static_cast<Id>(next);
+      if (!candidates_.contains(id)) continue;
+      if (key_.has_rest()) {
+        code_.write({&id, 1}, record_.data());
+        ++spent_;
+      } else {
+        record_from_key(key_weight);
+      }
+      const Record record(record_.data());
+      best.offer({merit_(dot(record, vector_), record.weight()), id});
+    }
+  }
+
+  /// Sorts the key's ones by counting, which for so few is quicker than generating the row.
+  void record_from_key(std::size_t weight) {
+    const std::span<const Column> ones(ones_.data(), weight);
+    Column* const record = record_.data();
+    record[0] = static_cast<Column>(weight);
+    for (const Column one : ones) {
+      std::size_t place = 1;
+      for (const Column other : ones) place += other < one ? 1 : 0;
+      record[place] = key_.offset() + one;
+    }
+  }
+
+  const BoundCode& code_;
+  const Candidates& candidates_;
+  const Merit& merit_;
+  KeyLayout key_;
+  double rounding_;  ///< Covers the relative errors of both a bound and the row's own sum.
+  std::vector<Range> ranges_;
+  std::vector<Shape> shapes_;
+
+  Scores vector_;
+  Sum rest_bound_;
+  std::size_t spent_ = 0;
+  std::vector<State> queue_;
+  std::vector<std::uint32_t> places_;  ///< Of every queued state, back to back.
+  std::vector<std::uint32_t> current_;
+  std::vector<Column> ones_;
+  std::vector<Column> record_;
+  std::vector<ColumnValue> scratch_;
+};
+
+}  // namespace runebook::detail

@@ -1,0 +1,95 @@
+// Finds the best ids of a run of vectors: by the key where that is quick, or else by a full scan.
+#pragma once
+
+#include "runebook/detail/decode/full_scan.hpp"
+#include "runebook/detail/decode/key_search.hpp"
+#include "runebook/detail/decode/ranking.hpp"
+
+namespace runebook::detail {
+
+/// Calls `report(row, entries)` once for each vector that is added, by the end of `finish`. There
+/// are fewer than `k` entries only if masks leave fewer ids possible.
+template <class Report>
+class Searcher {
+ public:
+  Searcher(const BoundCode& code, const Candidates& candidates, const Merit& merit, std::size_t k,
+           Report report)
+      : width_(code.dimension()),
+        candidates_(candidates.size()),
+        k_(k),
+        // This is about what a vector's share of a well-filled scan costs.
+        budget_(8 * k + candidates_ / 1024 + 8),
+        most_waiting_(std::clamp<std::size_t>(waiting_bytes / (8 * width_ + 16 * k), 1, 256)),
+        search_(code, candidates, merit),
+        scan_(code, candidates, merit),
+        best_(k),
+        report_(report) {}
+
+  void add(std::size_t row, Scores scores) {
+    // Padding often gives a run of equal rows in which all ids tie, and ties are slow to settle.
+    if (!repeats_last(scores)) {
+      if (search_.run(scores, budget_, best_)) return report_(row, best_.sorted());
+      if (vectors_.size() == most_waiting_ * width_) finish();
+      vectors_.resize(vectors_.size() + width_);
+      double* copy = &vectors_[vectors_.size() - width_];
+      for (Column c = 0; c < width_; ++c) copy[c] = scores[c];
+    }
+    waiting_.push_back({row, vectors_.size() / width_ - 1});
+  }
+
+  void finish() {
+    const std::size_t count = vectors_.size() / width_;
+    if (count == 0) return;
+    // A scan for few vectors costs nearly as much as one for many, so these get a longer search.
+    const std::size_t budget = candidates_ / (16 * count);
+    std::vector<TopK<>> best(count, TopK<>(k_));
+    std::vector<const double*> unsolved;
+    for (std::size_t i = 0; i < count; ++i) {
+      const double* vector = &vectors_[i * width_];
+      if (budget <= 2 * budget_ || !unsolved.empty() ||
+          !search_.run(Scores(vector), budget, best[i])) {
+        unsolved.push_back(vector);
+      }
+    }
+    if (!unsolved.empty()) scan_.run(unsolved, std::span(best).last(unsolved.size()));
+    std::span<const RankedId> entries;
+    std::size_t next = 0;
+    for (const auto [row, vector] : waiting_) {
+      if (vector == next) entries = best[next++].sorted();
+      report_(row, entries);
+    }
+    waiting_.clear();
+    vectors_.clear();
+  }
+
+ private:
+  static constexpr std::size_t waiting_bytes = std::size_t{4} << 20;
+
+  struct Waiting {
+    std::size_t row;
+    std::size_t vector;
+  };
+
+  [[nodiscard]] bool repeats_last(Scores scores) const {
+    if (vectors_.empty()) return false;
+    const double* last = &vectors_[vectors_.size() - width_];
+    for (Column c = 0; c < width_; ++c) {
+      if (scores[c] != last[c]) return false;
+    }
+    return true;
+  }
+
+  std::size_t width_;
+  std::size_t candidates_;
+  std::size_t k_;
+  std::size_t budget_;
+  std::size_t most_waiting_;
+  KeySearch search_;
+  FullScan scan_;
+  TopK<> best_;
+  Report report_;
+  std::vector<Waiting> waiting_;
+  std::vector<double> vectors_;  ///< The distinct vectors that wait for a scan, back to back.
+};
+
+}  // namespace runebook::detail

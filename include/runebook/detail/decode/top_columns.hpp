@@ -1,0 +1,50 @@
+// Finds the few largest values of a block in vector registers, without sorting the block.
+#pragma once
+
+#include "runebook/codes/generator.hpp"
+#include "runebook/detail/simd/kernels.hpp"
+
+namespace runebook::detail {
+
+struct ColumnValue {
+  double value;
+  Column column;
+};
+
+/// Writes the `count` largest of `width` finite values from `offset` on, the largest first, and
+/// the lower column first among equals. Every value must be above the lowest of its type.
+template <class Set, class T>
+RUNEBOOK_INLINE inline void top_columns(const T* vector, Column offset, Column width,
+                                        std::size_t count, ColumnValue* out) {
+  using L = simd::Lanes<Set, T>;
+  const T* values = vector + offset;
+  const ColumnValue* const end = out + count;
+  const L none = L::all(simd::lowest<T>);
+  // Each pass takes the columns at one level, and finds the next level down.
+  for (T level = simd::largest<Set>(values, width); out != end;) {
+    const L levels = L::all(level);
+    L next = none;
+    for (Column base = 0; base < width; base += 64) {
+      std::uint64_t found = 0;
+      simd::for_each_register<Set>(values + base, std::min(width - base, 64U), simd::lowest<T>,
+                                   [&](const L& x, std::size_t at) RUNEBOOK_INLINE {
+                                     found |= (x.at_least(levels) & levels.at_least(x)) << at;
+                                     next = next.max(x.if_below(levels, x, none));
+                                   });
+      for (; found != 0; found &= found - 1) {
+        *out++ = {level, offset + base + static_cast<Column>(std::countr_zero(found))};
+        if (out == end) return;
+      }
+    }
+    level = simd::reduce<simd::Reduction::largest>(next);
+  }
+}
+
+template <class T>
+void top_columns(const T* vector, Column offset, Column width, std::size_t count,
+                 ColumnValue* out) {
+  simd::dispatch([=]<class Set>(Set)
+                     RUNEBOOK_INLINE { top_columns<Set>(vector, offset, width, count, out); });
+}
+
+}  // namespace runebook::detail

@@ -1,0 +1,177 @@
+// The entry points of encoding. They see only the size of a cell, so few of them serve all types,
+// and they call back for memory, so Eigen objects are always allocated in the caller's own file.
+#pragma once
+
+#include "runebook/detail/base/memory.hpp"
+#include "runebook/detail/codes/bound_code.hpp"
+#include "runebook/detail/output/row_buffer.hpp"
+#include "runebook/encode_options.hpp"
+#include "runebook/source.hpp"
+
+namespace runebook::detail {
+
+/// Lays `code` out over `alphabet`, with the row cache that the functions below rely on.
+RUNEBOOK_API std::shared_ptr<const BoundCode> make_cached_code(const Alphabet& alphabet,
+                                                               const Code& code);
+
+RUNEBOOK_API std::size_t count_rows(const Alphabet& alphabet, const SourceView& source,
+                                    const EncodeOptions& options);
+
+/// Calls `visit` with the records of the source's rows, a few dozen at a time.
+RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
+                                const EncodeOptions& options,
+                                FunctionRef<void(std::span<const Column* const>)> visit);
+
+/// Calls `reserve` with the number of ids, and then `append` with each run of them.
+RUNEBOOK_API void visit_ids(const Alphabet& alphabet, const SourceView& source,
+                            const EncodeOptions& options, FunctionRef<void(std::size_t)> reserve,
+                            FunctionRef<void(std::span<const Id>)> append);
+
+/// The forms in which all rows have the same width.
+enum class RowForm { dense, indices, bits, ids };
+
+inline std::size_t row_width(const BoundCode& code, RowForm form) {
+  if (form == RowForm::dense) return code.dimension();
+  if (form == RowForm::bits) return code.packed_bytes();
+  return form == RowForm::indices ? code.max_weight() : 1;
+}
+
+/// Stands for any number of `Size` bytes. Unlike an integer, it may alias the caller's type.
+template <std::size_t Size>
+struct Cell {
+  std::array<std::byte, Size> bytes;
+
+  template <class T>
+  static Cell of(T value) {
+    Cell cell;
+    std::memcpy(cell.bytes.data(), &value, Size);
+    return cell;
+  }
+};
+
+/// Text is decoded straight into memory that may be written as ids.
+template <RowForm Form, class T>
+using CellFor = std::conditional_t<Form == RowForm::ids && aliases_id<T>, Id, Cell<sizeof(T)>>;
+
+/// Writes the rows to the memory that `memory_for(rows)` returns, and returns their number.
+template <RowForm Form, class C>
+std::size_t encode_rows(const BoundCode& code, const SourceView& source,
+                        const EncodeOptions& options, C one, bool is_new_memory,
+                        FunctionRef<RowBuffer<C>(std::size_t)> memory_for);
+
+template <RowForm Form, class T, class MemoryFor>
+std::size_t encode_as(const BoundCode& code, const SourceView& source, const EncodeOptions& options,
+                      bool is_new_memory, const MemoryFor& memory_for) {
+  static_assert(Form == RowForm::dense
+                    ? Number<T>
+                    : (Form == RowForm::bits ? std::same_as<T, std::uint8_t> : IndexNumber<T>),
+                "bits are bytes, and ids and indices are integers of 32 or 64 bits");
+  using C = CellFor<Form, T>;
+  const auto one = std::bit_cast<C>(Cell<sizeof(T)>::of(static_cast<T>(1)));
+  return encode_rows<Form, C>(code, source, options, one, is_new_memory, [&](std::size_t rows) {
+    const RowBuffer<T> buffer = memory_for(rows);
+    return RowBuffer<C>{reinterpret_cast<C*>(buffer.data), buffer.rows, buffer.columns,
+                        buffer.stride};
+  });
+}
+
+template <RowForm Form, class T>
+std::size_t encode_into(const BoundCode& code, const SourceView& source, const RowBuffer<T>& buffer,
+                        const EncodeOptions& options) {
+  return encode_as<Form, T>(code, source, options, false, [&](std::size_t) { return buffer; });
+}
+
+template <RowForm Form, class T>
+Matrix<T> encode_matrix(const BoundCode& code, const SourceView& source,
+                        const EncodeOptions& options) {
+  Matrix<T> matrix;
+  encode_as<Form, T>(code, source, options, true, [&](std::size_t rows) {
+    const std::size_t columns = row_width(code, Form);
+    matrix = new_matrix<T>(rows, columns);
+    return RowBuffer<T>{matrix.data(), rows, columns, columns};
+  });
+  return matrix;
+}
+
+template <IndexNumber T>
+std::vector<T> encode_ids(const BoundCode& code, const SourceView& source,
+                          const EncodeOptions& options) {
+  std::vector<T> ids;
+  if (options.threads == 1) {
+    // Appending saves the pass in which `resize` writes zeros.
+    visit_ids(
+        code.alphabet(), source, options, [&](std::size_t count) { reserve(ids, count); },
+        [&](std::span<const Id> run) { ids.insert(ids.end(), run.begin(), run.end()); });
+    return ids;
+  }
+  encode_as<RowForm::ids, T>(code, source, options, true, [&](std::size_t count) {
+    reserve(ids, count);
+    ids.resize(count);
+    return rows_of(ids, 1);
+  });
+  return ids;
+}
+
+/// CSR arrays without their types.
+struct CsrMemory {
+  template <class Scalar, class Index, class Offset>
+  CsrMemory(const CsrArrays<Scalar, Index, Offset>& arrays, bool is_new_memory)
+      : values(std::as_writable_bytes(arrays.values)),
+        indices(std::as_writable_bytes(arrays.indices)),
+        offsets(std::as_writable_bytes(arrays.offsets)),
+        value_bytes(sizeof(Scalar)),
+        fill_ones([](std::byte* out, std::size_t count) {
+          fill_cells(reinterpret_cast<Scalar*>(out), count,
+                     [](std::size_t) { return static_cast<Scalar>(1); });
+        }),
+        is_new(is_new_memory) {}
+
+  std::span<std::byte> values;
+  std::span<std::byte> indices;
+  std::span<std::byte> offsets;
+  std::size_t value_bytes;
+  void (*fill_ones)(std::byte* out, std::size_t count);
+  bool is_new;
+};
+
+/// Writes the rows to the arrays that `memory_for(rows, entries)` returns, and returns their
+/// number.
+template <std::size_t IndexSize, std::size_t OffsetSize>
+std::size_t encode_csr(const BoundCode& code, const SourceView& source,
+                       const EncodeOptions& options, std::uint64_t largest_offset,
+                       FunctionRef<CsrMemory(std::size_t, std::size_t)> memory_for);
+
+/// A matrix that `keeps_shape` keeps its rows, of which those past the text become empty.
+template <class Scalar, class Index>
+std::size_t encode_sparse(const BoundCode& code, const SourceView& source,
+                          SparseMatrix<Scalar, Index>& matrix, bool keeps_shape,
+                          EncodeOptions options) {
+  options.pad = keeps_shape;
+  const auto memory_for = [&](std::size_t rows, std::size_t entries) {
+    const Eigen::Index width = code.dimension();
+    const Eigen::Index height = keeps_shape ? matrix.rows() : static_cast<Eigen::Index>(rows);
+    if (keeps_shape && (std::cmp_less(height, rows) || matrix.cols() != width)) {
+      fail<SizeError>("the matrix is {} x {}, but {} rows of {} columns are needed", height,
+                      matrix.cols(), rows, width);
+    }
+    const bool grows = std::cmp_less(matrix.data().allocatedSize(), entries);
+    allocate_or_explain(rows, code.max_weight() * (sizeof(Scalar) + sizeof(Index)), [&] {
+      if (!keeps_shape || !matrix.isCompressed()) matrix.resize(height, width);
+      if (grows) matrix.data().clear();  // Otherwise Eigen would copy the old entries.
+      matrix.resizeNonZeros(static_cast<Eigen::Index>(entries));
+    });
+    return CsrMemory(
+        CsrArrays<Scalar, Index>{{matrix.valuePtr(), entries},
+                                 {matrix.innerIndexPtr(), entries},
+                                 {matrix.outerIndexPtr(), static_cast<std::size_t>(height) + 1}},
+        grows);
+  };
+  return encode_csr<sizeof(Index), sizeof(Index)>(code, source, options,
+                                                  std::numeric_limits<Index>::max(), memory_for);
+}
+
+}  // namespace runebook::detail
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/detail/output/encode-inl.hpp"
+#endif

@@ -1,0 +1,143 @@
+// A source that has been checked and counted, so that writing its rows cannot fail half-way.
+#pragma once
+
+#include "runebook/detail/base/parallel.hpp"
+#include "runebook/detail/codes/bound_code.hpp"
+#include "runebook/detail/text/text_reader.hpp"
+#include "runebook/source.hpp"
+
+namespace runebook::detail {
+
+class Job {
+ public:
+  /// The share of one thread, read a block at a time.
+  class Piece {
+   public:
+    Piece(const Job& job, std::size_t index)
+        : job_(job), index_(index), next_(job.cuts_[index]), reader_(job.reader(index)) {}
+
+    [[nodiscard]] std::size_t index() const { return index_; }
+    [[nodiscard]] std::size_t first_row() const { return job_.first_rows_[index_]; }
+    [[nodiscard]] std::size_t rows() const { return job_.first_rows_[index_ + 1] - first_row(); }
+
+    /// Writes all the piece's ids to `out`. Text is decoded in place, as far as what the decoder
+    /// writes past a block is sure to be overwritten.
+    void copy_ids(Id* out) {
+      const Id* const end = out + rows();
+      while (!reader_.done() && end - out >= std::ssize(block_)) out += reader_.read(out);
+      for (std::span<const Id> ids = next(); !ids.empty(); ids = next()) {
+        out = std::copy(ids.begin(), ids.end(), out);
+      }
+    }
+
+    /// Hands `task` the piece's ids, at most `step` at a time.
+    template <class Task>
+    void for_each_run(std::size_t step, const Task& task) {
+      for (std::span<const Id> ids = next(); !ids.empty(); ids = next()) {
+        for (std::size_t i = 0; i < ids.size(); i += step)
+          task(ids.subspan(i, std::min(step, ids.size() - i)));
+      }
+    }
+
+   private:
+    /// Returns the next ids, or none at the end.
+    std::span<const Id> next() {
+      const SourceView& source = job_.source_;
+      if (source.kind() == SourceView::Kind::text)
+        return {block_.data(), reader_.read(block_.data())};
+      const std::size_t first = next_;
+      next_ = std::min(first + block_ids, job_.cuts_[index_ + 1]);
+      if (source.kind() == SourceView::Kind::ids) return source.ids().subspan(first, next_ - first);
+      const std::span<Id> ids(block_.data(), next_ - first);
+      if (source.kind() == SourceView::Kind::range) {
+        std::iota(ids.begin(), ids.end(), static_cast<Id>(source.first() + first));
+      } else {
+        for (std::size_t i = 0; i < ids.size(); ++i)
+          ids[i] = static_cast<Id>(source.other_id(first + i));
+      }
+      return ids;
+    }
+
+    const Job& job_;
+    std::size_t index_;
+    std::size_t next_;
+    TextReader reader_;
+    IdBlock block_;
+  };
+
+  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. For
+  /// `new_memory`, which a throw discards, faults in the text may be left for `run` to find.
+  Job(const Alphabet& alphabet, const SourceView& source, const EncodeOptions& options,
+      std::size_t row_bytes, bool new_memory = false)
+      : alphabet_(alphabet), source_(source), policy_{options.invalid, options.unknown} {
+    cuts_[0] = first_rows_[0] = 0;
+    if (source.kind() == SourceView::Kind::text && source.size() <= block_ids) {
+      const std::size_t rows =
+          TextReader(alphabet, source.text(), policy_).read(short_text_.data());
+      source_ = SourceView(std::span(short_text_.data(), rows));
+      cuts_[1] = first_rows_[1] = rows;
+    } else {
+      constexpr std::size_t least_bytes_per_thread = 2 << 20;
+      const EncodeOptions policy = policy_;
+      if (new_memory && alphabet.is_custom()) policy_ = {Invalid::replace, Unknown::unk};
+      measure(piece_count(options.threads, source.size(), least_bytes_per_thread / row_bytes + 1));
+      policy_ = policy;
+    }
+  }
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  [[nodiscard]] std::size_t rows() const { return first_rows_[pieces_]; }
+  [[nodiscard]] std::size_t pieces() const { return pieces_; }
+
+  /// A range names each id once, so caching its rows would only push useful ones out.
+  [[nodiscard]] bool ids_repeat() const { return source_.kind() != SourceView::Kind::range; }
+
+  template <class Task>
+  void run(const Task& task) const {
+    for_each_piece(pieces_, [&](std::size_t index) {
+      Piece piece(*this, index);
+      task(piece);
+    });
+  }
+
+ private:
+  [[nodiscard]] TextReader reader(std::size_t piece) const {
+    if (source_.kind() != SourceView::Kind::text) return {alphabet_, {}, policy_};
+    return {alphabet_, source_.text().substr(cuts_[piece], cuts_[piece + 1] - cuts_[piece]),
+            policy_, cuts_[piece]};
+  }
+
+  void measure(std::size_t pieces) {
+    const bool is_text = source_.kind() == SourceView::Kind::text;
+    pieces_ = pieces;
+    for (std::size_t i = 1; i <= pieces; ++i) {
+      const std::size_t cut = i == pieces ? source_.size() : source_.size() / pieces * i;
+      cuts_[i] = first_rows_[i] = is_text ? utf8::boundary(source_.text(), cut) : cut;
+    }
+    if (is_text) {
+      for_each_piece(pieces, [&](std::size_t i) { first_rows_[i + 1] = reader(i).count(); });
+      for (std::size_t i = 0; i < pieces; ++i) first_rows_[i + 1] += first_rows_[i];
+    } else if (source_.kind() == SourceView::Kind::ids) {
+      check_ids(alphabet_, source_.ids());
+    } else if (source_.kind() == SourceView::Kind::other_ids) {
+      for (std::size_t i = 0; i < source_.size(); ++i) {
+        const std::int64_t id = source_.other_id(i);
+        if (id < 0 || id >= alphabet_.size()) throw RowError(alphabet_.why_missing_id(id), i);
+      }
+    } else if (std::uint64_t{source_.first()} + source_.size() > alphabet_.size()) {
+      const Id missing = std::max(source_.first(), alphabet_.size());
+      throw RowError(alphabet_.why_missing_id(missing), missing - source_.first());
+    }
+  }
+
+  const Alphabet& alphabet_;
+  SourceView source_;
+  EncodeOptions policy_;
+  std::size_t pieces_ = 1;
+  std::array<std::size_t, limits::threads + 1> cuts_;
+  std::array<std::size_t, limits::threads + 1> first_rows_;
+  IdBlock short_text_;
+};
+
+}  // namespace runebook::detail

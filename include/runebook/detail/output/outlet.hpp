@@ -1,0 +1,98 @@
+// Moves rows to their destination by the quickest way for its size.
+#pragma once
+
+#include "runebook/detail/output/row_buffer.hpp"
+#include "runebook/detail/simd/dispatch.hpp"
+
+namespace runebook::detail {
+
+/// Whether a result is written past the cache. An ordinary store first reads the line that it
+/// overwrites, which halves the speed once the result no longer fits there. New pages are the
+/// exception: the system has just zeroed them through the cache.
+inline bool wants_non_temporal(std::size_t bytes, bool new_memory) {
+  return !new_memory && bytes >= std::size_t{24} << 20 && simd::active_isa() >= simd::Isa::avx2;
+}
+
+/// Takes rows in order: ask for `space`, fill it, `commit`. Nothing outside the rows is touched.
+class Outlet {
+ public:
+  /// A producer that says it spills may write this many bytes past its rows.
+  static constexpr std::size_t spill_bytes = 16;
+  static constexpr std::size_t staging_bytes = 8192;  ///< Holds the heaviest row of indices.
+
+  template <class T>
+  Outlet(const RowBuffer<T>& buffer, std::size_t first, std::size_t rows, bool non_temporal,
+         bool spills)
+      : out_(reinterpret_cast<std::byte*>(buffer.row(first))),
+        rows_left_(rows),
+        row_bytes_(buffer.columns * sizeof(T)),
+        stride_(buffer.stride * sizeof(T)),
+        spills_(spills),
+        non_temporal_(non_temporal && stride_ == row_bytes_ && row_bytes_ <= staging_bytes) {
+    if (non_temporal_) skipped_ = held_ = reinterpret_cast<std::uintptr_t>(out_) % simd::cache_line;
+  }
+  Outlet(const Outlet&) = delete;
+  Outlet& operator=(const Outlet&) = delete;
+
+  ~Outlet() {
+    if (!non_temporal_) return;
+    std::memcpy(out_, staging_.data() + skipped_, held_ - skipped_);
+    simd::dispatch([]<class Set>(Set) RUNEBOOK_INLINE { Set::fence(); });
+  }
+
+  /// The most rows to take at once.
+  [[nodiscard]] std::size_t step() const {
+    if (stride_ != row_bytes_) return 1;
+    const auto bytes = static_cast<std::uint32_t>(non_temporal_ || spills_ ? staging_bytes : 24576);
+    return row_bytes_ > bytes ? 1 : bytes / static_cast<std::uint32_t>(row_bytes_);
+  }
+
+  template <class T>
+  T* space(std::size_t rows) {
+    const bool spill_is_overwritten =
+        stride_ == row_bytes_ && rows_left_ * row_bytes_ >= rows * row_bytes_ + spill_bytes;
+    staged_ = non_temporal_ || (spills_ && !spill_is_overwritten);
+    return reinterpret_cast<T*>(staged_ ? staging_.data() + held_ : out_);
+  }
+
+  void commit(std::size_t rows) {
+    rows_left_ -= rows;
+    if (non_temporal_) return send_lines(rows * row_bytes_);
+    if (staged_) std::memcpy(out_, staging_.data(), rows * row_bytes_);
+    if (rows_left_ != 0) out_ += rows * stride_;
+  }
+
+ private:
+  /// Sends the whole lines. The staging area is aligned like the destination, and keeps the rest.
+  void send_lines(std::size_t bytes) {
+    held_ += bytes;
+    std::size_t lines = held_ / simd::cache_line;
+    if (lines == 0) return;
+    const std::byte* from = staging_.data();
+    if (skipped_ != 0) {
+      std::memcpy(out_, from + skipped_, simd::cache_line - skipped_);
+      out_ += simd::cache_line - skipped_;
+      from += simd::cache_line;
+      skipped_ = 0;
+      --lines;
+    }
+    simd::dispatch([to = out_, from, lines]<class Set>(Set)
+                       RUNEBOOK_INLINE { Set::store_non_temporal(to, from, lines); });
+    out_ += lines * simd::cache_line;
+    std::memcpy(staging_.data(), from + lines * simd::cache_line, simd::cache_line);
+    held_ %= simd::cache_line;
+  }
+
+  std::byte* out_;
+  std::size_t rows_left_;
+  std::size_t row_bytes_;
+  std::size_t stride_;
+  std::size_t held_ = 0;
+  std::size_t skipped_ = 0;  ///< The start of the first line, which lies before the destination.
+  bool spills_;
+  bool non_temporal_;
+  bool staged_ = false;
+  alignas(simd::cache_line) std::array<std::byte, staging_bytes + 2 * simd::cache_line> staging_;
+};
+
+}  // namespace runebook::detail

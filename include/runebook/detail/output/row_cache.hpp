@@ -1,0 +1,192 @@
+// Keeps the rows that text uses, so that every code encodes at the speed of a copy.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "runebook/detail/base/function_ref.hpp"
+#include "runebook/detail/codes/bound_code.hpp"
+
+namespace runebook::detail {
+
+/// Writes a row's ones into zeroed bytes, lowest bit first.
+inline void set_bits(Record record, std::uint8_t* bytes) {
+  for (const Column column : record) {
+    bytes[column / 8] = static_cast<std::uint8_t>(bytes[column / 8] | 1U << column % 8);
+  }
+}
+
+/// Pages of rows in one arena that is reserved up front and filled on first use. Nothing is ever
+/// evicted, so readers take no lock. Once the arena is full, other rows are computed each time.
+class RowCache {
+ public:
+  /// Every row that is handed out may be read this many bytes past its end.
+  static constexpr std::size_t overread = 16;
+  /// Longer packed rows are not kept: setting their few bits is quicker than copying them.
+  static constexpr std::size_t most_packed_bytes = 256;
+
+  explicit RowCache(const BoundCode& code)
+      : code_(code),
+        packed_bytes_(code.packed_bytes() <= most_packed_bytes ? code.packed_bytes() : 0),
+        shifts_((code.alphabet().size() + page_rows - 1) / page_rows) {
+    // Pages end in a gap, so that reading past a row never touches a page that is being filled.
+    const std::size_t record_bytes = code.record_size() * sizeof(Column);
+    const std::size_t shortest =
+        keeps_packed() ? std::min(record_bytes, packed_bytes_) : record_bytes;
+    pitch_ = page_rows + (overread + shortest - 1) / shortest;
+    most_pages_ = std::min(shifts_.size(), arena_bytes / (pitch_ * (record_bytes + packed_bytes_)));
+    // Left uninitialised, so that pages which are never filled cost no memory.
+    records_.reset(new Column[most_pages_ * pitch_ * code.record_size()]);
+    packed_.reset(new std::uint8_t[most_pages_ * pitch_ * packed_bytes_]);
+  }
+
+  [[nodiscard]] bool keeps_packed() const { return packed_bytes_ != 0; }
+
+  /// Calls `visit` with the row of each id in turn: its record's cells if `Cell` is `Column`, its
+  /// packed bits if `Cell` is a byte. Returns `visit`, with whatever state it has gathered.
+  template <class Cell, class Visit>
+  RUNEBOOK_INLINE Visit for_each(std::span<const Id> ids, bool keep,
+                                 const Visit& first_visit) const {
+    constexpr bool packed = std::is_same_v<Cell, std::uint8_t>;
+    const std::size_t stride = packed ? packed_bytes_ : code_.record_size();
+    const std::atomic<std::uint32_t>* shifts = shifts_.data();
+    const Cell* arena = either<Cell>(records_.get(), packed_.get());
+    Scratch<Cell> scratch;
+    Visit visit = first_visit;  // A local whose address never escapes can live in registers.
+    const Id* next = ids.data();
+    const Id* const end = next + ids.size();
+    while (true) {
+      for (; next != end; ++next) {
+        const std::size_t id = *next;
+        const std::size_t shift = shifts[id / page_rows].load(std::memory_order_acquire);
+        if (shift == 0) break;
+        visit(arena + (id + shift - limits::capacity) * stride);
+      }
+      if (next == end) return Visit(visit);
+      if (keep && fill(*next / page_rows)) continue;
+      const std::size_t count = gather({next, end}, stride, scratch);
+      for (std::size_t i = 0; i < count; ++i) visit(scratch.rows[i]);
+      next += count;
+    }
+  }
+
+  /// Calls `visit` with pointers to the records of the ids, a group at a time.
+  void for_each_group(std::span<const Id> ids, bool keep,
+                      FunctionRef<void(std::span<const Column* const>)> visit) const {
+    Scratch<Column> scratch;
+    const std::size_t stride = code_.record_size();
+    for (std::size_t count = 0; !ids.empty(); ids = ids.subspan(count)) {
+      for (count = 0; count < std::min(ids.size(), scratch_rows); ++count) {
+        const std::size_t shift = shifts_[ids[count] / page_rows].load(std::memory_order_acquire);
+        if (shift == 0) break;
+        scratch.rows[count] = &records_[(ids[count] + shift - limits::capacity) * stride];
+      }
+      if (count == 0 && keep && fill(ids[0] / page_rows)) continue;
+      if (count == 0) count = gather(ids, stride, scratch);
+      visit({scratch.rows.data(), count});
+    }
+  }
+
+ private:
+  static constexpr std::size_t page_rows = 16;
+  static constexpr std::size_t arena_bytes = std::size_t{13} << 18;
+  static constexpr std::size_t scratch_rows = 32;
+  /// Room is held back for these first pages, so that no earlier text can crowd out ASCII.
+  static constexpr std::size_t favoured_pages = 16;
+
+  template <class Cell>
+  struct Scratch {
+    std::array<const Cell*, scratch_rows> rows;
+    std::array<Column, 2 * limits::weight + overread> records;
+    std::array<std::uint8_t, sizeof(Cell) == 1 ? scratch_rows * most_packed_bytes + overread : 0>
+        packed;
+  };
+
+  template <class Cell>
+  static const Cell* either(const Column* records, const std::uint8_t* packed) {
+    if constexpr (std::is_same_v<Cell, Column>) {
+      return records;
+    } else {
+      return packed;
+    }
+  }
+
+  void write(std::span<const Id> ids, Column* records, std::uint8_t* packed) const {
+    code_.write(ids, records);
+    if (packed == nullptr) return;
+    std::memset(packed, 0, ids.size() * packed_bytes_);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      set_bits(Record(records + i * code_.record_size()), packed + i * packed_bytes_);
+    }
+  }
+
+  /// Finds or computes the rows of the first few ids, with no branch on which. Returns how many.
+  template <class Cell>
+  RUNEBOOK_NOINLINE std::size_t gather(std::span<const Id> ids, std::size_t stride,
+                                       Scratch<Cell>& scratch) const {
+    const std::size_t fitting = 2 * std::size_t{limits::weight} / code_.record_size();
+    const std::size_t count = std::min({ids.size(), scratch_rows, fitting});
+    const std::array<const Cell*, 2> bases = {
+        either<Cell>(scratch.records.data(), scratch.packed.data()),
+        either<Cell>(records_.get(), packed_.get())};
+    std::array<Id, scratch_rows> missing;
+    std::size_t misses = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t shift = shifts_[ids[i] / page_rows].load(std::memory_order_acquire);
+      const std::size_t hit = shift != 0 ? 1 : 0;
+      const std::size_t row = misses + hit * (ids[i] + shift - limits::capacity - misses);
+      scratch.rows[i] = bases[hit] + row * stride;
+      missing[misses] = ids[i];
+      misses += 1 - hit;
+    }
+    write({missing.data(), misses}, scratch.records.data(),
+          std::is_same_v<Cell, Column> ? nullptr : scratch.packed.data());
+    return count;
+  }
+
+  /// Whether the page is there afterwards.
+  RUNEBOOK_COLD bool fill(std::size_t page) const {
+    const bool favoured = page < favoured_pages;
+    const auto full = [&] {
+      return most_pages_ < shifts_.size() && !favoured && used_ + favoured_pages >= most_pages_;
+    };
+    if (full()) return false;
+    const std::lock_guard lock(filling_);
+    if (shifts_[page].load(std::memory_order_relaxed) != 0) return true;
+    if (full()) return false;
+    std::array<Id, page_rows> ids{};
+    std::iota(ids.begin(), ids.end(), static_cast<Id>(page * page_rows));
+    const std::size_t row = used_ * pitch_;
+    write({ids.data(), std::min<std::size_t>(page_rows, code_.alphabet().size() - ids[0])},
+          &records_[row * code_.record_size()],
+          keeps_packed() ? &packed_[row * packed_bytes_] : nullptr);
+    ++used_;
+    shifts_[page].store(static_cast<std::uint32_t>(row + limits::capacity - ids[0]),
+                        std::memory_order_release);
+    return true;
+  }
+
+  const BoundCode& code_;
+  std::size_t packed_bytes_;
+  std::size_t pitch_ = 0;  ///< The rows from one page to the next.
+  std::size_t most_pages_ = 0;
+  std::unique_ptr<Column[]> records_;
+  std::unique_ptr<std::uint8_t[]> packed_;
+  /// By page, its rows minus its ids, plus the largest capacity so that only a missing page has 0.
+  mutable std::vector<std::atomic<std::uint32_t>> shifts_;
+  mutable std::atomic<std::size_t> used_{0};
+  mutable std::mutex filling_;
+};
+
+/// This is what every codebook holds. The cache is left out of `BoundCode` so that users of
+/// runebook::compiled need not compile it.
+struct CachedCode : BoundCode {
+  using BoundCode::BoundCode;
+  RowCache cache{*this};
+};
+
+inline const RowCache& cache_of(const BoundCode& code) {
+  return static_cast<const CachedCode&>(code).cache;
+}
+
+}  // namespace runebook::detail

@@ -1,0 +1,225 @@
+// The operations of portable.hpp for AVX2.
+#pragma once
+
+#include "runebook/detail/base/common.hpp"
+
+#ifdef RUNEBOOK_X86
+
+#include <immintrin.h>
+
+#include "runebook/detail/simd/portable.hpp"
+
+namespace runebook::detail::simd {
+
+struct Avx2 : Portable {
+  static constexpr bool has_window = true;
+
+  /// 64 bytes of text, zero past its end. Masks have a bit for each byte.
+  class Window {
+   public:
+    RUNEBOOK_AVX2 Window(const std::uint8_t* text, std::size_t available)
+        : bytes_(text, available), low_(load(bytes_.data())), high_(load(bytes_.data() + 32)) {}
+
+    [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t non_ascii() const { return mask(low_, high_); }
+
+    /// Bytes from `least` up, for `least` of 0x80 or more.
+    [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t at_least(std::uint8_t least) const {
+      const __m256i step = _mm256_set1_epi8(static_cast<char>(least - 0x80));
+      return mask(_mm256_subs_epu8(low_, step), _mm256_subs_epu8(high_, step));
+    }
+
+    [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t equal(std::uint8_t byte) const {
+      const __m256i wanted = _mm256_set1_epi8(static_cast<char>(byte));
+      return mask(_mm256_cmpeq_epi8(low_, wanted), _mm256_cmpeq_epi8(high_, wanted));
+    }
+
+    [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t displaced_controls() const {
+      const __m256i table = both_halves(displaced_by_nibble.data());
+      return mask(_mm256_cmpeq_epi8(_mm256_shuffle_epi8(table, low_), low_),
+                  _mm256_cmpeq_epi8(_mm256_shuffle_epi8(table, high_), high_));
+    }
+
+    /// Writes every byte as a 32-bit value.
+    RUNEBOOK_AVX2 void widen(std::uint32_t* out) const {
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < 64; i += 8) {
+        const __m128i eight = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(bytes_.data() + i));
+        store(out + i, _mm256_cvtepu8_epi32(eight));
+      }
+    }
+
+    /// Writes the ordinals of the well-formed characters at `starts`. May write 64 values.
+    RUNEBOOK_AVX2 void decode(std::uint64_t starts, std::uint32_t* out) const {
+      const __m256i payloads = both_halves(lead_payload.data());
+      const __m256i shifts = both_halves(unused_bits.data());
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < 64; i += 8) {
+        const auto eight = static_cast<std::uint8_t>(starts >> i);
+        __m256i lanes =
+            _mm256_shuffle_epi8(both_halves(bytes_.data() + i), load(gathers[eight].data()));
+        // The set top bits make the shuffles below write zero to a lane's other three bytes.
+        const __m256i nibble = _mm256_or_si256(_mm256_srli_epi32(lanes, 28), all(0x80808000));
+        const __m256i keep = _mm256_slli_epi32(_mm256_shuffle_epi8(payloads, nibble), 24);
+        lanes = _mm256_and_si256(lanes, _mm256_or_si256(keep, all(0x003F3F3F)));
+        lanes = _mm256_madd_epi16(_mm256_maddubs_epi16(lanes, all(0x40014001)), all(0x10000001));
+        lanes = _mm256_srlv_epi32(lanes, _mm256_shuffle_epi8(shifts, nibble));
+        const __m256i gap = _mm256_and_si256(_mm256_cmpgt_epi32(lanes, all(0xD7FF)), all(0x800));
+        store(out, _mm256_sub_epi32(lanes, gap));
+        out += std::popcount(eight);
+      }
+    }
+
+   private:
+    RUNEBOOK_AVX2 static std::uint64_t mask(__m256i low, __m256i high) {
+      return static_cast<std::uint32_t>(_mm256_movemask_epi8(low)) |
+             static_cast<std::uint64_t>(_mm256_movemask_epi8(high)) << 32;
+    }
+    RUNEBOOK_AVX2 static __m256i both_halves(const std::uint8_t* sixteen) {
+      return _mm256_broadcastsi128_si256(
+          _mm_loadu_si128(reinterpret_cast<const __m128i*>(sixteen)));
+    }
+
+    WindowBytes bytes_;
+    __m256i low_;
+    __m256i high_;
+  };
+
+  RUNEBOOK_AVX2 static void store_non_temporal(std::byte* to, const std::byte* from,
+                                               std::size_t lines) {
+    for (std::size_t i = 0; i < lines * cache_line; i += cache_line) {
+      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + i), load(from + i));
+      _mm256_stream_si256(reinterpret_cast<__m256i*>(to + i + 32), load(from + i + 32));
+    }
+  }
+
+  RUNEBOOK_AVX2 static void zero(std::byte* to, std::size_t bytes) {
+    if (bytes < cache_line) return Portable::zero(to, bytes);
+    __m256i zeros = _mm256_setzero_si256();
+    asm("" : "+x"(zeros));  // Or the compiler turns the loop back into memset.
+    std::byte* const last = to + bytes - cache_line;
+    const auto zero_line = [zeros](std::byte* line) RUNEBOOK_AVX2 {
+      store(line, zeros);
+      store(line + 32, zeros);
+    };
+    zero_line(to);
+    for (to = next_line(to); to < last; to += cache_line) zero_line(to);
+    zero_line(last);
+  }
+
+  template <std::size_t Bytes>
+  RUNEBOOK_AVX2 static void copy(void* to, const void* from) {
+    if constexpr (Bytes < 32) {
+      std::memcpy(to, from, Bytes);
+    } else {
+      store(to, load(from));
+      copy<Bytes - 32>(static_cast<std::byte*>(to) + 32, static_cast<const std::byte*>(from) + 32);
+    }
+  }
+
+  static void fence() { _mm_sfence(); }
+
+  template <std::size_t N>
+  RUNEBOOK_AVX2 static void byte_dots(const Quad* tile, const TermGroup<N>& queries,
+                                      std::array<TileDots, N>& dots) {
+    constexpr std::size_t registers = sizeof(Quad) / sizeof(__m256i);
+    for (std::size_t query = 0; query < N; ++query) {
+      __m256i sums[registers] = {};
+      for (const Term& term : queries[query]) {
+        const __m256i values = all(std::bit_cast<std::uint32_t>(term.values));
+        RUNEBOOK_UNROLL
+        for (std::size_t i = 0; i < registers; ++i) {
+          const __m256i halves = _mm256_maddubs_epi16(load(&tile[term.quad].cells[32 * i]), values);
+          sums[i] = _mm256_add_epi32(sums[i], _mm256_madd_epi16(halves, _mm256_set1_epi16(1)));
+        }
+      }
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < registers; ++i) store(&dots[query][8 * i], sums[i]);
+    }
+  }
+
+  template <class T>
+  struct Lanes {
+    using Scalar = T;
+    using Vector [[gnu::vector_size(32)]] = T;
+    static constexpr bool is_float = sizeof(T) == 4;
+    static constexpr std::size_t width = 32 / sizeof(T);
+    static constexpr std::size_t product_rows = 4;
+    Vector v;
+
+    RUNEBOOK_AVX2 static Lanes all(T x) { return {x - Vector{}}; }
+    RUNEBOOK_AVX2 static Lanes load(const T* from) { return of(Avx2::load(from)); }
+    RUNEBOOK_AVX2 static Lanes load_first(const T* from, std::size_t count, T fill) {
+      const __m256i used =
+          _mm256_cmpgt_epi32(Avx2::all(static_cast<std::uint32_t>(count * sizeof(T))),
+                             _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+      const __m256i loaded = _mm256_maskload_epi32(reinterpret_cast<const int*>(from), used);
+      return of(_mm256_or_si256(loaded, _mm256_andnot_si256(used, all(fill).bits())));
+    }
+    RUNEBOOK_AVX2 void store(T* to) const { Avx2::store(to, bits()); }
+
+    [[nodiscard]] RUNEBOOK_AVX2 Lanes times_plus(const Lanes& b, const Lanes& c) const {
+      if constexpr (is_float)
+        return {_mm256_fmadd_ps(v, b.v, c.v)};
+      else
+        return {_mm256_fmadd_pd(v, b.v, c.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX2 Lanes sqrt() const { return {_mm256_sqrt_ps(v)}; }
+    [[nodiscard]] RUNEBOOK_AVX2 Lanes max(const Lanes& b) const {
+      if constexpr (is_float)
+        return {_mm256_max_ps(v, b.v)};
+      else
+        return {_mm256_max_pd(v, b.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX2 Lanes larger_magnitude(const Lanes& b) const {
+      const __m256i unsign = is_float ? Avx2::all(0x7FFFFFFF) : _mm256_set1_epi64x(INT64_MAX);
+      return of(_mm256_max_epu32(bits() & unsign, b.bits() & unsign));
+    }
+    [[nodiscard]] RUNEBOOK_AVX2 Lanes if_below(const Lanes& limit, const Lanes& yes,
+                                               const Lanes& no) const {
+      return {v < limit.v ? yes.v : no.v};
+    }
+    [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t at_least(const Lanes& b) const {
+      const auto flags = reinterpret_cast<__m256>(v >= b.v);
+      return static_cast<unsigned>(is_float ? _mm256_movemask_ps(flags)
+                                            : _mm256_movemask_pd(_mm256_castps_pd(flags)));
+    }
+    [[nodiscard]] RUNEBOOK_AVX2 Lanes round() const {
+      if constexpr (is_float)
+        return {_mm256_round_ps(v, 0)};
+      else
+        return {_mm256_round_pd(v, 0)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX2 Lanes exp2() const {
+      const Vector biased = v + T{exponent_bias<T>};
+      if constexpr (is_float) {
+        return of(_mm256_slli_epi32(_mm256_cvtps_epi32(biased), mantissa_bits<T>));
+      } else {
+        return of(
+            _mm256_slli_epi64(_mm256_cvtepi32_epi64(_mm256_cvtpd_epi32(biased)), mantissa_bits<T>));
+      }
+    }
+    template <std::size_t Bytes>
+    [[nodiscard]] RUNEBOOK_AVX2 Lanes swapped() const {
+      if constexpr (Bytes == 16) return of(_mm256_permute2x128_si256(bits(), bits(), 1));
+      return of(_mm256_shuffle_epi32(bits(), Bytes == 8 ? 0x4E : 0xB1));
+    }
+
+    RUNEBOOK_AVX2 static Lanes of(__m256i bits) { return {reinterpret_cast<Vector>(bits)}; }
+    [[nodiscard]] RUNEBOOK_AVX2 __m256i bits() const { return reinterpret_cast<__m256i>(v); }
+  };
+
+ private:
+  RUNEBOOK_AVX2 static __m256i load(const void* from) {
+    return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+  }
+  RUNEBOOK_AVX2 static void store(void* to, __m256i lanes) {
+    _mm256_storeu_si256(static_cast<__m256i*>(to), lanes);
+  }
+  RUNEBOOK_AVX2 static __m256i all(std::uint32_t value) {
+    return _mm256_set1_epi32(static_cast<int>(value));
+  }
+};
+
+}  // namespace runebook::detail::simd
+
+#endif

@@ -1,0 +1,251 @@
+// The operations of portable.hpp and the window of avx2.hpp, for AVX-512 with VBMI2.
+#pragma once
+
+#include "runebook/detail/base/common.hpp"
+
+#ifdef RUNEBOOK_X86
+
+#include <immintrin.h>
+
+#include "runebook/detail/simd/avx2.hpp"
+
+RUNEBOOK_BEGIN_INTRINSICS
+
+namespace runebook::detail::simd {
+
+struct Avx512 : Avx2 {
+  class Window {
+   public:
+    RUNEBOOK_AVX512 Window(const std::uint8_t* text, std::size_t available)
+        : bytes_(available >= 64 ? _mm512_loadu_si512(text)
+                                 : _mm512_maskz_loadu_epi8((1ULL << available) - 1, text)) {}
+
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t non_ascii() const {
+      return _mm512_movepi8_mask(bytes_);
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t at_least(std::uint8_t least) const {
+      return _mm512_cmpge_epu8_mask(bytes_, _mm512_set1_epi8(static_cast<char>(least)));
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t equal(std::uint8_t byte) const {
+      return _mm512_cmpeq_epi8_mask(bytes_, _mm512_set1_epi8(static_cast<char>(byte)));
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t displaced_controls() const {
+      const __m512i table = _mm512_broadcast_i32x4(sixteen(displaced_by_nibble));
+      return _mm512_cmpeq_epi8_mask(_mm512_shuffle_epi8(table, bytes_), bytes_);
+    }
+
+    RUNEBOOK_AVX512 void widen(std::uint32_t* out) const {
+      _mm512_storeu_si512(out, _mm512_cvtepu8_epi32(_mm512_castsi512_si128(bytes_)));
+      _mm512_storeu_si512(out + 16, _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(bytes_, 1)));
+      _mm512_storeu_si512(out + 32, _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(bytes_, 2)));
+      _mm512_storeu_si512(out + 48, _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(bytes_, 3)));
+    }
+
+    RUNEBOOK_AVX512 void decode(std::uint64_t starts, std::uint32_t* out) const {
+      const __m512i offsets = _mm512_maskz_compress_epi8(starts, _mm512_loadu_si512(ramp.data()));
+      decode_sixteen(offsets, 0, out);
+      decode_sixteen(offsets, 16, out);
+      if (std::popcount(starts) <= 32) return;
+      decode_sixteen(offsets, 32, out);
+      decode_sixteen(offsets, 48, out);
+    }
+
+   private:
+    static constexpr auto ramp = [] {
+      std::array<std::uint8_t, 64> table{};
+      for (std::size_t i = 0; i < table.size(); ++i) table[i] = static_cast<std::uint8_t>(i);
+      return table;
+    }();
+
+    /// Each number from 0 to 63, four times over.
+    static constexpr auto fourfold = [] {
+      std::array<std::uint32_t, 64> table{};
+      for (std::uint32_t i = 0; i < table.size(); ++i) table[i] = i * 0x01010101U;
+      return table;
+    }();
+
+    static constexpr auto lane_payload = [] {
+      std::array<std::uint32_t, 16> table{};
+      for (std::size_t i = 0; i < table.size(); ++i) {
+        table[i] = std::uint32_t{lead_payload[i]} << 24 | 0x3F3F3FU;
+      }
+      return table;
+    }();
+
+    RUNEBOOK_AVX512 static __m128i sixteen(const std::array<std::uint8_t, 16>& table) {
+      return _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data()));
+    }
+
+    RUNEBOOK_AVX512 void decode_sixteen(__m512i offsets, std::size_t first,
+                                        std::uint32_t* out) const {
+      const __m512i start = _mm512_permutexvar_epi8(_mm512_loadu_si512(&fourfold[first]), offsets);
+      __m512i lanes = _mm512_permutexvar_epi8(_mm512_add_epi8(start, all(0x00010203)), bytes_);
+      const __m512i nibble = _mm512_srli_epi32(lanes, 28);
+      const __m512i payloads = _mm512_loadu_si512(lane_payload.data());
+      lanes = _mm512_and_si512(lanes, _mm512_permutexvar_epi32(nibble, payloads));
+      lanes = _mm512_madd_epi16(_mm512_maddubs_epi16(lanes, all(0x40014001)), all(0x10000001));
+      const __m512i shifts = _mm512_cvtepu8_epi32(sixteen(unused_bits));
+      lanes = _mm512_srlv_epi32(lanes, _mm512_permutexvar_epi32(nibble, shifts));
+      const __mmask16 past_gap = _mm512_cmpgt_epi32_mask(lanes, all(0xD7FF));
+      _mm512_storeu_si512(out + first, _mm512_mask_sub_epi32(lanes, past_gap, lanes, all(0x800)));
+    }
+
+    __m512i bytes_;
+  };
+
+  RUNEBOOK_AVX512 static void store_non_temporal(std::byte* to, const std::byte* from,
+                                                 std::size_t lines) {
+    for (std::size_t i = 0; i < lines * cache_line; i += cache_line) {
+      _mm512_stream_si512(reinterpret_cast<__m512i*>(to + i), _mm512_loadu_si512(from + i));
+    }
+  }
+
+  RUNEBOOK_AVX512 static void zero(std::byte* to, std::size_t bytes) {
+    if (bytes < cache_line) return Portable::zero(to, bytes);
+    __m512i zeros = _mm512_setzero_si512();
+    asm("" : "+v"(zeros));  // Or the compiler turns the loop back into memset.
+    std::byte* const last = to + bytes - cache_line;
+    _mm512_storeu_si512(to, zeros);
+    RUNEBOOK_UNROLL
+    for (to = next_line(to); to < last; to += cache_line) _mm512_store_si512(to, zeros);
+    _mm512_storeu_si512(last, zeros);
+  }
+
+  template <std::size_t Bytes>
+  RUNEBOOK_AVX512 static void copy(void* to, const void* from) {
+    if constexpr (Bytes == 64) {
+      _mm512_storeu_si512(to, _mm512_loadu_si512(from));
+    } else {
+      Avx2::copy<Bytes>(to, from);
+    }
+  }
+
+  RUNEBOOK_AVX512 static std::uint32_t look_up(std::uint32_t* values, std::size_t count,
+                                               const std::uint32_t* table, std::uint32_t last) {
+    // ASCII is answered from registers, since a gather is no quicker than single loads.
+    const auto quarter = [table](std::size_t first, __m512i index) RUNEBOOK_AVX512 {
+      return _mm512_permutex2var_epi32(_mm512_loadu_si512(table + first), index,
+                                       _mm512_loadu_si512(table + first + 16));
+    };
+    __m512i seen = _mm512_setzero_si512();
+    for (std::size_t i = 0; i < count; i += 16) {
+      const __mmask16 used = first_lanes(count - i);
+      const __m512i index = _mm512_maskz_loadu_epi32(used, values + i);
+      const __mmask16 odd = _mm512_test_epi32_mask(index, all(32));
+      __m512i found = _mm512_mask_blend_epi32(
+          _mm512_test_epi32_mask(index, all(64)),
+          _mm512_mask_blend_epi32(odd, quarter(0, index), quarter(32, index)),
+          _mm512_mask_blend_epi32(odd, quarter(64, index), quarter(96, index)));
+      if (const __mmask16 beyond = _mm512_cmpgt_epu32_mask(index, all(127)); beyond != 0) {
+        found = _mm512_mask_i32gather_epi32(found, beyond, _mm512_min_epu32(index, all(last)),
+                                            table, 4);
+      }
+      seen = _mm512_mask_or_epi32(seen, used, seen, found);
+      _mm512_mask_storeu_epi32(values + i, used, found);
+    }
+    return static_cast<std::uint32_t>(_mm512_reduce_or_epi32(seen));
+  }
+
+  static constexpr bool has_expand(std::size_t cell_bytes) {
+    return cell_bytes == 1 || cell_bytes == 4;
+  }
+
+  /// Writes `count` cells of one or four bytes: `one` for each set bit. Reads past the last bit by
+  /// up to 7 bytes.
+  template <class T>
+  RUNEBOOK_AVX512 static void expand(const std::uint8_t* bits, std::size_t count,
+                                     [[maybe_unused]] T one, T* out) {
+    constexpr std::size_t lanes = 64 / sizeof(T);
+    const auto next = [&]() RUNEBOOK_AVX512 {
+      std::conditional_t<lanes == 64, std::uint64_t, std::uint16_t> mask = 0;
+      std::memcpy(&mask, bits, sizeof mask);
+      bits += sizeof mask;
+      if constexpr (lanes == 64) {
+        return _mm512_maskz_mov_epi8(mask, _mm512_set1_epi8(1));
+      } else {
+        return _mm512_maskz_mov_epi32(mask, all(std::bit_cast<std::uint32_t>(one)));
+      }
+    };
+    for (; count > lanes; count -= lanes, out += lanes) _mm512_storeu_si512(out, next());
+    _mm512_mask_storeu_epi8(out, ~std::uint64_t{0} >> (64 - count * sizeof(T)), next());
+  }
+
+  /// Loads take longer than the arithmetic here, so the queries share them.
+  template <std::size_t N>
+  RUNEBOOK_AVX512 static void byte_dots(const Quad* tile, const TermGroup<N>& queries,
+                                        std::array<TileDots, N>& dots) {
+    constexpr std::size_t registers = sizeof(Quad) / sizeof(__m512i);
+    __m512i sums[N * registers] = {};
+    for (std::size_t term = 0; term < queries[0].size(); ++term) {
+      const auto* cells = reinterpret_cast<const __m512i*>(&tile[queries[0][term].quad]);
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < N * registers; ++i) {
+        const auto values = std::bit_cast<std::uint32_t>(queries[i / registers][term].values);
+        sums[i] =
+            _mm512_dpbusd_epi32(sums[i], _mm512_load_si512(cells + i % registers), all(values));
+      }
+    }
+    RUNEBOOK_UNROLL
+    for (std::size_t i = 0; i < N * registers; ++i)
+      _mm512_storeu_si512(&dots[i / registers][16 * (i % registers)], sums[i]);
+  }
+
+  struct Floats {
+    using Scalar = float;
+    static constexpr std::size_t width = 16;
+    static constexpr std::size_t product_rows = 8;
+    __m512 v;
+
+    RUNEBOOK_AVX512 static Floats all(float x) { return {_mm512_set1_ps(x)}; }
+    RUNEBOOK_AVX512 static Floats load(const float* from) { return {_mm512_loadu_ps(from)}; }
+    RUNEBOOK_AVX512 static Floats load_first(const float* from, std::size_t count, float fill) {
+      return {_mm512_mask_loadu_ps(all(fill).v, first_lanes(count), from)};
+    }
+    RUNEBOOK_AVX512 void store(float* to) const { _mm512_storeu_ps(to, v); }
+
+    [[nodiscard]] RUNEBOOK_AVX512 Floats times_plus(const Floats& b, const Floats& c) const {
+      return {_mm512_fmadd_ps(v, b.v, c.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 Floats sqrt() const { return {_mm512_sqrt_ps(v)}; }
+    [[nodiscard]] RUNEBOOK_AVX512 Floats max(const Floats& b) const {
+      return {_mm512_max_ps(v, b.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 Floats larger_magnitude(const Floats& b) const {
+      const __m512i unsign = Avx512::all(0x7FFFFFFF);
+      return {_mm512_castsi512_ps(
+          _mm512_max_epi32(_mm512_castps_si512(v) & unsign, _mm512_castps_si512(b.v) & unsign))};
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 Floats if_below(const Floats& limit, const Floats& yes,
+                                                  const Floats& no) const {
+      return {_mm512_mask_blend_ps(_mm512_cmp_ps_mask(v, limit.v, _CMP_LT_OQ), no.v, yes.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t at_least(const Floats& b) const {
+      return _mm512_cmp_ps_mask(v, b.v, _CMP_GE_OQ);
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 Floats round() const { return {_mm512_roundscale_ps(v, 0)}; }
+    [[nodiscard]] RUNEBOOK_AVX512 Floats exp2() const { return {_mm512_scalef_ps(all(1).v, v)}; }
+    template <std::size_t Bytes>
+    [[nodiscard]] RUNEBOOK_AVX512 Floats swapped() const {
+      if constexpr (Bytes >= 16) return {_mm512_shuffle_f32x4(v, v, Bytes == 32 ? 0x4E : 0xB1)};
+      return {_mm512_shuffle_ps(v, v, Bytes == 8 ? 0x4E : 0xB1)};
+    }
+  };
+
+  template <class T>
+  using Lanes = std::conditional_t<std::is_same_v<T, float>, Floats, Avx2::Lanes<T>>;
+
+ private:
+  RUNEBOOK_AVX512 static __m512i all(std::uint32_t value) {
+    return _mm512_set1_epi32(static_cast<int>(value));
+  }
+  RUNEBOOK_AVX512 static __mmask16 first_lanes(std::size_t count) {
+    return static_cast<__mmask16>(
+        _bzhi_u32(0xFFFF, static_cast<unsigned>(std::min<std::size_t>(count, 16))));
+  }
+};
+
+}  // namespace runebook::detail::simd
+
+RUNEBOOK_END_INTRINSICS
+
+#endif

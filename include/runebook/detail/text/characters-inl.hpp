@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runebook/detail/text/characters.hpp"
+#include "runebook/detail/text/text_reader.hpp"
+
+namespace runebook::detail {
+
+RUNEBOOK_API void read_ids(const Alphabet& alphabet, std::string_view text, Invalid invalid,
+                           std::uint64_t origin, FunctionRef<void(std::span<const Id>)> visit) {
+  IdBlock ids;
+  for (TextReader reader(alphabet, text, {invalid}, origin); !reader.done();)
+    visit({ids.data(), reader.read(ids.data())});
+}
+
+}  // namespace runebook::detail

@@ -1,0 +1,124 @@
+// UTF-8, 64 bytes at a time. Whatever needs a decision is left to the caller and utf8.hpp.
+#pragma once
+
+#include "runebook/detail/simd/dispatch.hpp"
+#include "runebook/markers.hpp"
+#include "runebook/utf8.hpp"
+
+namespace runebook::detail {
+
+inline constexpr std::size_t window_bytes = 64;
+
+/// The well-formed start of a text.
+struct Run {
+  std::size_t bytes = 0;
+  std::size_t characters = 0;
+  unsigned longest = 1;    ///< No character of the run has more bytes.
+  bool displaced = false;  ///< If ordinals were written: one is a marker's id, and must move.
+};
+
+/// A window takes the characters that start in this many bytes, so all of them end inside it. The
+/// step is fixed because one that depends on the text would make each load wait for the last.
+inline constexpr std::size_t window_step = 60;
+
+template <class Set, bool Store>
+RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* out) {
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+  Run run;
+  std::uint64_t carried = 0;  // The continuations at the window's start that the last one checked.
+  while (run.bytes < text.size()) {
+    const std::size_t available = text.size() - run.bytes;
+    std::size_t size = std::min(available, window_bytes);
+    const typename Set::Window window(bytes + run.bytes, available);
+    if constexpr (Store) {
+      run.displaced |= window.displaced_controls() << (window_bytes - size) != 0;
+    }
+    const std::uint64_t high = window.non_ascii();
+    if (high == 0) {
+      if constexpr (Store) window.widen(out + run.characters);
+      run.bytes += size;
+      run.characters += size;
+      continue;
+    }
+
+    // Each lead byte says which of the next bytes must be continuations; no other may be one.
+    const std::uint64_t leads = window.at_least(0xC0);
+    const std::uint64_t continuations = high & ~leads;
+    const std::uint64_t long_leads = window.at_least(0xE0);
+    std::uint64_t expected = leads << 1 | carried;
+    std::uint64_t faults = leads & ~window.at_least(0xC2);
+    unsigned longest = 2;
+    if (long_leads != 0) {
+      const std::uint64_t next_high = window.at_least(0xA0);
+      faults |= (window.equal(0xE0) << 1 & ~next_high) | (window.equal(0xED) << 1 & next_high);
+      expected |= long_leads << 2;
+      longest = 3;
+      if (const std::uint64_t four_leads = window.at_least(0xF0); four_leads != 0) {
+        const std::uint64_t next_wide = window.at_least(0x90);
+        faults |= (window.equal(0xF0) << 1 & ~next_wide) | (window.equal(0xF4) << 1 & next_wide) |
+                  window.at_least(0xF5);
+        expected |= four_leads << 3;
+        longest = 4;
+      }
+    }
+    if ((faults | (expected ^ continuations)) != 0) break;
+
+    // A short window ends in zeros, so a character that is cut off there has failed above.
+    if (size == window_bytes) size = window_step;
+    carried = size == available ? 0 : continuations >> window_step & 7;
+    const std::uint64_t starts = ~continuations & ~std::uint64_t{0} >> (window_bytes - size);
+    if constexpr (Store) window.decode(starts, out + run.characters);
+    run.bytes += size;
+    run.characters += static_cast<std::size_t>(std::popcount(starts));
+    run.longest = std::max(run.longest, longest);
+  }
+  run.bytes += static_cast<std::size_t>(std::countr_one(carried));
+  return run;
+}
+
+/// The same without vector instructions: eight bytes at once while they are printable ASCII.
+template <bool Store>
+Run read_words(std::string_view text, std::uint32_t* out) {
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  Run run;
+  while (run.bytes < text.size()) {
+    const std::string_view rest(text.data() + run.bytes, text.size() - run.bytes);
+    if (static_cast<std::uint8_t>(rest[0]) < 0x80 && rest.size() >= 8) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, rest.data(), sizeof word);
+      if (((word | (word - 0x20 * each_byte)) & 0x80 * each_byte) == 0) {
+        if constexpr (Store) {
+          std::array<std::uint8_t, 8> eight;
+          std::memcpy(eight.data(), &word, sizeof word);
+          std::copy(eight.begin(), eight.end(), out + run.characters);
+        }
+        run.bytes += 8;
+        run.characters += 8;
+        continue;
+      }
+    }
+    const utf8::Decoded next = utf8::decode(rest);
+    if (next.fault != utf8::Fault::none) break;
+    if constexpr (Store) run.displaced |= is_marker(next.character);
+    if constexpr (Store) out[run.characters] = utf8::ordinal(next.character);
+    run.bytes += next.length;
+    ++run.characters;
+    run.longest = std::max<unsigned>(run.longest, next.length);
+  }
+  return run;
+}
+
+/// Counts the characters, and with `Store` writes their ordinals to `out`, which has room for one a
+/// byte and a window more. It stops at most a window before ill-formed bytes.
+template <bool Store>
+Run read_utf8(std::string_view text, std::uint32_t* out) {
+  return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
+    if constexpr (Set::has_window) {
+      return read_windows<Set, Store>(text, out);
+    } else {
+      return read_words<Store>(text, out);
+    }
+  });
+}
+
+}  // namespace runebook::detail

@@ -1,0 +1,125 @@
+// The trainer's matrices, and their product.
+#pragma once
+
+#include <Eigen/Core>
+
+#include "runebook/detail/base/memory.hpp"
+#include "runebook/detail/simd/kernels.hpp"
+
+namespace runebook::detail {
+
+/// A row-major matrix of floats, zero at first. Zeros fill each row up to whole cache lines and one
+/// spare line follows the last, so that kernels need no code for a part of a register.
+class Grid {
+ public:
+  Grid(std::size_t rows, std::size_t columns)
+      : rows_(rows),
+        columns_(columns),
+        stride_((columns + line - 1) / line * line),
+        lines_(rows * stride_ / line + 1) {}
+
+  [[nodiscard]] std::size_t rows() const { return rows_; }
+  [[nodiscard]] std::size_t columns() const { return columns_; }
+  [[nodiscard]] std::size_t stride() const { return stride_; }
+  [[nodiscard]] std::size_t bytes() const { return lines_.size() * sizeof(Line); }
+
+  float* operator[](std::size_t row) {
+    return reinterpret_cast<float*>(lines_.data()) + row * stride_;
+  }
+  const float* operator[](std::size_t row) const {
+    return reinterpret_cast<const float*>(lines_.data()) + row * stride_;
+  }
+
+  /// The first `rows` rows, for Eigen.
+  [[nodiscard]] auto top(std::size_t rows) const {
+    using Stride = Eigen::OuterStride<>;
+    return Eigen::Map<const Matrix<float>, 0, Stride>((*this)[0], static_cast<Eigen::Index>(rows),
+                                                      static_cast<Eigen::Index>(columns_),
+                                                      Stride(static_cast<Eigen::Index>(stride_)));
+  }
+  [[nodiscard]] auto matrix() const { return top(rows_); }
+
+  void clear_top(std::size_t rows) { std::fill_n((*this)[0], rows * stride_, 0.0F); }
+
+ private:
+  static constexpr std::size_t line = simd::cache_line / sizeof(float);
+  struct alignas(simd::cache_line) Line : std::array<float, line> {};
+
+  std::size_t rows_;
+  std::size_t columns_;
+  std::size_t stride_;
+  std::vector<Line> lines_;
+};
+
+/// The left side of a product: `rows` x `depth` cells of a grid, as they lie or transposed.
+struct Factor {
+  const float* cells;
+  std::size_t rows;
+  std::size_t depth;
+  std::size_t row_step;
+  std::size_t depth_step;
+};
+
+inline Factor plain(const Grid& grid, std::size_t rows) {
+  return {grid[0], rows, grid.columns(), grid.stride(), 1};
+}
+
+inline Factor transposed(const Grid& grid, std::size_t rows) {
+  return {grid[0], grid.columns(), rows, 1, grid.stride()};
+}
+
+template <class L, std::size_t Rows, std::size_t Wide>
+RUNEBOOK_INLINE inline void add_tile(const Factor& a, const float* left, const float* right,
+                                     float* out, std::size_t stride) {
+  constexpr std::size_t count = Rows * Wide;
+  std::array<L, count> sums;
+  RUNEBOOK_UNROLL
+  for (std::size_t i = 0; i < count; ++i) {
+    sums[i] = L::load(out + i / Wide * stride + i % Wide * L::width);
+  }
+  for (std::size_t k = 0; k < a.depth; ++k, left += a.depth_step, right += stride) {
+    RUNEBOOK_UNROLL
+    for (std::size_t i = 0; i < count; ++i) {
+      sums[i] = L::all(left[i / Wide * a.row_step])
+                    .times_plus(L::load(right + i % Wide * L::width), sums[i]);
+    }
+  }
+  RUNEBOOK_UNROLL
+  for (std::size_t i = 0; i < count; ++i) {
+    sums[i].store(out + i / Wide * stride + i % Wide * L::width);
+  }
+}
+
+template <class L, std::size_t Wide>
+RUNEBOOK_INLINE inline void add_panel(const Factor& a, const float* right, float* out,
+                                      std::size_t stride) {
+  std::size_t row = 0;
+  for (; row + L::product_rows <= a.rows; row += L::product_rows) {
+    add_tile<L, L::product_rows, Wide>(a, a.cells + row * a.row_step, right, out + row * stride,
+                                       stride);
+  }
+  for (; row < a.rows; ++row) {
+    add_tile<L, 1, Wide>(a, a.cells + row * a.row_step, right, out + row * stride, stride);
+  }
+}
+
+/// Adds `a` times the top rows of `b` to the top rows of `out`, which is as wide as `b`.
+inline void add_product(const Factor& a, const Grid& b, Grid& out) {
+  simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+    using L = simd::Lanes<Set>;
+    std::size_t at = 0;
+    for (; at + L::width < b.columns(); at += 2 * L::width) {
+      add_panel<L, 2>(a, b[0] + at, out[0] + at, b.stride());
+    }
+    if (at < b.columns()) add_panel<L, 1>(a, b[0] + at, out[0] + at, b.stride());
+  });
+}
+
+template <class L>
+RUNEBOOK_INLINE inline void add_row(const float* from, float* to, std::size_t columns) {
+  for (std::size_t at = 0; at < columns; at += L::width) {
+    (L::load(from + at) + L::load(to + at)).store(to + at);
+  }
+}
+
+}  // namespace runebook::detail

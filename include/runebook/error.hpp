@@ -1,0 +1,98 @@
+// The exceptions that the library throws.
+#pragma once
+
+#include <stdexcept>
+
+#include "runebook/detail/base/common.hpp"
+
+namespace runebook {
+
+/// The base of every exception below.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A codebook line, parameter or option that cannot work.
+class ConfigError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A buffer or matrix of the wrong shape, or a result too large to hold.
+class SizeError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A file that cannot be read or written, or does not hold what it should.
+class FileError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// An error whose message is a position followed by a cause.
+class PositionedError : public Error {
+ public:
+  /// The message without its position.
+  [[nodiscard]] std::string cause() const { return what() + position_size_; }
+
+ protected:
+  PositionedError(const std::string& position, const std::string& cause)
+      : Error(position + cause), position_size_(position.size()) {}
+
+ private:
+  std::size_t position_size_;
+};
+
+/// Ill-formed UTF-8, a character outside the alphabet, or a string that does not fit its batch.
+class TextError : public PositionedError {
+ public:
+  TextError(const std::string& cause, std::uint64_t offset, std::optional<std::size_t> string = {})
+      : PositionedError(string ? fmt::format("string {}, byte offset {}: ", *string, offset)
+                               : fmt::format("byte offset {}: ", offset),
+                        cause),
+        offset_(offset),
+        string_(string) {}
+
+  /// Where the fault starts, in bytes from the start of its string or stream.
+  [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
+  /// Which string of a batch, from 0.
+  [[nodiscard]] std::optional<std::size_t> string() const noexcept { return string_; }
+  /// The same error, for a text that starts `origin` bytes into a longer one.
+  [[nodiscard]] TextError shifted(std::uint64_t origin) const {
+    return {cause(), origin + offset_, string_};
+  }
+
+ private:
+  std::uint64_t offset_;
+  std::optional<std::size_t> string_;
+};
+
+/// A row that stands for no id: it holds a NaN or an infinity, an id out of range, or only masks.
+class RowError : public PositionedError {
+ public:
+  RowError(const std::string& cause, std::uint64_t row)
+      : PositionedError(fmt::format("row {}: ", row), cause), row_(row) {}
+
+  [[nodiscard]] std::uint64_t row() const noexcept { return row_; }
+
+ private:
+  std::uint64_t row_;
+};
+
+namespace detail {
+
+template <class Exception>
+[[noreturn]] RUNEBOOK_COLD void throw_formatted(fmt::string_view format, fmt::format_args args) {
+  throw Exception(fmt::vformat(format, args));
+}
+
+/// Throws from out of line, which keeps callers small and quick to compile.
+template <class Exception, class... Args>
+[[noreturn]] void fail(fmt::string_view format, const Args&... args) {
+  throw_formatted<Exception>(format, fmt::make_format_args(args...));
+}
+
+}  // namespace detail
+}  // namespace runebook

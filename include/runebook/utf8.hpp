@@ -1,0 +1,127 @@
+// UTF-8, one character at a time, by table 3-7 of the Unicode Standard.
+#pragma once
+
+#include "runebook/detail/base/common.hpp"
+
+namespace runebook::utf8 {
+
+inline constexpr char32_t last_character = 0x10FFFF;
+inline constexpr char32_t replacement = 0xFFFD;
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+constexpr bool is_character(char32_t c) noexcept {
+  return c < 0xD800 || (c > 0xDFFF && c <= last_character);
+}
+
+/// A character's place among all characters: its code point, less the surrogates before it.
+constexpr std::uint32_t ordinal(char32_t c) noexcept { return c < 0xD800 ? c : c - 0x800; }
+
+constexpr char32_t from_ordinal(std::uint32_t n) noexcept { return n < 0xD800 ? n : n + 0x800; }
+
+constexpr unsigned length(char32_t c) noexcept {
+  return 1U + unsigned{c >= 0x80} + unsigned{c >= 0x800} + unsigned{c >= 0x10000};
+}
+
+constexpr bool is_continuation(char byte) noexcept { return (byte & 0xC0) == 0x80; }
+
+/// A character's bytes; those past `length` are zero.
+struct Bytes {
+  std::array<std::uint8_t, 4> values;
+  unsigned length;
+};
+
+constexpr Bytes encode(char32_t c) noexcept {
+  const auto byte = [](char32_t bits) { return static_cast<std::uint8_t>(bits); };
+  const auto next = [&](unsigned shift) { return byte(0x80 | (c >> shift & 0x3F)); };
+  if (c < 0x80) return {{byte(c), 0, 0, 0}, 1};
+  if (c < 0x800) return {{byte(0xC0 | c >> 6), next(0), 0, 0}, 2};
+  if (c < 0x10000) return {{byte(0xE0 | c >> 12), next(6), next(0), 0}, 3};
+  return {{byte(0xF0 | c >> 18), next(12), next(6), next(0)}, 4};
+}
+
+inline void append(std::string& text, char32_t c) {
+  const Bytes bytes = encode(c);
+  text.append(reinterpret_cast<const char*>(bytes.values.data()), bytes.length);
+}
+
+enum class Fault : std::uint8_t {
+  none,
+  stray_continuation,
+  unused_byte,
+  overlong,
+  surrogate,
+  too_large,
+  incomplete
+};
+
+constexpr std::string_view describe(Fault fault) noexcept {
+  constexpr std::array<std::string_view, 7> texts = {"well-formed",
+                                                     "continues no character",
+                                                     "never occurs in UTF-8",
+                                                     "starts an overlong form",
+                                                     "starts a surrogate",
+                                                     "starts a value past U+10FFFF",
+                                                     "starts an incomplete character"};
+  return texts[static_cast<std::size_t>(fault)];
+}
+
+/// A character, or with a fault U+FFFD and the length of the maximal subpart that it replaces.
+struct Decoded {
+  char32_t character;
+  std::uint8_t length;
+  Fault fault;
+};
+
+/// Decodes the start of `text`, which is not empty.
+constexpr Decoded decode(std::string_view text) noexcept {
+  const auto byte = [&](std::size_t i) -> char32_t { return static_cast<std::uint8_t>(text[i]); };
+  const auto continues = [&](std::size_t i) { return i < text.size() && is_continuation(text[i]); };
+  const auto refuse = [](Fault fault, std::uint8_t bytes = 1) {
+    return Decoded{replacement, bytes, fault};
+  };
+  const char32_t lead = byte(0);
+  if (lead < 0x80) return {lead, 1, Fault::none};
+  if (lead < 0xC2) return refuse(lead < 0xC0 ? Fault::stray_continuation : Fault::overlong);
+  if (lead > 0xF4) return refuse(Fault::unused_byte);
+  if (!continues(1)) return refuse(Fault::incomplete);
+  if (lead < 0xE0) return {(lead & 0x1F) << 6 | (byte(1) & 0x3F), 2, Fault::none};
+
+  char32_t c = (lead & 0x0F) << 6 | (byte(1) & 0x3F);
+  if (c < (lead < 0xF0 ? 0x20U : 0x10U)) return refuse(Fault::overlong);
+  if (lead == 0xED && byte(1) >= 0xA0) return refuse(Fault::surrogate);
+  if (lead == 0xF4 && byte(1) >= 0x90) return refuse(Fault::too_large);
+  if (!continues(2)) return refuse(Fault::incomplete, 2);
+  c = c << 6 | (byte(2) & 0x3F);
+  if (lead < 0xF0) return {c, 3, Fault::none};
+  if (!continues(3)) return refuse(Fault::incomplete, 3);
+  return {c << 6 | (byte(3) & 0x3F), 4, Fault::none};
+}
+
+/// The nearest place at or before `offset` where a cut splits no character and no maximal subpart.
+constexpr std::size_t boundary(std::string_view text, std::size_t offset) noexcept {
+  if (offset >= text.size()) return text.size();
+  for (std::size_t back = 0; back <= 3 && back <= offset; ++back) {
+    if (!is_continuation(text[offset - back])) return offset - back;
+  }
+  return offset;
+}
+
+/// The bytes at the end of `text` that start a character which further bytes could complete.
+constexpr std::size_t unfinished(std::string_view text) noexcept {
+  if (text.empty()) return 0;
+  const std::string_view last = text.substr(boundary(text, text.size() - 1));
+  const Decoded decoded = decode(last);
+  return decoded.fault == Fault::incomplete && decoded.length == last.size() ? last.size() : 0;
+}
+
+/// The offset `count` characters or maximal subparts after `offset`, or the end of the text.
+constexpr std::size_t skip(std::string_view text, std::size_t offset, std::size_t count) noexcept {
+  for (; count > 0 && offset < text.size(); --count) offset += decode(text.substr(offset)).length;
+  return offset;
+}
+
+constexpr std::string_view without_byte_order_mark(std::string_view text) noexcept {
+  return text.starts_with(byte_order_mark) ? text.substr(byte_order_mark.size()) : text;
+}
+
+}  // namespace runebook::utf8
