@@ -15,10 +15,10 @@
 
 namespace runebook::detail {
 
-#define RUNEBOOK_ROWS(form, C)                                                            \
-  template std::size_t encode_rows<RowForm::form, C>(const BoundCode&, const SourceView&, \
-                                                     const EncodeOptions&, C, bool,       \
-                                                     FunctionRef<RowBuffer<C>(std::size_t)>)
+#define RUNEBOOK_ROWS(form, C)                                                                     \
+  template std::size_t encode_rows<RowForm::form, C>(const BoundCode&, const SourceView&,          \
+                                                     const EncodeOptions&, C, const RowBuffer<C>&, \
+                                                     const Allocate*)
 RUNEBOOK_ROWS(dense, Cell<1>);
 RUNEBOOK_ROWS(dense, Cell<2>);
 RUNEBOOK_ROWS(dense, Cell<4>);

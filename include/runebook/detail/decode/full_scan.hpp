@@ -157,7 +157,8 @@ class FullScan {
         RUNEBOOK_UNROLL
         for (std::size_t r = 0; r < registers; ++r) {
           if (scales != nullptr) sums[r] = sums[r] * L::all(scales[record.weight()]);
-          hits |= sums[r].at_least(L::load(thresholds + r * lanes)) << r * lanes;
+          hits |= sums[r].template where<simd::Is::at_least>(L::load(thresholds + r * lanes))
+                  << r * lanes;
         }
         if (hits == 0) continue;
         index = i;

@@ -209,10 +209,12 @@ class KeySearch {
     const std::span<const Column> ones(ones_.data(), weight);
     Column* const record = record_.data();
     record[0] = static_cast<Column>(weight);
-    for (const Column one : ones) {
-      std::size_t place = 1;
-      for (const Column other : ones) place += other < one ? 1 : 0;
-      record[place] = key_.offset() + one;
+    const Column offset = key_.offset();
+    const bool sorted = std::is_sorted(ones.begin(), ones.end());
+    for (std::size_t i = 0; i < weight; ++i) {
+      std::size_t place = sorted ? i : 0;
+      for (std::size_t j = 0; !sorted && j < weight; ++j) place += ones[j] < ones[i] ? 1 : 0;
+      record[1 + place] = offset + ones[i];
     }
   }
 

@@ -19,18 +19,27 @@ RUNEBOOK_INLINE inline void top_columns(const T* vector, Column offset, Column w
   using L = simd::Lanes<Set, T>;
   const T* values = vector + offset;
   const ColumnValue* const end = out + count;
+  if (count == 0) return;
   const L none = L::all(simd::lowest<T>);
-  // Each pass takes the columns at one level, and finds the next level down.
-  for (T level = simd::largest<Set>(values, width); out != end;) {
+  // Each pass takes the columns at one level and, unless it is sure to be the last, finds the next.
+  for (T level = simd::largest<Set>(values, width);;) {
     const L levels = L::all(level);
     L next = none;
     for (Column base = 0; base < width; base += 64) {
+      const Column size = std::min(width - base, 64U);
       std::uint64_t found = 0;
-      simd::for_each_register<Set>(values + base, std::min(width - base, 64U), simd::lowest<T>,
-                                   [&](const L& x, std::size_t at) RUNEBOOK_INLINE {
-                                     found |= (x.at_least(levels) & levels.at_least(x)) << at;
-                                     next = next.max(x.if_below(levels, x, none));
-                                   });
+      const auto match = [&](const L& x, std::size_t at) RUNEBOOK_INLINE {
+        found |= x.template where<simd::Is::equal>(levels) << at;
+      };
+      if (out + 1 == end) {
+        simd::for_each_overlapping<Set>(values + base, size, simd::lowest<T>, match);
+      } else {
+        simd::for_each_overlapping<Set>(values + base, size, simd::lowest<T>,
+                                        [&](const L& x, std::size_t at) RUNEBOOK_INLINE {
+                                          match(x, at);
+                                          next = next.max(x.if_below(levels, x, none));
+                                        });
+      }
       for (; found != 0; found &= found - 1) {
         *out++ = {level, offset + base + static_cast<Column>(std::countr_zero(found))};
         if (out == end) return;

@@ -39,11 +39,15 @@ RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
 
 template <RowForm Form, class C>
 std::size_t encode_rows(const BoundCode& code, const SourceView& source,
-                        const EncodeOptions& options, C one, bool is_new_memory,
-                        FunctionRef<RowBuffer<C>(std::size_t)> memory_for) {
-  const std::size_t row_bytes = row_width(code, Form) * sizeof(C);
+                        const EncodeOptions& options, C one, const RowBuffer<C>& given,
+                        const Allocate* allocate) {
+  const std::size_t width = row_width(code, Form);
+  const std::size_t row_bytes = width * sizeof(C);
+  const bool is_new_memory = allocate != nullptr;
   const Job job(code.alphabet(), source, options, row_bytes, is_new_memory);
-  const RowBuffer<C> buffer = memory_for(job.rows());
+  const RowBuffer<C> buffer = is_new_memory ? RowBuffer<C>{static_cast<C*>((*allocate)(job.rows())),
+                                                           job.rows(), width, width}
+                                            : given;
   buffer.require(job.rows());
   const bool non_temporal = wants_non_temporal(job.rows() * row_bytes, is_new_memory);
   // Short rows of bits or of 32-bit indices are copied in whole registers, which overshoot.

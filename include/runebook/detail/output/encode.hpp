@@ -53,43 +53,38 @@ struct Cell {
 template <RowForm Form, class T>
 using CellFor = std::conditional_t<Form == RowForm::ids && aliases_id<T>, Id, Cell<sizeof(T)>>;
 
-/// Writes the rows to the memory that `memory_for(rows)` returns, and returns their number.
+/// Allocates memory for a number of rows.
+using Allocate = FunctionRef<void*(std::size_t)>;
+
+/// Writes the rows to `given`, or to new memory if `allocate` is not null. Returns their number.
 template <RowForm Form, class C>
 std::size_t encode_rows(const BoundCode& code, const SourceView& source,
-                        const EncodeOptions& options, C one, bool is_new_memory,
-                        FunctionRef<RowBuffer<C>(std::size_t)> memory_for);
+                        const EncodeOptions& options, C one, const RowBuffer<C>& given,
+                        const Allocate* allocate);
 
-template <RowForm Form, class T, class MemoryFor>
-std::size_t encode_as(const BoundCode& code, const SourceView& source, const EncodeOptions& options,
-                      bool is_new_memory, const MemoryFor& memory_for) {
+template <RowForm Form, class T>
+std::size_t encode_into(const BoundCode& code, const SourceView& source, const RowBuffer<T>& buffer,
+                        const EncodeOptions& options, const Allocate* allocate = nullptr) {
   static_assert(Form == RowForm::dense
                     ? Number<T>
                     : (Form == RowForm::bits ? std::same_as<T, std::uint8_t> : IndexNumber<T>),
                 "bits are bytes, and ids and indices are integers of 32 or 64 bits");
   using C = CellFor<Form, T>;
   const auto one = std::bit_cast<C>(Cell<sizeof(T)>::of(static_cast<T>(1)));
-  return encode_rows<Form, C>(code, source, options, one, is_new_memory, [&](std::size_t rows) {
-    const RowBuffer<T> buffer = memory_for(rows);
-    return RowBuffer<C>{reinterpret_cast<C*>(buffer.data), buffer.rows, buffer.columns,
-                        buffer.stride};
-  });
-}
-
-template <RowForm Form, class T>
-std::size_t encode_into(const BoundCode& code, const SourceView& source, const RowBuffer<T>& buffer,
-                        const EncodeOptions& options) {
-  return encode_as<Form, T>(code, source, options, false, [&](std::size_t) { return buffer; });
+  return encode_rows<Form, C>(
+      code, source, options, one,
+      {reinterpret_cast<C*>(buffer.data), buffer.rows, buffer.columns, buffer.stride}, allocate);
 }
 
 template <RowForm Form, class T>
 Matrix<T> encode_matrix(const BoundCode& code, const SourceView& source,
                         const EncodeOptions& options) {
   Matrix<T> matrix;
-  encode_as<Form, T>(code, source, options, true, [&](std::size_t rows) {
-    const std::size_t columns = row_width(code, Form);
-    matrix = new_matrix<T>(rows, columns);
-    return RowBuffer<T>{matrix.data(), rows, columns, columns};
-  });
+  const auto make = [&](std::size_t rows) {
+    return (matrix = new_matrix<T>(rows, row_width(code, Form))).data();
+  };
+  const Allocate allocate = make;
+  encode_into<Form, T>(code, source, {}, options, &allocate);
   return matrix;
 }
 
@@ -104,11 +99,13 @@ std::vector<T> encode_ids(const BoundCode& code, const SourceView& source,
         [&](std::span<const Id> run) { ids.insert(ids.end(), run.begin(), run.end()); });
     return ids;
   }
-  encode_as<RowForm::ids, T>(code, source, options, true, [&](std::size_t count) {
+  const auto make = [&](std::size_t count) {
     reserve(ids, count);
     ids.resize(count);
-    return rows_of(ids, 1);
-  });
+    return ids.data();
+  };
+  const Allocate allocate = make;
+  encode_into<RowForm::ids, T>(code, source, {}, options, &allocate);
   return ids;
 }
 

@@ -65,7 +65,7 @@ RowBuffer<T> cells_in(std::span<std::byte> bytes, std::size_t columns = 1) {
 
 /// Stores `value(i)` in each cell. It works in groups of a fixed size, which compilers vectorise.
 template <class T, class Value>
-void fill_cells(T* out, std::size_t count, Value value) {
+RUNEBOOK_INLINE inline void fill_cells(T* out, std::size_t count, Value value) {
   std::array<decltype(value(0)), 16> group;
   static_assert(sizeof group == 16 * sizeof(T));
   std::size_t i = 0;

@@ -69,8 +69,9 @@ class SparseJob {
           auto end = static_cast<Word>(entry);
           if (uniform_) {
             write_indices(code_, ids, true, columns, Every{weight});
-            fill_cells(ends, ids.size(), [end, each = static_cast<Word>(weight)](std::size_t i) {
-              return end + each * static_cast<Word>(i + 1);
+            simd::dispatch([=, each = static_cast<Word>(weight)](auto) RUNEBOOK_INLINE {
+              fill_cells(ends, ids.size(),
+                         [=](std::size_t i) { return end + each * static_cast<Word>(i + 1); });
             });
           } else {
             write_indices(code_, ids, job_.ids_repeat(), columns,

@@ -172,14 +172,15 @@ struct Avx2 : Portable {
     }
     [[nodiscard]] RUNEBOOK_AVX2 Lanes larger_magnitude(const Lanes& b) const {
       const __m256i unsign = is_float ? Avx2::all(0x7FFFFFFF) : _mm256_set1_epi64x(INT64_MAX);
-      return of(_mm256_max_epu32(bits() & unsign, b.bits() & unsign));
+      return of(_mm256_max_epu32(bits(), b.bits() & unsign));
     }
     [[nodiscard]] RUNEBOOK_AVX2 Lanes if_below(const Lanes& limit, const Lanes& yes,
                                                const Lanes& no) const {
       return {v < limit.v ? yes.v : no.v};
     }
-    [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t at_least(const Lanes& b) const {
-      const auto flags = reinterpret_cast<__m256>(v >= b.v);
+    template <Is How>
+    [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t where(const Lanes& b) const {
+      const auto flags = reinterpret_cast<__m256>(How == Is::equal ? v == b.v : v >= b.v);
       return static_cast<unsigned>(is_float ? _mm256_movemask_ps(flags)
                                             : _mm256_movemask_pd(_mm256_castps_pd(flags)));
     }

@@ -213,14 +213,15 @@ struct Avx512 : Avx2 {
     [[nodiscard]] RUNEBOOK_AVX512 Floats larger_magnitude(const Floats& b) const {
       const __m512i unsign = Avx512::all(0x7FFFFFFF);
       return {_mm512_castsi512_ps(
-          _mm512_max_epi32(_mm512_castps_si512(v) & unsign, _mm512_castps_si512(b.v) & unsign))};
+          _mm512_max_epi32(_mm512_castps_si512(v), _mm512_castps_si512(b.v) & unsign))};
     }
     [[nodiscard]] RUNEBOOK_AVX512 Floats if_below(const Floats& limit, const Floats& yes,
                                                   const Floats& no) const {
       return {_mm512_mask_blend_ps(_mm512_cmp_ps_mask(v, limit.v, _CMP_LT_OQ), no.v, yes.v)};
     }
-    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t at_least(const Floats& b) const {
-      return _mm512_cmp_ps_mask(v, b.v, _CMP_GE_OQ);
+    template <Is How>
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t where(const Floats& b) const {
+      return _mm512_cmp_ps_mask(v, b.v, How == Is::equal ? _CMP_EQ_OQ : _CMP_GE_OQ);
     }
     [[nodiscard]] RUNEBOOK_AVX512 Floats round() const { return {_mm512_roundscale_ps(v, 0)}; }
     [[nodiscard]] RUNEBOOK_AVX512 Floats exp2() const { return {_mm512_scalef_ps(all(1).v, v)}; }

@@ -60,13 +60,30 @@ RUNEBOOK_INLINE inline void for_each_register(const T* values, std::size_t count
   if (at < count) visit(L::load_first(values + at, count - at, fill), at);
 }
 
+/// The same for work that may see a value twice: the last register overlaps the one before it,
+/// which is quicker than a masked load.
+template <class Set, class T, class Visit>
+RUNEBOOK_INLINE inline void for_each_overlapping(const T* values, std::size_t count, T fill,
+                                                 const Visit& visit) {
+  using L = Lanes<Set, T>;
+  if (count < L::width) return visit(L::load_first(values, count, fill), 0);
+  const std::size_t last = count - L::width;
+  visit(L::load(values + last), last);
+  for (std::size_t at = 0; at < last; at += L::width) visit(L::load(values + at), at);
+}
+
 /// Returns the largest absolute value, which is not finite if any value is not. For doubles it may
 /// be up to a millionth too large.
 template <class Set, class T>
 RUNEBOOK_INLINE inline T magnitude(const T* values, std::size_t count) {
   using L = Lanes<Set, T>;
   L largest = L::all(0);
-  for_each_register<Set>(values, count, T{0}, [&](const L& x, std::size_t) RUNEBOOK_INLINE {
+  for (; count >= 5 * L::width; count -= 4 * L::width) {
+    RUNEBOOK_UNROLL
+    for (int i = 0; i < 4; ++i, values += L::width)
+      largest = largest.larger_magnitude(L::load(values));
+  }
+  for_each_overlapping<Set>(values, count, T{0}, [&](const L& x, std::size_t) RUNEBOOK_INLINE {
     largest = largest.larger_magnitude(x);
   });
   return reduce<Reduction::magnitude>(largest);
@@ -81,8 +98,8 @@ template <class Set, class T>
 RUNEBOOK_INLINE inline T largest(const T* values, std::size_t count) {
   using L = Lanes<Set, T>;
   L most = L::all(lowest<T>);
-  for_each_register<Set>(values, count, lowest<T>,
-                         [&](const L& x, std::size_t) RUNEBOOK_INLINE { most = most.max(x); });
+  for_each_overlapping<Set>(values, count, lowest<T>,
+                            [&](const L& x, std::size_t) RUNEBOOK_INLINE { most = most.max(x); });
   return reduce<Reduction::largest>(most);
 }
 

@@ -86,4 +86,6 @@ using TermGroup = std::array<std::span<const Term>, N>;
 
 using TileDots = std::array<std::int32_t, tile_rows>;
 
+enum class Is { equal, at_least };
+
 }  // namespace runebook::detail::simd

@@ -155,17 +155,17 @@ struct Neon : Portable {
         return {vmaxq_f64(v, b.v)};
     }
     [[nodiscard]] Lanes larger_magnitude(const Lanes& b) const {
-      const auto unsign = [](Vector x) {
-        return reinterpret_cast<uint32x4_t>(reinterpret_cast<Bits>(x) << 1 >> 1);
-      };
-      return {reinterpret_cast<Vector>(vmaxq_u32(unsign(v), unsign(b.v)))};
+      const auto magnitudes = reinterpret_cast<uint32x4_t>(reinterpret_cast<Bits>(b.v) << 1 >> 1);
+      return {reinterpret_cast<Vector>(vmaxq_u32(reinterpret_cast<uint32x4_t>(v), magnitudes))};
     }
     [[nodiscard]] Lanes if_below(const Lanes& limit, const Lanes& yes, const Lanes& no) const {
       return {v < limit.v ? yes.v : no.v};
     }
-    [[nodiscard]] std::uint64_t at_least(const Lanes& b) const {
+    template <Is How>
+    [[nodiscard]] std::uint64_t where(const Lanes& b) const {
       const uint32x4_t bits = is_float ? uint32x4_t{1, 2, 4, 8} : uint32x4_t{1, 0, 2, 0};
-      return vaddvq_u32(reinterpret_cast<uint32x4_t>(v >= b.v) & bits);
+      return vaddvq_u32(reinterpret_cast<uint32x4_t>(How == Is::equal ? v == b.v : v >= b.v) &
+                        bits);
     }
     [[nodiscard]] Lanes round() const {
       if constexpr (is_float)

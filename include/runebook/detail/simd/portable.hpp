@@ -114,11 +114,12 @@ struct Portable {
     }
     /// The larger absolute value, compared as integers so that a NaN wins. For doubles, a set may
     /// get the lower 32 bits wrong.
+    /// Compares bits, so that NaN wins. These lanes must be magnitudes already.
     [[nodiscard]] Lanes larger_magnitude(const Lanes& b) const {
       constexpr Bits unsign = ~Bits{0} >> 1;
       return each([&](std::size_t i) {
         return std::bit_cast<T>(
-            std::max(std::bit_cast<Bits>(v[i]) & unsign, std::bit_cast<Bits>(b.v[i]) & unsign));
+            std::max(std::bit_cast<Bits>(v[i]), std::bit_cast<Bits>(b.v[i]) & unsign));
       });
     }
     /// Takes `yes` in the lanes that are less than `limit`, and `no` in the others.
@@ -126,9 +127,12 @@ struct Portable {
       return each([&](std::size_t i) { return v[i] < limit.v[i] ? yes.v[i] : no.v[i]; });
     }
     /// Returns a bit for each lane that is at least as large as in `b`.
-    [[nodiscard]] std::uint64_t at_least(const Lanes& b) const {
+    /// Returns a bit for each lane that compares so with the same lane of `b`.
+    template <Is How>
+    [[nodiscard]] std::uint64_t where(const Lanes& b) const {
       std::uint64_t mask = 0;
-      for (std::size_t i = 0; i < width; ++i) mask |= std::uint64_t{v[i] >= b.v[i]} << i;
+      for (std::size_t i = 0; i < width; ++i)
+        mask |= std::uint64_t{How == Is::equal ? v[i] == b.v[i] : v[i] >= b.v[i]} << i;
       return mask;
     }
     /// Rounds values from -1024 to 1024 to the nearest whole number.
