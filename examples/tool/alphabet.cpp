@@ -68,7 +68,7 @@ void run(const Arguments& arguments) {
     if (book) book.emplace(result, runebook::parse_code(book->code_line()));
     std::cout << result.line() << '\n';
   } catch (const runebook::ConfigError& error) {
-    throw runebook::Error(error.what());  // It is the texts that do not fit, not the usage.
+    throw runebook::Error(error.what());  // The fault is in the input, not in the usage.
   }
 }
 

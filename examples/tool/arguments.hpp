@@ -49,7 +49,7 @@ class Option {
 /// Each member adds an option that stores into its argument. A name without dashes is positional.
 class Command {
  public:
-  /// It reads a value, and throws a ConfigError for a bad one.
+  /// A reader takes an option's value, and throws a ConfigError for a bad one.
   using Reader = std::function<void(const std::string&)>;
 
   explicit Command(CLI::App& app) : app_(app) {}

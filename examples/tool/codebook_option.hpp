@@ -20,7 +20,7 @@ Option add_codebook_option(
 /// Adds `--jsonl KEY`.
 Option add_key_option(Command command, std::string& key, const char* help);
 
-/// From a codebook line, a preset's name, or `@FILE`: a line, saved settings, or an OUT.json.
+/// Loads a codebook line, a preset's name, or `@FILE` with a line, saved settings or an OUT.json.
 /// An empty `spec` gives the default codebook.
 runebook::Settings load_settings(const std::string& spec);
 
@@ -34,7 +34,7 @@ struct Policies {
   [[nodiscard]] runebook::EncodeOptions applied_to(runebook::EncodeOptions options) const;
 };
 
-/// `inputs` and the file that `spec` names, if any: what no output may replace.
+/// Returns `inputs` and the file that `spec` names, if any. No output may replace these.
 std::vector<std::filesystem::path> with_codebook_file(std::vector<std::filesystem::path> inputs,
                                                       const std::string& spec);
 

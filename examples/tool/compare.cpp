@@ -31,9 +31,9 @@ struct Entrant {
   Codebook book;
 };
 
-/// A column for each character of a corpus, and for nothing else.
+/// This generator is one-hot over the characters of a corpus alone.
 struct CorpusOneHot {
-  std::vector<runebook::Id> ids;  ///< Ascending.
+  std::vector<runebook::Id> ids;  ///< They are in ascending order.
 
   [[nodiscard]] std::vector<runebook::Block> blocks() const {
     return {runebook::Block::optional(static_cast<runebook::Column>(ids.size()))};
@@ -69,14 +69,14 @@ std::vector<Entrant> entrants_for(const Arguments& args) {
   for (const char* line : {"utf8:4/binary:21", "utf8:4/utf8bits"}) {
     entrants.push_back({line, runebook::make_codebook(line)});
   }
-  // Its columns are too many for a head of their own.
+  // Hashed ids have too many columns for a code-sized head.
   if (args.job.bigram.output == train::Output::softmax) {
     entrants.push_back({"hashed-ids", {runebook::Alphabet::utf8(4), example::HashedIds{}}});
   }
   return entrants;
 }
 
-/// The least of three times to turn `text` into the columns of its ones, which a network looks up.
+/// Times `indices_into` on `text`, and returns the best of three runs.
 double encoding_seconds(const Codebook& book, std::string_view text) {
   constexpr std::size_t piece = 4096;
   runebook::Matrix<std::int32_t> buffer(piece, book.max_weight());
@@ -117,12 +117,12 @@ void run(const Arguments& args) {
   const std::u32string& characters = corpus.training.characters();
   entrants.insert(entrants.begin(), {"one-hot", one_hot_over(characters)});
 
-  // An alphabet that lacks a character, or a network past a limit, stops the run before it is long.
+  // Every codebook is checked first, so that a bad one stops the run before any training.
   Json results = Json::array();
   for (const auto& [name, book] : entrants) {
     const auto lacks = [&, own = book.alphabet()](char32_t c) { return !own.contains(c); };
     if (std::any_of(characters.begin(), characters.end(), lacks)) {
-      text.count(book.alphabet());  // Throws, with the position.
+      text.count(book.alphabet());  // This throws an error with the position.
     }
     train::check_limits(book, corpus.training, args.job.bigram);
     results.push_back({{"name", name},

@@ -21,7 +21,7 @@ struct Measure {
   const char* title;
   double unit;
   int decimals;
-  bool logarithmic = false;  ///< In the plot, for what spans orders of magnitude.
+  bool logarithmic = false;  ///< The plot needs this for values of very different sizes.
 
   [[nodiscard]] double of(const Json& row) const { return row.at(key).get<double>(); }
   [[nodiscard]] std::string shown(const Json& row) const {

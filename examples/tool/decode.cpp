@@ -117,7 +117,7 @@ struct Stored {
   std::optional<Lengths> lengths;
 };
 
-/// The characters of a file, and the markers that the rows can hold.
+/// Returns the ids of a file's characters, and of the markers that the rows can hold.
 runebook::IdSet allowed_ids(const Arguments& arguments, const Description& description) {
   const runebook::Settings& settings = description.settings;
   std::vector<bool> seen(settings.codebook.size());
@@ -157,7 +157,7 @@ std::optional<std::uint64_t> count_strings(std::span<const std::uint64_t> shape,
   return product(shape.first(shape.size() - 1));
 }
 
-/// Strings that lie back to back.
+/// Decodes strings that lie back to back.
 void decode_ragged(RowDecoder& decoder, std::uint64_t rows, Lengths& lengths) {
   std::uint64_t left = rows;
   while (lengths.left() != 0) {
@@ -172,7 +172,7 @@ void decode_ragged(RowDecoder& decoder, std::uint64_t rows, Lengths& lengths) {
     throw FileError(fmt::format("the lengths leave {} of the {} rows unused", left, rows));
 }
 
-/// Strings that are padded to the same number of rows. Without lengths, each has all its rows.
+/// Decodes strings that are padded to one length. Without lengths, each has all its rows.
 void decode_padded(RowDecoder& decoder, std::uint64_t rows, std::uint64_t strings,
                    std::optional<Lengths>& lengths, bool pads_left) {
   if (lengths && lengths->left() != strings) {

@@ -33,7 +33,8 @@ void replace_lone_surrogates(std::string& line) {
 }
 
 [[noreturn]] void refuse(simdjson::error_code error, std::string_view line) {
-  if (error == simdjson::UTF8_ERROR) (void)runebook::make_codebook().count(line);  // Says where.
+  // This throws an error with the position.
+  if (error == simdjson::UTF8_ERROR) (void)runebook::make_codebook().count(line);
   if (line.find('\0') != std::string_view::npos) {
     throw runebook::FileError("not JSON: it has a NUL byte, as in UTF-16 or a binary file");
   }

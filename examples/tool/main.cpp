@@ -22,10 +22,10 @@ int complain(const std::string& message, int status) {
   return status;
 }
 
-/// Or the first file to be opened would take a closed one's number, and get its messages.
+/// Opens the standard descriptors that are closed, or else a file would get their messages.
 void occupy_standard_descriptors() {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    // The wrong way round for input and output, so that using them still fails.
+    // Input is opened for writing and output for reading, so that using them still fails.
     if (fcntl(descriptor, F_GETFD) < 0)
       open("/dev/null", descriptor == STDOUT_FILENO ? O_RDONLY : O_WRONLY);
   }

@@ -42,10 +42,10 @@ class Outputs {
  private:
   struct File {
     fs::path name;
-    fs::path target;  ///< Empty for a stream.
+    fs::path target;  ///< It is empty for a stream.
     bool is_companion = false;
     std::optional<Draft> draft{};      ///< Without one, the target is removed.
-    std::optional<FileBuffer> sink{};  ///< A stream's real destination.
+    std::optional<FileBuffer> sink{};  ///< A stream's draft is copied here at the end.
     std::ostream stream{nullptr};
 
     std::ostream& write_to(FileBuffer& buffer);

@@ -34,8 +34,8 @@ void for_each_id_run(Input& input, const runebook::Codebook& book,
 /// A line without its end, or a part of a long one.
 struct LinePiece {
   std::string_view text;
-  std::uint64_t offset;  ///< In the input.
-  std::uint64_t line;    ///< From 1, within the range.
+  std::uint64_t offset;  ///< It counts from the start of the input.
+  std::uint64_t line;    ///< It counts from 1 within the range.
   bool is_first;
   bool is_last;
   bool has_line_feed;  ///< False for all but the last piece, and for a last line without an end.

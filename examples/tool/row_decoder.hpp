@@ -18,7 +18,7 @@ class RowDecoder {
   RowDecoder(RowReader& reader, std::uint64_t rows, runebook::DecodeOptions options,
              TextWriter& text)
       : reader_(reader), options_(std::move(options)), text_(text), progress_("rows read", rows) {
-    options_.stop_at_etx = false;  // The writer stops, since a string may span several steps.
+    options_.stop_at_etx = false;  // The text writer handles ETX, since a string may span steps.
   }
 
   /// Adds the next rows to the current record.

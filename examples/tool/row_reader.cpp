@@ -99,7 +99,8 @@ class CsrReader final : public RowReader {
   }
 
   void take(std::size_t rows) override { waiting_ += rows; }
-  void skip(std::uint64_t /*rows*/) override {}  // Two dimensions leave none for padding.
+  // An array of two dimensions has no padding to skip.
+  void skip(std::uint64_t /*rows*/) override {}
 
   std::vector<Id> decode(const runebook::DecodeOptions& options) override {
     // Adding into dense rows gives unsorted and repeated indices the meaning that SciPy does.

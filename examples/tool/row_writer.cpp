@@ -47,7 +47,7 @@ class ArrayWriter final : public RowWriter {
 
   Shape finish() override {
     send(false);
-    writing_.stop();  // Or it could take a signal that is held back while files are renamed.
+    writing_.stop();  // Otherwise the thread could take a signal while files are renamed.
     return file_.finish();
   }
 
@@ -70,7 +70,7 @@ class ArrayWriter final : public RowWriter {
   std::size_t rows_ = 0;
   std::vector<std::byte> filling_;
   std::vector<std::byte> sent_;
-  Background writing_;  ///< Last, so that it is waited for before the rest goes.
+  Background writing_;  ///< It comes last, so its task ends before the buffers do.
 };
 
 /// Both index arrays are int64, because PyTorch wants one type and the offsets can pass 2^31.
@@ -178,7 +178,8 @@ runebook::ElementType cell_type(const RowFormat& format) {
   using runebook::ElementType;
   using runebook::Form;
   if (format.dtype.empty()) {
-    if (format.form == Form::csr) return ElementType::float32;  // Products of bytes would overflow.
+    // CSR defaults to floats, as products of bytes would overflow.
+    if (format.form == Form::csr) return ElementType::float32;
     return needs_integers(format.form) && format.form != Form::bits ? ElementType::int32
                                                                     : ElementType::uint8;
   }

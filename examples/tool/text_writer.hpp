@@ -44,7 +44,8 @@ class TextWriter {
       open_object();
       out_ << "\"}\n";
     } else {
-      out_ << (ends_in_return_ ? "\r\n" : "\n");  // Or reading it again would lose the record's CR.
+      // A record that ends in CR gets CRLF, or reading it again would lose that CR.
+      out_ << (ends_in_return_ ? "\r\n" : "\n");
     }
     stopped_ = ends_in_return_ = object_is_open_ = false;
     ++record_;

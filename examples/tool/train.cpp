@@ -33,7 +33,7 @@ void run(Arguments args) {
     throw runebook::ConfigError("--constant needs --init constant");
   start.constant = args.constant.value_or(start.constant);
   const runebook::Codebook book = load_settings(args.codebook).codebook;
-  // Opened first, so that a bad path is reported before the training and not after it.
+  // Outputs are opened first, so that a bad path is reported before the training.
   Outputs outputs(with_codebook_file({args.job.file}, args.codebook));
 
   std::ostream* const saved = outputs.open_if_named(args.model);

@@ -73,7 +73,7 @@ class Text {
   std::string text_;
 };
 
-/// A bar on a terminal. In a log, `lines` lines with the mean loss since the last.
+/// Shows a progress bar on a terminal. In a log it prints `lines` lines with the mean loss.
 class StepLog {
  public:
   StepLog(const std::string& label, bool quiet, std::uint64_t lines)
@@ -144,7 +144,7 @@ inline train::Model fit(const Job& job, const runebook::Codebook& book, const tr
   return model;
 }
 
-/// The settings and the corpus, with which a report starts.
+/// Returns the start of a report, which describes the settings and the corpus.
 inline Json describe(const Job& job, const train::Counts& counts) {
   return {{"head", runebook::name_of(job.bigram.output)},
           {"hidden", job.bigram.hidden},
@@ -158,7 +158,7 @@ inline Json describe(const Job& job, const train::Counts& counts) {
           {"optimum", counts.optimum()}};
 }
 
-/// As JSON, or a line for each key.
+/// Prints a report as JSON, or with a line for each key.
 inline void print_report(std::ostream& out, const Json& report, bool json) {
   if (json) {
     out << report.dump(2) << '\n';

@@ -88,7 +88,7 @@ struct Layout {
   }
 };
 
-/// The layout that the most lines fit, and of equals the one with the plainer separator.
+/// Returns the layout that the most lines fit. On a tie, the plainer separator wins.
 Layout best_layout(const std::vector<Entry>& entries) {
   Layout best{" ", false};
   std::ptrdiff_t most = 0;

@@ -1,4 +1,4 @@
-// Character <-> id.
+// An alphabet gives each of its characters an integer id.
 #pragma once
 
 #include "runebook/detail/text/character_list.hpp"
@@ -11,7 +11,7 @@
 
 namespace runebook {
 
-/// A set of characters with dense ids, the markers among them. Cheap to copy.
+/// A set of characters whose ids count up from 0, with the markers among them. It is cheap to copy.
 ///
 ///     const runebook::Alphabet latin("chars:21-7E,A0-17F");
 ///     const runebook::Id id = latin.char2int(U'é');
@@ -21,10 +21,10 @@ class Alphabet {
       "chars:21-7E,A0-24F,300-52F,531-58F,591-5F4,1E00-206F,20A0-20CF,2116,2122,FE0F,FFFD,"
       "1F600-1F64F@2560";
 
-  /// From `utf8:1` to `utf8:4`, `european`, or `chars:` with ranges and an optional `@capacity`.
+  /// Takes `utf8:1` to `utf8:4`, `european`, or `chars:` with ranges and an optional `@capacity`.
   explicit Alphabet(std::string_view line) : Alphabet(parse(line)) {}
 
-  /// The characters of up to `bytes` bytes.
+  /// Returns the alphabet of all characters whose UTF-8 form has up to `bytes` bytes.
   static Alphabet utf8(unsigned bytes) {
     if (bytes < 1 || bytes > 4) {
       detail::fail<ConfigError>("there is no utf8:{}; use utf8:1 to utf8:4", bytes);
@@ -38,7 +38,7 @@ class Alphabet {
 
   static Alphabet european() { return parse(european_line); }
 
-  /// A custom alphabet. Characters take ids in the order given; `capacity` defaults to the size.
+  /// Makes a custom alphabet, with ids in the order given. `capacity` defaults to the size.
   static Alphabet from_ranges(std::span<const CharRange> ranges, std::optional<Id> capacity = {}) {
     Alphabet alphabet;
     alphabet.list_ = std::make_shared<const detail::CharacterList>(ranges);
@@ -57,7 +57,7 @@ class Alphabet {
     return alphabet;
   }
 
-  /// This alphabet and then the new characters of `ranges`, within the same capacity.
+  /// Returns this alphabet with the new characters of `ranges` appended, within the same capacity.
   [[nodiscard]] Alphabet extended(std::span<const CharRange> ranges) const {
     if (!list_) detail::fail<ConfigError>("only a chars: alphabet can be extended, not {}", line());
     std::vector<CharRange> all = list_->ranges();
@@ -65,7 +65,7 @@ class Alphabet {
     return from_ranges(all, capacity_);
   }
 
-  /// Whether every id of `base` means the same here, and the capacity is the same.
+  /// Tests whether every id of `base` means the same here, and the capacity is the same.
   [[nodiscard]] bool extends(const Alphabet& base) const {
     if (capacity_ != base.capacity_ || size_ < base.size_) return false;
     for (Id id = 0; id < base.size_; ++id) {
@@ -76,13 +76,13 @@ class Alphabet {
 
   /// Ids run from 0 to `size() - 1`.
   [[nodiscard]] Id size() const noexcept { return size_; }
-  /// The size that codes are laid out for, and that the alphabet may grow to.
+  /// Codes are laid out for this many ids, so the alphabet may grow to it without changing a row.
   [[nodiscard]] Id capacity() const noexcept { return capacity_; }
-  /// The UTF-8 length of the longest character.
+  /// Returns the UTF-8 length of the longest character.
   [[nodiscard]] unsigned longest() const noexcept { return longest_; }
   [[nodiscard]] bool is_custom() const noexcept { return list_ != nullptr; }
 
-  /// The id of `c`, or `no_id`.
+  /// Returns the id of `c`, or `no_id` if the alphabet lacks it.
   [[nodiscard]] Id find(char32_t c) const noexcept {
     if (!utf8::is_character(c)) return no_id;
     const std::uint32_t ordinal = utf8::ordinal(c);
@@ -99,25 +99,26 @@ class Alphabet {
     return id;
   }
 
-  /// The character of `id`, or the glyph of a marker.
+  /// Returns the character of `id`, or the glyph of a marker.
   [[nodiscard]] char32_t int2char(Id id) const {
     if (id >= size_) throw Error(why_missing_id(id));
     return is_marker(id) ? markers[marker_index(id)].glyph : character(id);
   }
 
-  /// The character of an id that is below `size()` and is no marker. Unchecked.
+  /// Returns the character of `id` without checking that it is below `size()` and is no marker.
   [[nodiscard]] char32_t character(Id id) const noexcept {
     if (list_) return list_->characters()[id];
     return id < first_displaced() ? utf8::from_ordinal(id) : markers[id - first_displaced()].id;
   }
 
-  /// The canonical spelling.
+  /// Returns the canonical spelling, which the constructor reads.
   [[nodiscard]] std::string line() const {
     if (!list_) return fmt::format("utf8:{}", longest_);
     return capacity_ == size_ ? list_->line() : fmt::format("{}@{}", list_->line(), capacity_);
   }
 
-  /// For a custom alphabet, ids by ordinal; the last entry is `no_id` and stands for all later.
+  /// Returns a custom alphabet's ids, indexed by `utf8::ordinal`. The last entry is `no_id`, and
+  /// stands for every later character.
   [[nodiscard]] std::span<const Id> lookup() const noexcept {
     return list_ ? std::span<const Id>(list_->ids()) : std::span<const Id>();
   }

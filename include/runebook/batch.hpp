@@ -1,4 +1,4 @@
-// Many strings as one block of ids. Pass `batch.ids` to any output of the codebook.
+// A batch holds many strings as one array of ids, which any output of the codebook takes.
 //
 //     const Batch batch = encode_batch(book, texts, {.stx = true, .etx = true});
 //     const Matrix<float> x = book.dense<float>(batch.ids);  // size() * width rows
@@ -23,7 +23,7 @@ inline constexpr Names<3> names_of<Overflow> = {"error", "truncate", "windows"};
 
 struct BatchOptions {
   Padding padding = Padding::right;
-  /// The most rows of a sequence, STX and ETX included; 0 for no limit.
+  /// This counts STX and ETX, and 0 means no limit.
   std::size_t max_length = 0;
   /// Pad to `max_length`, not to the longest sequence.
   bool fixed_length = false;
@@ -37,7 +37,7 @@ struct BatchOptions {
 
   [[nodiscard]] std::size_t marker_rows() const { return std::size_t{stx} + std::size_t{etx}; }
 
-  /// The most characters of a sequence.
+  /// Returns how many characters fit in a sequence beside its markers.
   [[nodiscard]] std::size_t room() const {
     return max_length == 0 ? SIZE_MAX : max_length - marker_rows();
   }
@@ -66,7 +66,7 @@ struct BatchOptions {
 template <class T>
 concept TextList = std::ranges::forward_range<const T> && TextLike<std::ranges::range_value_t<T>>;
 
-/// A sequence for each string, or with windows for each window.
+/// A batch has one sequence for each string, or for each window if long strings are split.
 struct Batch {
   /// Where a sequence comes from.
   struct Origin {
@@ -74,8 +74,8 @@ struct Batch {
     std::size_t first_character;
   };
 
-  std::vector<Id> ids;               ///< `size() * width` ids, or back to back if not padded.
-  std::vector<std::size_t> lengths;  ///< The rows of each sequence that are not padding.
+  std::vector<Id> ids;               ///< The sequences follow each other, with their padding.
+  std::vector<std::size_t> lengths;  ///< These count the rows that are not padding.
   std::vector<std::size_t> offsets;  ///< Sequence i and its padding end before `offsets[i + 1]`.
   std::vector<Origin> origins;
   std::size_t width = 0;  ///< The rows of each padded sequence; 0 if not padded.
@@ -83,12 +83,12 @@ struct Batch {
 
   [[nodiscard]] std::size_t size() const { return lengths.size(); }
 
-  /// The first row of sequence i that is not padding.
+  /// Returns the first row of sequence i that is not padding.
   [[nodiscard]] std::size_t first_row(std::size_t i) const {
     return options.padding == Padding::left ? offsets[i + 1] - lengths[i] : offsets[i];
   }
 
-  /// For each row, 0 if it is padding and 1 otherwise.
+  /// Returns the attention mask, which has 0 for each row of padding and 1 for the others.
   [[nodiscard]] std::vector<std::uint8_t> mask() const {
     std::vector<std::uint8_t> flags(ids.size());
     for (std::size_t i = 0; i < size(); ++i)
@@ -133,7 +133,7 @@ class BatchEncoder {
   }
 
  private:
-  /// Reads a string to `characters_[at]`, notes its sequences, and returns how many ids to keep.
+  /// Appends a string's ids at `characters_[at]`, records its sequences, and returns the ids kept.
   std::size_t add(std::string_view text, std::size_t string, std::size_t at) {
     const BatchOptions& options = batch_.options;
     const std::size_t room = options.room();
@@ -189,8 +189,8 @@ class BatchEncoder {
   Alphabet alphabet_;
   EncodeOptions policy_;
   Batch batch_;
-  std::vector<Id> characters_;        ///< Of all the strings, back to back.
-  std::vector<std::size_t> sources_;  ///< Where each sequence starts among them.
+  std::vector<Id> characters_;        ///< This holds the ids of all the strings.
+  std::vector<std::size_t> sources_;  ///< Each sequence starts here in `characters_`.
 };
 
 template <TextList Texts = std::vector<std::string_view>>
@@ -199,7 +199,7 @@ Batch encode_batch(const Codebook& book, const Texts& texts, const BatchOptions&
   return BatchEncoder(book, options, policy).encode(texts);
 }
 
-/// The strings of rows that are laid out like `batch`. Windows are joined again.
+/// Decodes rows that are laid out like `batch` to its strings, and joins windows again.
 template <Decodable Input>
 std::vector<std::string> decode_batch(const Codebook& book, const Input& rows, const Batch& batch,
                                       DecodeOptions options = {}) {
@@ -224,8 +224,8 @@ std::vector<std::string> decode_batch(const Codebook& book, const Input& rows, c
   return texts;
 }
 
-/// For each row of `batch`, where it starts in its string, in bytes; -1 for padding. STX has the
-/// offset of its sequence's first character, and ETX that of the end of its last.
+/// Returns the byte offset of each row in its string, and -1 for padding. STX has the offset of its
+/// sequence's first character, and ETX that of the end of its last.
 template <TextList Texts = std::vector<std::string_view>>
 std::vector<std::int64_t> byte_offsets(const Batch& batch, const Texts& texts) {
   std::vector<std::int64_t> offsets(batch.ids.size(), -1);

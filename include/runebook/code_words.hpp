@@ -1,4 +1,6 @@
 // Tells whether binary rows are code words, and how far they are from one.
+//
+//     const bool valid = check_rows(book, rows)[0].verdict == runebook::Verdict::code_word;
 #pragma once
 
 #include "runebook/codebook.hpp"
@@ -7,15 +9,15 @@
 namespace runebook {
 
 enum class Verdict {
-  code_word,     ///< The row of an id. A row of zeros is that of PAD.
-  wrong_weight,  ///< No row has so many ones, or so few.
+  code_word,     ///< It is the row of an id. A row of zeros is that of PAD.
+  wrong_weight,  ///< No id has a row with this number of ones.
   not_a_member   ///< The weight is possible, but no id has these ones.
 };
 
 struct RowCheck {
   Verdict verdict;
-  Id id;                    ///< What the row decodes to.
-  std::uint32_t corrected;  ///< The bits in which the row differs from that id's.
+  Id id;                    ///< The row decodes to this id.
+  std::uint32_t corrected;  ///< The row differs from that id's in so many bits.
 };
 
 /// Checks rows of zeros and ones: dense, sparse, `Packed` or `Indices`.

@@ -39,14 +39,14 @@ class Codebook {
 
   [[nodiscard]] const Alphabet& alphabet() const& { return code().alphabet(); }
   [[nodiscard]] Alphabet alphabet() const&& { return alphabet(); }
-  /// The number of ids, markers included.
+  /// Returns the number of ids, markers included.
   [[nodiscard]] Id size() const { return alphabet().size(); }
   [[nodiscard]] Id capacity() const { return alphabet().capacity(); }
-  /// The number of columns.
+  /// Returns the number of columns in a dense row.
   [[nodiscard]] Column dimension() const { return code().dimension(); }
-  /// The width of `indices`.
+  /// Returns the largest number of ones in a row, which is the width of `indices`.
   [[nodiscard]] std::uint32_t max_weight() const { return code().max_weight(); }
-  /// The width of `bits`.
+  /// Returns the number of bytes in a row of `bits`.
   [[nodiscard]] std::size_t packed_bytes() const { return code().packed_bytes(); }
   [[nodiscard]] const std::vector<Block>& blocks() const& { return code().blocks(); }
   [[nodiscard]] std::vector<Block> blocks() const&& { return blocks(); }
@@ -55,25 +55,25 @@ class Codebook {
   [[nodiscard]] char32_t int2char(Id id) const { return alphabet().int2char(id); }
   [[nodiscard]] IdRange all_ids() const { return {0, size()}; }
 
-  /// False if a generator is user-defined.
+  /// A codebook with a user-defined generator has no line, and so cannot be saved.
   [[nodiscard]] bool has_line() const { return !code_line().empty(); }
-  /// The part of the line after the slash, or nothing if a generator is user-defined.
+  /// Returns the part of the line after the slash, or nothing if a generator is user-defined.
   [[nodiscard]] std::string code_line() const { return code().line(); }
 
-  /// The canonical `ALPHABET/CODE`: the codebook's whole identity, and its saved form.
+  /// Returns the canonical `ALPHABET/CODE`, which identifies the codebook and is its saved form.
   [[nodiscard]] std::string line() const {
     if (!has_line()) detail::fail<ConfigError>("a user-defined generator has no codebook line");
     return alphabet().line() + '/' + code().line();
   }
 
-  /// The 64-bit FNV-1a hash of the line.
+  /// Returns the 64-bit FNV-1a hash of the line.
   [[nodiscard]] std::uint64_t fingerprint() const {
     std::uint64_t hash = 0xCBF29CE484222325;
     for (const char byte : line()) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x100000001B3;
     return hash;
   }
 
-  /// Whether every id and row of `base` is the same here, so that its models still apply.
+  /// Tests whether every id and row of `base` is the same here, so that its models still apply.
   [[nodiscard]] bool extends(const Codebook& base) const {
     const auto same_part = [](const auto& a, const auto& b) {
       return !a.facts.line.empty() && a.facts.line == b.facts.line &&
@@ -84,7 +84,7 @@ class Codebook {
                       base.code().parts().end(), same_part);
   }
 
-  /// The number of rows that `source` gives. Throws whatever encoding it would.
+  /// Returns the number of rows that `source` gives, and throws whatever encoding it would.
   [[nodiscard]] std::size_t count(const Source& source, const EncodeOptions& options = {}) const {
     return detail::count_rows(alphabet(), source, options);
   }
@@ -100,19 +100,19 @@ class Codebook {
     return detail::encode_matrix<detail::RowForm::dense, Scalar>(code(), source, options);
   }
 
-  /// The dense row of every id.
+  /// Returns the dense row of every id.
   template <Number Scalar = std::uint8_t>
   [[nodiscard]] Matrix<Scalar> table() const {
     return dense<Scalar>(all_ids());
   }
 
-  /// The columns of each row's ones, ascending, filled up to `max_weight()` with `dimension()`.
+  /// Returns the ascending columns of each row's ones. A shorter row is padded with `dimension()`.
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(const Source& source, const EncodeOptions& options = {}) const {
     return detail::encode_matrix<detail::RowForm::indices, T>(code(), source, options);
   }
 
-  /// Rows of `packed_bytes()`: column c is bit c % 8 of byte c / 8.
+  /// Returns rows of `packed_bytes()` bytes, in which column c is bit c % 8 of byte c / 8.
   [[nodiscard]] Matrix<std::uint8_t> bits(const Source& source,
                                           const EncodeOptions& options = {}) const {
     return detail::encode_matrix<detail::RowForm::bits, std::uint8_t>(code(), source, options);
@@ -176,21 +176,21 @@ class Codebook {
     });
   }
 
-  /// For each row, the id other than PAD with the highest cosine similarity, the lowest on a tie;
-  /// PAD for exact zeros. For `Logits` and `Probabilities`, the most probable id. Always exact.
+  /// Returns the id whose row has the highest cosine similarity with each vector, and the lowest on
+  /// a tie. Only exact zeros give PAD. For `Logits` and `Probabilities` it is the most probable id.
   template <Decodable Input>
   [[nodiscard]] std::vector<Id> decode_ids(const Input& input,
                                            const DecodeOptions& options = {}) const {
     return detail::decode_ids(code(), input, options);
   }
 
-  /// The text of `decode_ids`.
+  /// Returns the text of `decode_ids`.
   template <Decodable Input>
   [[nodiscard]] std::string decode(const Input& input, const DecodeOptions& options = {}) const {
     return detail::text_of(alphabet(), decode_ids(input, options), options);
   }
 
-  /// A string for each of `options.lengths`.
+  /// Returns a string for each of `options.lengths`.
   template <Decodable Input>
   [[nodiscard]] std::vector<std::string> decode_each(const Input& input,
                                                      const DecodeOptions& options) const {
@@ -203,7 +203,7 @@ class Codebook {
     detail::append_text(alphabet(), ids, {.show_markers = show_markers}, text);
   }
 
-  /// The `k` best ids of each row with their scores; fewer if there are not so many to choose from.
+  /// Returns the `k` best ids of each row with their scores, or all ids if there are fewer.
   template <RowInput Input>
   [[nodiscard]] Ranked top_k(const Input& input, std::size_t k,
                              const DecodeOptions& options = {}) const {

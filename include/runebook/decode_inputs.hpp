@@ -1,4 +1,6 @@
-// Wrappers that say what a matrix holds, where it is not a vector for each character.
+// These wrappers tell a decoder what a matrix holds, if that is not dense rows.
+//
+//     const std::string text = book.decode(runebook::Logits{output, runebook::Head::sigmoid});
 #pragma once
 
 #include "runebook/detail/output/strided.hpp"

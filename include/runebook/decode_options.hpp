@@ -1,4 +1,6 @@
-// How decoding is steered, and which rows belong to which string.
+// The options that every decoder takes as its last argument.
+//
+//     const auto texts = book.decode_each(output, {.lengths = batch.lengths, .stop_at_etx = true});
 #pragma once
 
 #include "runebook/detail/base/owner.hpp"
@@ -38,15 +40,15 @@ class Lengths : public std::span<const std::size_t> {
 struct DecodeOptions {
   /// Answer only with these ids.
   const IdSet* allowed = nullptr;
-  /// The rows of each string. Its other rows are padding: they become PAD without being read.
-  /// Without lengths, all rows are one string.
+  /// These count the rows of each string. Its other rows are padding, and become PAD without being
+  /// read. Without lengths, all rows are one string.
   Lengths lengths = {};
   Padding padding = Padding::right;
   /// End each string at its first ETX.
   bool stop_at_etx = false;
   /// In text, show markers as ◁STX▷ and so on. Otherwise they are dropped, and UNK is U+FFFD.
   bool show_markers = false;
-  /// The most threads to use; 0 for every core.
+  /// Use up to this many threads; 0 means every core.
   unsigned threads = 1;
 };
 

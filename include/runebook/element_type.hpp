@@ -76,7 +76,7 @@ auto with_type(ElementType type, const Task& task) {
 
 }  // namespace detail
 
-/// The bytes of the number 1 in this type, followed by zeros.
+/// Returns the bytes of the number 1 in this type, followed by zeros.
 inline std::array<std::byte, 8> one_of(ElementType type) {
   return detail::with_type(type, []<class T>(T) {
     const auto one = static_cast<T>(1);

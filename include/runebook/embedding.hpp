@@ -8,7 +8,7 @@
 
 namespace runebook {
 
-/// `book.dense(source) * weights`. Row-major weights are used in place; others are copied first.
+/// Computes `book.dense(source) * weights`. Weights that are not row-major are copied first.
 template <class Derived>
 Matrix<typename Derived::Scalar> embed(const Codebook& book, const Source& source,
                                        const Eigen::MatrixBase<Derived>& weights,
@@ -21,7 +21,7 @@ Matrix<typename Derived::Scalar> embed(const Codebook& book, const Source& sourc
   return result;
 }
 
-/// The same into the top rows of the caller's memory. Returns the number of rows.
+/// Writes the same into the top rows of the caller's memory, and returns the number of rows.
 template <class Derived, Buffer B>
 std::size_t embed_into(const Codebook& book, const Source& source,
                        const Eigen::MatrixBase<Derived>& weights, B&& buffer,
@@ -35,8 +35,8 @@ std::size_t embed_into(const Codebook& book, const Source& source,
   return job.rows();
 }
 
-/// The gradient with respect to the weights: `book.dense(source).transpose() * output_gradient`.
-/// It runs on one thread, since the order of the sums decides their last bits.
+/// Computes the weights' gradient, `book.dense(source).transpose() * output_gradient`. It runs on
+/// one thread, since the order of the sums decides their last bits.
 template <class Derived>
 Matrix<typename Derived::Scalar> embedding_gradient(
     const Codebook& book, const Source& source, const Eigen::MatrixBase<Derived>& output_gradient,

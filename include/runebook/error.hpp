@@ -1,4 +1,6 @@
 // The exceptions that the library throws.
+//
+//     try { book.ids(text); } catch (const runebook::TextError& error) { mark(error.offset()); }
 #pragma once
 
 #include <stdexcept>
@@ -34,7 +36,7 @@ class FileError : public Error {
 /// An error whose message is a position followed by a cause.
 class PositionedError : public Error {
  public:
-  /// The message without its position.
+  /// Returns the message without its position.
   [[nodiscard]] std::string cause() const { return what() + position_size_; }
 
  protected:
@@ -55,11 +57,11 @@ class TextError : public PositionedError {
         offset_(offset),
         string_(string) {}
 
-  /// Where the fault starts, in bytes from the start of its string or stream.
+  /// Returns where the fault starts, in bytes from the start of its string or stream.
   [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
-  /// Which string of a batch, from 0.
+  /// Returns the index of the string in its batch, if there is one.
   [[nodiscard]] std::optional<std::size_t> string() const noexcept { return string_; }
-  /// The same error, for a text that starts `origin` bytes into a longer one.
+  /// Returns the same error for a text that starts `origin` bytes into a longer one.
   [[nodiscard]] TextError shifted(std::uint64_t origin) const {
     return {cause(), origin + offset_, string_};
   }

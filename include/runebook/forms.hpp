@@ -47,14 +47,14 @@ struct BasicArrayView {
 using ArrayView = BasicArrayView<void>;
 using ConstArrayView = BasicArrayView<const void>;
 
-/// The width of a row in this form.
+/// Returns the width of a row in this form.
 inline std::size_t columns_of(const Codebook& book, Form form) {
   if (form == Form::ids || form == Form::lookup) return 1;
   if (form == Form::bits) return book.packed_bytes();
   return form == Form::indices ? book.max_weight() : book.dimension();
 }
 
-/// Whether a form's cells are ids, column numbers or packed bits, which only integers can hold.
+/// Tests whether a form holds ids, column numbers or packed bits, which must be integers.
 constexpr bool needs_integers(Form form) {
   return form == Form::ids || form == Form::indices || form == Form::bits || form == Form::lookup;
 }

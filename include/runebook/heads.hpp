@@ -1,5 +1,7 @@
-// For networks whose output layer is as wide as the code: activations, targets and sampling.
-// To decode such output, pass `Logits{output}` or `Probabilities{output}` to the codebook.
+// Activations, training targets and sampling for an output layer that is as wide as the code.
+//
+//     const Matrix<std::int64_t> labels = runebook::targets(book, text);
+//     const std::vector<Id> drawn = runebook::sample(book, Logits{output}, random);
 #pragma once
 
 #include <Eigen/Core>
@@ -14,7 +16,7 @@ namespace runebook {
 /// The target that PyTorch's cross-entropy skips.
 inline constexpr std::int64_t ignore_index = -100;
 
-/// The probabilities that a head gives its columns.
+/// Returns the probabilities that a head gives its columns.
 template <class M>
 Matrix<float> probabilities(const Codebook& book, const Logits<M>& logits) {
   const auto cells = detail::cells_of(logits, detail::code_of(book));
@@ -40,7 +42,7 @@ Matrix<float> probabilities(const Codebook& book, const Logits<M>& logits) {
   return result;
 }
 
-/// A softmax over each block, and a sigmoid on blocks with any number of ones.
+/// Applies a softmax to each block, and a sigmoid to blocks with any number of ones.
 template <EigenDense M>
 Matrix<float> softmax(const Codebook& book, const M& logits) {
   return probabilities(book, Logits{logits, Head::softmax});
@@ -51,14 +53,14 @@ Matrix<float> sigmoid(const Codebook& book, const M& logits) {
   return probabilities(book, Logits{logits, Head::sigmoid});
 }
 
-/// The number of target columns that a block has: see `targets`.
+/// Returns the number of columns that a block has in `targets`.
 constexpr std::uint32_t target_count(const Block& block) {
   return block.is_free() ? block.width : block.max_ones;
 }
 
-/// Training targets, block after block. A one-hot block has one, its column within the block; a
-/// k-hot block has k; a block with any number of ones has a 0 or 1 for each column. Absent blocks,
-/// and all blocks of PAD, have `ignore_index`.
+/// Returns training targets, block after block. A one-hot block has one, its column within the
+/// block. A k-hot block has k, and a block with any number of ones has a 0 or 1 for each column.
+/// Absent blocks, and all blocks of PAD, have `ignore_index`.
 inline Matrix<std::int64_t> targets(const Codebook& book, const Source& source,
                                     const EncodeOptions& options = {}) {
   const std::vector<Id> ids = book.ids(source, options);
@@ -82,8 +84,8 @@ inline Matrix<std::int64_t> targets(const Codebook& book, const Source& source,
   return result;
 }
 
-/// Each block's own best guess: its best column, its best k, or its columns above one half. A block
-/// is left empty if the most probable id lacks it. The result need not be a code word.
+/// Sets each block's best column, its best k, or its columns above one half. A block is left empty
+/// if the most probable id lacks it. The result need not be a code word.
 template <HeadOutput Output>
 Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
   const auto input = detail::cells_of(output, detail::code_of(book));
@@ -110,8 +112,8 @@ Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
   return rows;
 }
 
-/// The natural logarithm of the probability that each row gives to its id in `ids`; 0 for PAD.
-/// Independent blocks also spend probability on rows that are no id, so these need not add up to 1.
+/// Returns the natural logarithm of the probability that each row gives its id in `ids`, or 0 for
+/// PAD. Blocks also give probability to rows that are no id, so the ids' need not add up to 1.
 template <HeadOutput Output>
 std::vector<double> log_probabilities(const Codebook& book, const Output& output,
                                       std::span<const Id> ids) {
@@ -138,7 +140,7 @@ struct SampleOptions {
   double temperature = 1;
 };
 
-/// One id for each row, drawn in exact proportion to its probability.
+/// Draws one id for each row, in exact proportion to its probability.
 template <HeadOutput Output>
 std::vector<Id> sample(const Codebook& book, const Output& output, Random& random,
                        const SampleOptions& options = {}) {

@@ -25,7 +25,7 @@ class IdSet {
   }
 
   [[nodiscard]] bool contains(Id id) const { return id < members_.size() && members_[id]; }
-  /// Ascending.
+  /// Returns the ids in ascending order.
   [[nodiscard]] const std::vector<Id>& ids() const& { return ids_; }
   [[nodiscard]] std::vector<Id> ids() const&& { return ids_; }
 

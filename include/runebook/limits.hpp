@@ -1,4 +1,6 @@
 // Input past one of these limits is refused before any work is done for it.
+//
+//     if (token.size() > runebook::limits::token_bytes) skip(token);
 #pragma once
 
 #include "runebook/detail/base/common.hpp"

@@ -6,7 +6,9 @@
 
 namespace runebook {
 
-/// The codebook of a line such as `utf8:4/coprime:23,31,37,43`, or of a preset's name.
+/// Builds a codebook from its line, or from the name of a preset.
+///
+///     const runebook::Codebook book = runebook::make_codebook("utf8:4/coprime:23,31,37,43");
 RUNEBOOK_API Codebook make_codebook(std::string_view line = default_line);
 
 }  // namespace runebook

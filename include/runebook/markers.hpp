@@ -1,4 +1,6 @@
-// Ids, and the seven of them that stand for no character.
+// Ids, and the seven special ids, or markers, that stand for no character.
+//
+//     const bool ended = ids.back() == runebook::marker::etx;
 #pragma once
 
 #include "runebook/detail/base/common.hpp"
@@ -31,7 +33,7 @@ inline constexpr Id msk = 0x1A;  ///< Mask.
 struct Marker {
   Id id;
   std::string_view name;
-  char32_t glyph;  ///< For display only: in text, a glyph is an ordinary character.
+  char32_t glyph;  ///< It is for display only. In text, a glyph is an ordinary character.
 };
 
 inline constexpr std::array<Marker, 7> markers = {{{marker::pad, "PAD", 0x25CC},
@@ -47,7 +49,7 @@ inline constexpr std::uint32_t marker_bits = 0x1FU | 1U << marker::unk | 1U << m
 
 constexpr bool is_marker(Id id) noexcept { return id < 32 && (marker_bits >> id & 1U) != 0; }
 
-/// The place of a marker's id in `markers`.
+/// Returns the index of a marker's id in `markers`.
 constexpr Id marker_index(Id id) noexcept {
   if (id <= marker::eot) return id;
   return id == marker::unk ? 5 : 6;

@@ -1,4 +1,6 @@
 // Hides characters for masked-language-model training.
+//
+//     const std::vector<std::int64_t> labels = runebook::mask_characters(batch, 0.15, seed);
 #pragma once
 
 #include "runebook/batch.hpp"

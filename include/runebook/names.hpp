@@ -1,4 +1,6 @@
 // The names by which enumerations are saved in files and given on a command line.
+//
+//     const std::optional<runebook::Form> form = runebook::from_name<runebook::Form>("bits");
 #pragma once
 
 #include "runebook/detail/base/common.hpp"

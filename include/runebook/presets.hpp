@@ -1,4 +1,6 @@
-// The standard configurations. A name ends in the n of its alphabet utf8:n.
+// The standard codebooks. A name ends in the n of its alphabet utf8:n.
+//
+//     for (const runebook::Preset& preset : runebook::presets) use(preset.name, preset.line);
 #pragma once
 
 #include "runebook/detail/base/common.hpp"

@@ -1,4 +1,6 @@
 // Shows users' text in messages and tables without letting it drive the terminal.
+//
+//     std::cerr << "cannot read " << runebook::printable(name) << '\n';
 #pragma once
 
 #include "runebook/detail/base/common.hpp"
@@ -6,14 +8,14 @@
 
 namespace runebook {
 
-/// Control characters, line separators, and the marks that reorder the text around them.
+/// Tests for control characters, line separators, and the marks that reorder text around them.
 constexpr bool disturbs_display(char32_t c) noexcept {
   return c < 0x20 || (c >= 0x7F && c < 0xA0) || c == 0x61C || c == 0x200E || c == 0x200F ||
          (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069) || c == 0xFEFF ||
          c == 0xFFFE || c == 0xFFFF;
 }
 
-/// `text` with such characters as \n, \t, \r or \u{1B}, and ill-formed bytes as \xFF.
+/// Escapes such characters as \n, \t, \r or \u{1B}, and ill-formed bytes as \xFF.
 inline std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
@@ -48,7 +50,7 @@ inline constexpr std::string_view json_escaped_bytes = "\"\\\b\f\n\r\t";
 inline constexpr std::string_view json_escapes = "\"\\bfnrt";
 }  // namespace detail
 
-/// Well-formed `text` as it stands between the quotes of a JSON string.
+/// Escapes well-formed `text` for use between the quotes of a JSON string.
 inline std::string json_escaped(std::string_view text) {
   std::string escaped;
   for (const char byte : text) {
@@ -64,7 +66,7 @@ inline std::string json_escaped(std::string_view text) {
   return escaped;
 }
 
-/// The sizes of an array's dimensions as a list, such as `[3, 134]`.
+/// Writes the sizes of an array's dimensions as a list, such as `[3, 134]`.
 inline std::string shape_text(std::span<const std::uint64_t> shape) {
   std::string text;
   for (const std::uint64_t size : shape)
@@ -72,7 +74,7 @@ inline std::string shape_text(std::span<const std::uint64_t> shape) {
   return '[' + text + ']';
 }
 
-/// The start of `text`, printable and in quotes, for a message.
+/// Returns the start of `text`, printable and in quotes, for a message.
 RUNEBOOK_COLD inline std::string excerpt(std::string_view text, std::size_t most_bytes = 60) {
   const std::size_t end = utf8::boundary(text, most_bytes);
   return fmt::format("'{}{}'", printable(text.substr(0, end)), end < text.size() ? "..." : "");

@@ -1,4 +1,7 @@
-// Seeded draws that do not depend on the standard library's distributions.
+// Seeded random numbers that do not depend on the standard library's distributions.
+//
+//     runebook::Random random(7);
+//     const double noise = 0.2 * random.normal();
 #pragma once
 
 #include <numbers>
@@ -21,19 +24,19 @@ class Random {
 
   constexpr std::uint64_t next() noexcept { return mix(state_ += 0x9E3779B97F4A7C15); }
 
-  /// Uniform in [0, 1).
+  /// Draws uniformly from [0, 1).
   constexpr double uniform() noexcept { return static_cast<double>(next() >> 11) * 0x1p-53; }
 
-  /// Uniform in [0, bound), for a positive bound.
+  /// Draws uniformly from [0, bound), for a positive bound.
   constexpr std::uint64_t below(std::uint64_t bound) noexcept { return next() % bound; }
 
-  /// Standard normal, by the Box-Muller transform.
+  /// Draws from the standard normal distribution, by the Box-Muller transform.
   double normal() noexcept {
     const double radius = std::sqrt(-2 * std::log(1 - uniform()));
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
 
-  /// An index drawn in proportion to `weights`, which are non-negative and not all zero.
+  /// Draws an index in proportion to `weights`, which are non-negative and not all zero.
   std::size_t pick(std::span<const double> weights) noexcept {
     double total = 0;
     for (const double weight : weights) total += weight;

@@ -1,4 +1,6 @@
-// What can be encoded, and how.
+// A source is what an encoder takes: text, an array of ids, or a range of ids.
+//
+//     const runebook::Matrix<float> capitals = book.dense<float>(runebook::IdRange{65, 26});
 #pragma once
 
 #include "runebook/detail/base/owner.hpp"
@@ -56,7 +58,7 @@ class SourceView {
       : kind_(Kind::range), size_(range.count), first_(range.first) {}
 
   [[nodiscard]] Kind kind() const { return kind_; }
-  /// The bytes of text, or the number of ids.
+  /// Returns the number of bytes of text, or the number of ids.
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::string_view text() const { return {static_cast<const char*>(data_), size_}; }
   [[nodiscard]] std::span<const Id> ids() const { return {static_cast<const Id*>(data_), size_}; }

@@ -32,12 +32,12 @@ class StreamEncoder {
     held_.clear();
   }
 
-  /// The ids of the characters that are now complete. They last until the next call. After an
-  /// error the encoder is as it was before the call.
+  /// Returns the ids of the characters that are now complete, which last until the next call. After
+  /// an error the encoder is as it was before the call.
   template <TextLike Text = std::string_view>
   std::span<const Id> feed(const Text& text) & {
     std::string_view chunk = as_text(text);
-    // A held start of a character is completed, or proved ill-formed, by the continuations next.
+    // If the last chunk ended inside a character, this one's first bytes complete or refute it.
     std::string head = held_;
     while (utf8::unfinished(head) != 0 && !chunk.empty() && utf8::is_continuation(chunk[0])) {
       head += chunk[0];
@@ -100,7 +100,7 @@ class StreamEncoder {
   Codebook book_;
   EncodeOptions options_;
   BatchOptions sequence_;
-  std::uint64_t offset_;  ///< The offset of the first byte that is not encoded yet.
+  std::uint64_t offset_;  ///< The first byte that is not encoded yet has this offset.
   std::size_t characters_ = 0;
   bool started_ = false;
   std::string held_;

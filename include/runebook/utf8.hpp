@@ -1,4 +1,6 @@
-// UTF-8, one character at a time, by table 3-7 of the Unicode Standard.
+// Reads and writes UTF-8 one character at a time, by table 3-7 of the Unicode Standard.
+//
+//     const char32_t first = runebook::utf8::decode("é").character;
 #pragma once
 
 #include "runebook/detail/base/common.hpp"
@@ -13,7 +15,7 @@ constexpr bool is_character(char32_t c) noexcept {
   return c < 0xD800 || (c > 0xDFFF && c <= last_character);
 }
 
-/// A character's place among all characters: its code point, less the surrogates before it.
+/// Returns a character's index among all characters: its code point minus the surrogates before it.
 constexpr std::uint32_t ordinal(char32_t c) noexcept { return c < 0xD800 ? c : c - 0x800; }
 
 constexpr char32_t from_ordinal(std::uint32_t n) noexcept { return n < 0xD800 ? n : n + 0x800; }
@@ -65,7 +67,7 @@ constexpr std::string_view describe(Fault fault) noexcept {
   return texts[static_cast<std::size_t>(fault)];
 }
 
-/// A character, or with a fault U+FFFD and the length of the maximal subpart that it replaces.
+/// This is a decoded character. After a fault it is U+FFFD, with the length of the bad bytes.
 struct Decoded {
   char32_t character;
   std::uint8_t length;
@@ -97,7 +99,7 @@ constexpr Decoded decode(std::string_view text) noexcept {
   return {c << 6 | (byte(3) & 0x3F), 4, Fault::none};
 }
 
-/// The nearest place at or before `offset` where a cut splits no character and no maximal subpart.
+/// Returns the last offset up to `offset` that lies inside no character and no ill-formed sequence.
 constexpr std::size_t boundary(std::string_view text, std::size_t offset) noexcept {
   if (offset >= text.size()) return text.size();
   for (std::size_t back = 0; back <= 3 && back <= offset; ++back) {
@@ -106,7 +108,7 @@ constexpr std::size_t boundary(std::string_view text, std::size_t offset) noexce
   return offset;
 }
 
-/// The bytes at the end of `text` that start a character which further bytes could complete.
+/// Counts the bytes at the end of `text` that start a character which more bytes could complete.
 constexpr std::size_t unfinished(std::string_view text) noexcept {
   if (text.empty()) return 0;
   const std::string_view last = text.substr(boundary(text, text.size() - 1));
@@ -114,7 +116,7 @@ constexpr std::size_t unfinished(std::string_view text) noexcept {
   return decoded.fault == Fault::incomplete && decoded.length == last.size() ? last.size() : 0;
 }
 
-/// The offset `count` characters or maximal subparts after `offset`, or the end of the text.
+/// Returns the offset `count` characters after `offset`. An ill-formed sequence counts as one.
 constexpr std::size_t skip(std::string_view text, std::size_t offset, std::size_t count) noexcept {
   for (; count > 0 && offset < text.size(); --count) offset += decode(text.substr(offset)).length;
   return offset;

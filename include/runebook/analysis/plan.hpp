@@ -8,10 +8,10 @@
 
 namespace runebook {
 
-/// The shortest codes of each family, for 2 to 7 ones a row, the narrowest first.
+/// Returns the shortest codes of each family, for 2 to 7 ones a row, the narrowest first.
 RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet);
 
-/// Codes of exactly `width` columns: the largest distance first, and of equals the sparsest.
+/// Returns codes of exactly `width` columns, ordered by falling distance and then by rising weight.
 RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet, Column width);
 
 }  // namespace runebook

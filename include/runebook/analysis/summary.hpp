@@ -9,13 +9,13 @@ namespace runebook {
 
 struct Distance {
   std::uint32_t bits;  ///< No two rows other than PAD differ in fewer columns.
-  bool exact;          ///< Two rows differ in just so many. Otherwise `bits` is a lower bound.
+  bool exact;          ///< If false, `bits` is only a lower bound.
 };
 
-/// `effort` is about the most ones to look at; the default is enough for every preset to be exact.
+/// `effort` limits how many ones are compared. The default gives an exact answer for every preset.
 RUNEBOOK_API Distance minimum_distance(const Codebook& book, std::size_t effort = 60'000'000);
 
-/// Weights are those of the rows other than PAD. Sizes are those of the whole table.
+/// The weights leave out the row of PAD. The sizes in bytes are those of the whole table.
 struct Summary {
   Codebook codebook;
   Distance distance;
@@ -26,19 +26,19 @@ struct Summary {
   [[nodiscard]] double mean_weight() const {
     return static_cast<double>(ones) / (codebook.size() - 1);
   }
-  /// The share of cells that are zero.
+  /// Returns the share of cells that are zero.
   [[nodiscard]] double sparsity() const { return 1 - mean_weight() / codebook.dimension(); }
 
-  /// The flipped bits that decoding always corrects. Cosines promise that only for equal weights.
+  /// Returns how many flipped bits decoding always corrects, which is 0 unless weights are equal.
   [[nodiscard]] std::uint32_t corrects() const {
     return min_weight == max_weight && distance.bits > 0 ? (distance.bits - 1) / 2 : 0;
   }
 
-  /// As floats.
+  /// Returns the size of the table as floats.
   [[nodiscard]] std::uint64_t dense_bytes() const {
     return std::uint64_t{4} * codebook.size() * codebook.dimension();
   }
-  /// As CSR with floats and 32-bit indices.
+  /// Returns the size of the table as CSR with floats and 32-bit indices.
   [[nodiscard]] std::uint64_t sparse_bytes() const {
     return 8 * ones + 4 * (codebook.size() + 1ULL);
   }

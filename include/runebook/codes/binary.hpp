@@ -27,7 +27,7 @@ class Binary : public detail::BuiltIn<Binary<P>> {
   }
 
   [[nodiscard]] std::uint32_t max_weight() const {
-    // The heaviest id is the last, or else the longest run of ones below it.
+    // The id with the most ones is the last id, or else the largest 2^n - 1 below it.
     return std::min(width(), static_cast<std::uint32_t>(std::bit_width(capacity_)) - 1);
   }
 

@@ -22,7 +22,7 @@ class Choose : public detail::BuiltIn<Choose<P>> {
     if (k() > limits::weight) {
       detail::fail<ConfigError>("{} is past the limit of {} ones a row", line(), limits::weight);
     }
-    // Once the ones on the right can count past every id, those on the left never move.
+    // With enough ones on the right to number every id, those on the left never move.
     count_ = n() - k() + 1;
     while (levels_.size() + 1 < k() && count_ < limits::capacity) add_level();
   }
@@ -46,7 +46,8 @@ class Choose : public detail::BuiltIn<Choose<P>> {
     row.add(rightmost - static_cast<Column>(rank));
   }
 
-  /// Gives the row after `before`, whose columns count from `offset`, if only its last one moves.
+  /// Writes the next id's row if it differs from `before` only in its last one. The columns of
+  /// `before` count from `offset`.
   bool follow(const Column* before, Column offset, OnesLike auto& row) const {
     const std::uint32_t last = k() - 1;
     if (before[last] - offset == n() - 1) return false;
@@ -80,8 +81,8 @@ class Choose : public detail::BuiltIn<Choose<P>> {
 
  private:
   struct Level {
-    std::vector<std::uint64_t> binomials;  ///< By shift, and last the count of all placements.
-    std::vector<std::uint32_t> guide;      ///< From a rank's top bits to a shift not past its own.
+    std::vector<std::uint64_t> binomials;  ///< Each shift has one; the last is their total.
+    std::vector<std::uint32_t> guide;      ///< A rank's top bits index a shift to search from.
     unsigned guide_shift = 0;
   };
 
@@ -109,8 +110,8 @@ class Choose : public detail::BuiltIn<Choose<P>> {
   }
 
   P parameters_;
-  std::vector<Level> levels_;  ///< For the second one from the right, the third, and so on.
-  std::uint64_t count_ = 0;    ///< The placements of the ones that move.
+  std::vector<Level> levels_;  ///< These serve the second one from the right, the third, and so on.
+  std::uint64_t count_ = 0;    ///< The ones that move can be placed in so many ways.
 };
 
 template <class... Arguments>

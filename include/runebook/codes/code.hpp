@@ -1,4 +1,6 @@
-// Generators side by side.
+// A code is a list of generators, or parts, whose columns lie side by side.
+//
+//     const runebook::Code code = concat(runebook::Coprime{3, 5, 11}, runebook::Choose{13, 3});
 #pragma once
 
 #include "runebook/codes/generator.hpp"
@@ -6,7 +8,7 @@
 
 namespace runebook {
 
-/// One or more generators, their columns in the order given. Any generator converts to one.
+/// The parts' columns follow in the order given. Any generator converts to a code of one part.
 class Code {
  public:
   template <Generator G>

@@ -46,7 +46,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
 
   [[nodiscard]] std::string line() const { return detail::spell("coprime", moduli_.get()); }
 
-  /// Prepares the Chinese remainder theorem over as few of the last moduli as tell ids apart.
+  /// Prepares the Chinese remainder theorem. It uses only as many of the last moduli as ids need.
   void bind(const Alphabet& alphabet) {
     const auto m = moduli_.get();
     Column offset = std::accumulate(m.begin(), m.end(), Column{0});
@@ -87,7 +87,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
  private:
   struct Term {
     detail::Pick pick;
-    std::uint64_t unit;  ///< 1 modulo this modulus, 0 modulo the key's others.
+    std::uint64_t unit;  ///< It is 1 modulo this modulus and 0 modulo the others.
   };
 
   P moduli_;

@@ -1,4 +1,4 @@
-// What a code generator is.
+// A generator is the rule that gives each id its ones. Users can write their own.
 #pragma once
 
 #include "runebook/error.hpp"
@@ -8,18 +8,18 @@ namespace runebook {
 
 using Column = std::uint32_t;
 
-/// Neighbouring columns of which every row sets from `min_ones` to `max_ones`.
+/// A block is a run of columns in which every row has from `min_ones` to `max_ones` ones.
 struct Block {
-  Column offset = 0;  ///< Filled in by the codebook: blocks lie side by side.
+  Column offset = 0;  ///< The codebook sets this when it lays the blocks out.
   Column width = 0;
   std::uint32_t min_ones = 1;
   std::uint32_t max_ones = 1;
 
   static constexpr Block one_hot(Column width) { return {0, width, 1, 1}; }
   static constexpr Block k_hot(Column width, std::uint32_t k) { return {0, width, k, k}; }
-  /// One-hot, or all zero where the row has nothing to say.
+  /// Makes a block that is one-hot in some rows, and all zero in the others.
   static constexpr Block optional(Column width) { return {0, width, 0, 1}; }
-  /// Any number of ones.
+  /// Makes a block that may have any number of ones.
   static constexpr Block free(Column width) { return {0, width, 0, width}; }
 
   [[nodiscard]] constexpr bool is_one_hot() const { return max_ones == 1 && !is_free(); }

@@ -1,4 +1,7 @@
-// A generator's numbers, as compile-time constants or as run-time values.
+// A generator's parameters are either compile-time constants or run-time values.
+//
+//     const runebook::Coprime fixed{runebook::constants<3, 5, 11>};
+//     const runebook::Coprime chosen{3, 5, 11};
 #pragma once
 
 #include "runebook/error.hpp"
@@ -6,7 +9,7 @@
 
 namespace runebook {
 
-/// Numbers fixed at compile time: `Coprime{constants<3, 5, 11>}`.
+/// These parameters are fixed at compile time.
 template <std::uint32_t... Values>
 struct Constants {
   static constexpr std::array<std::uint32_t, sizeof...(Values)> values = {Values...};
@@ -17,7 +20,7 @@ struct Constants {
 template <std::uint32_t... Values>
 inline constexpr Constants<Values...> constants{};
 
-/// Numbers known at run time: `Coprime{3, 5, 11}` or `Coprime{vector}`.
+/// These parameters are known at run time. They come from a list of numbers or a vector.
 class Values {
  public:
   template <std::integral... Integers>

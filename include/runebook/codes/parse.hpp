@@ -1,4 +1,6 @@
-// From the spelling of a code to its generators.
+// Reads the part of a codebook line that follows the slash.
+//
+//     const runebook::Code code = runebook::parse_code("coprime:3,5,11+cycle:4,9");
 #pragma once
 
 #include "runebook/codes/binary.hpp"
@@ -13,7 +15,7 @@
 
 namespace runebook {
 
-/// The code that `line` spells, such as `coprime:3,5,11+cycle:4,9`.
+/// Throws a ConfigError that names the part of `line` which is wrong.
 RUNEBOOK_API Code parse_code(std::string_view line);
 
 }  // namespace runebook

@@ -44,12 +44,13 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
   [[nodiscard]] std::uint64_t period() const { return power(k()); }
   [[nodiscard]] std::string line() const { return detail::spell("rs", parameters_.get()); }
 
-  /// Inverts the map from the digits that ids can have to as many blocks, by Gauss-Jordan.
+  /// Prepares decoding: Gauss-Jordan elimination inverts the map from ids to the first blocks.
   RUNEBOOK_COLD void bind(const Alphabet& alphabet) {
     digits_ = 1;
     while (digits_ < k() && power(digits_) < alphabet.capacity()) ++digits_;
     const unsigned bits = digits_ * digit_bits();
-    std::vector<std::pair<std::uint32_t, Id>> rows(bits);  // Packed values, and their id.
+    // Each pair is packed values and their id.
+    std::vector<std::pair<std::uint32_t, Id>> rows(bits);
     for (unsigned bit = 0; bit < bits; ++bit) {
       for (unsigned x = 0; x < digits_; ++x) rows[bit].first |= value(bit, x) << x * digit_bits();
       rows[bit].second = 1U << bit;
@@ -116,7 +117,7 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
     return product;
   }
 
-  /// The value at x of the polynomial whose id has only this bit set.
+  /// Returns the value at x of the polynomial whose id has only this bit set.
   [[nodiscard]] std::uint32_t value(unsigned bit, std::uint32_t x) const {
     const unsigned degree = bit / digit_bits();
     if (degree >= k()) return 0;
@@ -141,9 +142,10 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
   }
 
   P parameters_;
-  std::vector<std::uint8_t> values_;  ///< By slice of the id, its bits, and x.
-  std::vector<Id> interpolation_;     ///< By column of the first `digits_` blocks.
-  std::uint32_t digits_ = 0;          ///< The digits that ids of the alphabet can have.
+  /// It is indexed by slice of the id, that slice's value, and x.
+  std::vector<std::uint8_t> values_;
+  std::vector<Id> interpolation_;  ///< Each column of the first `digits_` blocks has an entry.
+  std::uint32_t digits_ = 0;       ///< The alphabet's ids have up to so many base-q digits.
 };
 
 template <class... Arguments>

@@ -65,7 +65,7 @@ class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
   }
 
   [[nodiscard]] RUNEBOOK_COLD detail::Key key() const {
-    // The first bytes that each length can have, and the markers.
+    // These are the first bytes that each UTF-8 length can have. The first range includes markers.
     constexpr std::array<detail::Pick, 4> leads = {{{lead_offset, 0x80, 1},
                                                     {lead_offset + 0xC2, 0x1E, 1},
                                                     {lead_offset + 0xE0, 0x10, 1},

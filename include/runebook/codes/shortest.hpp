@@ -1,17 +1,19 @@
-// The shortest codes of each family for a number of symbols.
+// Finds the parameters of the shortest code in each family, for a number of symbols.
+//
+//     const runebook::Coprime shortest{runebook::shortest_moduli(2055, 3)};
 #pragma once
 
 #include "runebook/error.hpp"
 
 namespace runebook {
 
-/// The smallest N for which `choose:N,k` has `symbols` rows.
+/// Returns the smallest N for which `choose:N,k` has `symbols` rows.
 RUNEBOOK_API std::uint32_t shortest_choose(std::uint64_t symbols, unsigned k);
 
 enum class Moduli { coprime, prime };
 
-/// `count` pairwise co-prime moduli with the least sum whose product reaches `symbols`, ascending.
-/// Of several, those with the largest product.
+/// Returns `count` ascending, pairwise co-prime moduli whose product reaches `symbols`. They have
+/// the least possible sum and, among such sets, the largest product.
 RUNEBOOK_API std::vector<std::uint32_t> shortest_moduli(std::uint64_t symbols, unsigned count,
                                                         Moduli kind = Moduli::coprime);
 

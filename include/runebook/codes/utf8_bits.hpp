@@ -23,7 +23,8 @@ class Utf8Bits : public detail::Spelling, public detail::BuiltIn<Utf8Bits> {
       }
       return static_cast<std::uint32_t>(most);
     }
-    constexpr std::array<std::uint32_t, 4> heaviest = {7, 14, 21, 27};  // 7F, DF BF, ...
+    // For example, two bytes have the most ones in DF BF.
+    constexpr std::array<std::uint32_t, 4> heaviest = {7, 14, 21, 27};
     return heaviest[longest_possible() - 1];
   }
 

@@ -1,4 +1,4 @@
-// Token -> vector.
+// A composer turns a token into a vector of a fixed width.
 #pragma once
 
 #include <Eigen/Core>
@@ -19,7 +19,7 @@ concept Tokens = std::ranges::random_access_range<const T> && std::ranges::sized
 
 namespace detail {
 
-/// The memory that composing reuses from token to token. One thread's own.
+/// Composing reuses this memory from token to token. Each thread needs its own.
 struct Workspace {
   struct Letters {
     std::u32string text;
@@ -78,7 +78,7 @@ class Composer {
   [[nodiscard]] const WordConfig& config() const& { return config_; }
   [[nodiscard]] WordConfig config() const&& { return config_; }
   [[nodiscard]] Column dimension() const { return dimension_; }
-  /// Where each of `config().fields` lies.
+  /// Returns where each of `config().fields` lies.
   [[nodiscard]] const std::vector<Place>& places() const& { return places_; }
   [[nodiscard]] std::vector<Place> places() const&& { return places_; }
 
@@ -89,7 +89,7 @@ class Composer {
     return row;
   }
 
-  /// A row for each token.
+  /// Returns a row for each token.
   template <Tokens T>
   [[nodiscard]] Matrix<float> matrix(const T& tokens) const {
     Matrix<float> rows = detail::new_matrix<float>(std::ranges::size(tokens), dimension_);

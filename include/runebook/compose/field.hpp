@@ -1,16 +1,18 @@
-// The kinds of field that a token's code is made of, and how a list of them is written.
+// The kinds of field that a token's code is made of.
+//
+//     const runebook::Field order = runebook::parse_fields("bare-order:4@50").at(0);
 #pragma once
 
 #include "runebook/detail/base/common.hpp"
 
 namespace runebook {
 
-/// One run of columns in a token's code. It is written `[bare-]KIND[:SIZE][@SHARE]`.
+/// A field is one run of columns in a token's code. It is written `[bare-]KIND[:SIZE][@SHARE]`.
 struct Field {
   enum class Kind { sum, linear, circular, order, pairs, casing, token_class, length };
 
   Kind kind = Kind::sum;
-  /// The most characters of `linear`, the slots of `order`, the columns of `pairs` and `length`.
+  /// This counts characters for `linear`, slots for `order`, and columns for `pairs` and `length`.
   std::uint32_t size = 0;
   /// Scales the field to a squared length of `share` / 100, which is then its weight in a cosine.
   /// 0 leaves it unscaled.

@@ -1,7 +1,6 @@
-// What a search of a vocabulary takes and gives.
+// The options and the results of a search in a vocabulary.
 //
-//     for (const auto [id, score] : words.nearest("teh", {.k = 3, .min_score = 0.5F})) use(id,
-//     score);
+//     for (const auto [id, score] : words.nearest("teh", {.k = 3})) use(id, score);
 #pragma once
 
 #include "runebook/markers.hpp"
@@ -10,17 +9,17 @@ namespace runebook {
 
 struct Match {
   Id id;
-  float score;  ///< The cosine.
+  float score;  ///< This is the cosine similarity, without the count's weight.
 
   friend bool operator==(const Match&, const Match&) = default;
 };
 
 struct SearchOptions {
-  /// The most matches for a query.
+  /// A query gets at most this many matches.
   std::size_t k = 1;
   /// Matches with a lower cosine are left out.
   float min_score = -1;
-  /// The most threads for a batch; 0 for every core. The result never depends on it.
+  /// A batch uses up to this many threads, and 0 means every core. The result is the same.
   unsigned threads = 1;
   /// Tokens rank by `cosine + count_weight * ln(count) / n`. A typo lowers the cosine of a short
   /// word more, so n is the number of characters in the query, and at least 3. A vector has n = 8.

@@ -1,4 +1,4 @@
-// A compositional codebook: a list of tokens, their codes, and the search for the nearest.
+// A vocabulary is a list of tokens that can be searched for the nearest spelling.
 #pragma once
 
 #include <Eigen/Core>
@@ -45,11 +45,11 @@ class Vocabulary {
   [[nodiscard]] Composer composer() const&& { return composer_; }
   [[nodiscard]] Id size() const { return static_cast<Id>(symbols().size()); }
   [[nodiscard]] Column dimension() const { return composer_.dimension(); }
-  /// The tokens as they were given, by id.
+  /// Returns the tokens as they were given, indexed by id.
   [[nodiscard]] const std::vector<std::string>& symbols() const& { return table_.symbols(); }
   [[nodiscard]] std::vector<std::string> symbols() const&& { return symbols(); }
 
-  /// The id of exactly these bytes, or `no_id`.
+  /// Returns the id of exactly these bytes, or `no_id`.
   [[nodiscard]] Id find(std::string_view token) const { return table_.find(token); }
 
   [[nodiscard]] Id symbol2int(std::string_view token) const {
@@ -66,10 +66,10 @@ class Vocabulary {
   }
 
   [[nodiscard]] std::string int2symbol(Id id) const&& { return int2symbol(id); }
-  /// The sum of the counts that a token was given, or 0.
+  /// Returns the sum of the counts that a token was given, or 0.
   [[nodiscard]] double count(Id id) const { return counts_.count(id); }
 
-  /// The code of each token, by id. Computed on each call.
+  /// Computes the code of each token, with a row for each id.
   [[nodiscard]] Matrix<float> matrix() const { return composer_.matrix(symbols()); }
 
   /// Returns the token's id, new or old. No other id or row changes.
@@ -89,7 +89,7 @@ class Vocabulary {
     add(copy_of(tokens), {});
   }
 
-  /// The same with how often each token occurs, which makes searches prefer the common ones. The
+  /// Appends tokens with how often each occurs, which makes searches prefer the common ones. The
   /// counts of a repeated token add up. They may be fractions, since only their ratios matter.
   template <Tokens T, TokenCounts C>
   void append(const T& tokens, const C& counts) {
@@ -100,9 +100,9 @@ class Vocabulary {
     add(copy_of(tokens), std::vector<double>(std::ranges::begin(counts), std::ranges::end(counts)));
   }
 
-  /// The tokens with the highest cosine, weighted by their counts, best first. The search is exact.
-  /// A token in the list finds itself first. Other ties go to the spelling closer to the query's
-  /// before folding, then to the lower id. The empty token resembles nothing else.
+  /// Finds the tokens with the highest cosine, weighted by their counts, exactly and best first. A
+  /// token in the list finds itself first. Other ties go to the spelling closer to the query's
+  /// before case folding, then to the lower id. The empty token resembles nothing else.
   [[nodiscard]] std::vector<Match> nearest(std::string_view token,
                                            const SearchOptions& options = {}) const {
     return std::move(search(1, options, [&](std::size_t, detail::RowMaker& maker) {
@@ -110,7 +110,7 @@ class Vocabulary {
     })[0]);
   }
 
-  /// `nearest` for each token, and much quicker than a call for each.
+  /// Gives the results of `nearest` for each token, much more quickly than a call for each.
   template <Tokens T>
   [[nodiscard]] std::vector<std::vector<Match>> nearest_each(
       const T& tokens, const SearchOptions& options = {}) const {
@@ -122,7 +122,7 @@ class Vocabulary {
     });
   }
 
-  /// The nearest tokens to each row, the lower id first on a tie. A row of zeros has none.
+  /// Finds the nearest tokens to each row, the lower id first on a tie. A row of zeros has none.
   template <class Derived>
   [[nodiscard]] std::vector<std::vector<Match>> decode(const Eigen::MatrixBase<Derived>& vectors,
                                                        const SearchOptions& options = {}) const {
@@ -139,7 +139,7 @@ class Vocabulary {
   }
 
  private:
-  /// Queries that share one pass over the rows.
+  /// So many queries share one pass over the rows.
   static constexpr std::size_t batch = 128;
 
   /// A shorter list is quick to search however close its rows are.
@@ -202,7 +202,7 @@ class Vocabulary {
 
   using Sample = std::vector<std::vector<float>>;
 
-  /// One row from each of as many equal slices of the list.
+  /// Samples the list evenly, by taking one row from each of its equal slices.
   Sample sample(detail::RowMaker& maker) const {
     const std::size_t slice = size() / detail::WordIndex::sample_rows;
     Random random(0);

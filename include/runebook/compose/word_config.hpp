@@ -1,4 +1,6 @@
-// Everything that decides a token's code, and its saved form.
+// A word configuration holds everything that decides a token's code, and saves as one line.
+//
+//     const runebook::WordConfig loaded = runebook::WordConfig::parse(composer.config().line());
 #pragma once
 
 #include "runebook/detail/compose/field_syntax.hpp"
@@ -8,17 +10,17 @@
 
 namespace runebook {
 
-/// The version of Unicode that the linked utf8proc follows, such as "15.0.0".
+/// Returns the version of Unicode that the linked utf8proc follows, such as "15.0.0".
 inline std::string_view unicode_version() { return utf8proc_unicode_version(); }
 
-/// The characters that a token's code is made of: decomposed (NFKD) and case-folded.
+/// Returns the characters that a token's code is made of: decomposed (NFKD) and case-folded.
 inline std::u32string normalize(std::string_view token) {
   detail::NormalForm form;
   form.read(token);
   return std::u32string(form.folded());
 }
 
-/// The fields of a list such as `bare-sum+order:4@50+casing`.
+/// Reads a list of fields such as `bare-sum+order:4@50+casing`.
 inline std::vector<Field> parse_fields(std::string_view list) {
   std::vector<Field> fields;
   for (detail::Splitter parts(list, '+'); parts.more();) {
@@ -28,7 +30,7 @@ inline std::vector<Field> parse_fields(std::string_view list) {
   return fields;
 }
 
-/// 768 columns over `default_word_characters`. The shares add up to 100, so rows have length 1.
+/// These give 768 columns. Their shares add up to 100, so each row has length 1.
 inline constexpr std::string_view default_word_fields =
     "order:4@48+pairs:211@40+length:24@9+casing@2+class@1";
 
@@ -49,7 +51,7 @@ struct WordConfig {
     return numbers_of(unicode) > numbers_of(unicode_version());
   }
 
-  /// The saved form, one line.
+  /// Returns the saved form.
   [[nodiscard]] std::string line() const {
     return fmt::format("{};unicode={};fields={};characters={}{}", format_tag, unicode,
                        detail::line_of(fields), characters.line(),
@@ -68,7 +70,7 @@ struct WordConfig {
       detail::fail<ConfigError>("the key {} at offset {} is unknown, or is there twice",
                                 excerpt(item.key), item.position);
     }
-    // No defaults here: what is saved must not follow a later release's choices.
+    // Both are required, because a later release could have other defaults.
     if (!field_list || !codebook) {
       detail::fail<ConfigError>("the configuration lacks '{}='",
                                 field_list ? "characters" : "fields");

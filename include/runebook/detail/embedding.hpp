@@ -8,7 +8,7 @@
 
 namespace runebook::detail {
 
-/// A row of weights for each column of the code. The stride may be zero or negative.
+/// The weights have a row for each column of the code. The stride may be zero or negative.
 template <class Scalar>
 struct WeightRows {
   const Scalar* data;
@@ -18,10 +18,10 @@ struct WeightRows {
   [[nodiscard]] const Scalar* row(Column column) const { return data + column * stride; }
 };
 
-/// What sums of `Scalar` are kept in. In bfloat16, adding 1 to 256 would leave 256.
+/// Sums of `Scalar` are kept in this type, because in bfloat16 adding 1 to 256 would leave 256.
 template <class Scalar>
 using SumOf = std::conditional_t<std::is_arithmetic_v<Scalar>, Scalar, float>;
-/// The same for sums over a whole text, which can have more terms than a float can count.
+/// Gradients are summed in this type, since a text can have more terms than a float can count.
 template <class Scalar>
 using LongSumOf = std::conditional_t<std::is_same_v<SumOf<Scalar>, float>, double, Scalar>;
 
@@ -40,8 +40,8 @@ void add_row(const Term* terms, std::size_t width, Sum* sums) {
   });
 }
 
-/// A row of numbers for each id that was seen lately. Text repeats few characters, so the work
-/// that depends on the code is done once for each of them and not for every occurrence.
+/// Caches a row of numbers for each id that was seen lately. Text repeats few characters, so the
+/// work that depends on the code is done once for each of them and not for every occurrence.
 template <class Scalar>
 class RowMemo {
  public:
@@ -57,7 +57,7 @@ class RowMemo {
         width_(width),
         pool_(new Scalar[pooled ? entries_.size() * width : 0]) {}
 
-  /// The entry for `id`. It may hold another id, or none.
+  /// Returns the slot for `id`, which may hold another id or none.
   Entry& at(Id id) { return entries_[id & (entries_.size() - 1)]; }
 
   Scalar* pooled_row(Entry& entry) {
@@ -75,7 +75,7 @@ class RowMemo {
   std::size_t used_ = 0;
 };
 
-/// Sums `Registers` registers' worth of columns at a time, as far as they reach. Returns how far.
+/// Sums whole groups of `Registers` registers, and returns the first column that it left.
 template <class Set, std::size_t Registers>
 RUNEBOOK_INLINE inline std::size_t sum_columns(std::span<const Column> ones,
                                                const WeightRows<float> weights, std::size_t first,
@@ -113,7 +113,7 @@ void sum_rows(std::span<const Column> ones, WeightRows<Scalar> weights, Scalar* 
   }
 }
 
-/// Visits the row of one id. A range is not kept in the codebook's cache.
+/// Visits the row of one id. Unless `keep` is set, the row stays out of the codebook's cache.
 template <class Visit>
 void with_row(const Codebook& book, Id id, bool keep, const Visit& visit) {
   book.for_each_row(keep ? Source(std::span(&id, 1)) : Source(IdRange{id, 1}), visit);
@@ -125,7 +125,7 @@ RUNEBOOK_NOINLINE void embed_one(const Codebook& book, Id id, bool keep, WeightR
   with_row(book, id, keep, [&](std::span<const Column> ones) { sum_rows(ones, weights, out); });
 }
 
-/// With aligned stores: one that straddles two cache lines costs as much as two.
+/// Copies with aligned stores, because a store across two cache lines costs as much as two.
 template <class Set>
 RUNEBOOK_INLINE inline void copy_row(const void* row, std::size_t bytes, void* out) {
   constexpr std::size_t line = simd::cache_line;
@@ -148,7 +148,7 @@ void write_embedding(const Codebook& book, const Job& job, WeightRows<Scalar> we
   const std::size_t row_bytes = out.columns * sizeof(Scalar);
   const bool non_temporal = wants_non_temporal(job.rows() * row_bytes, new_memory);
   job.run([&](Job::Piece& piece) {
-    // An earlier row of the output serves as the copy, unless it has gone past the cache.
+    // A repeated id copies its earlier output row, unless non-temporal stores have evicted that.
     RowMemo<Scalar> memo(piece.rows(), out.columns, non_temporal);
     Outlet outlet(out, piece.first_row(), piece.rows(), non_temporal, false);
     piece.for_each_run(outlet.step(), [&](std::span<const Id> ids) {
@@ -185,7 +185,7 @@ void write_embedding(const Codebook& book, const Job& job,
   write_embedding(book, job, view, out, new_memory);
 }
 
-/// The number of columns of `weights`, once they are known to suit the codebook.
+/// Checks that `weights` suit the codebook, and returns their number of columns.
 template <class Derived>
 std::size_t embedding_width(const Codebook& book, const Eigen::MatrixBase<Derived>& weights) {
   if (weights.rows() != book.dimension() || weights.cols() == 0) {

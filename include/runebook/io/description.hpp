@@ -21,7 +21,7 @@ struct Description {
   Settings settings;
   std::optional<Form> form{};
   Records records = Records::none;
-  std::string key{};    ///< For JSON Lines, the key of the text.
+  std::string key{};    ///< In JSON Lines, the text is under this key.
   std::string shard{};  ///< `I/N`, if the array holds a slice of the text.
   /// The shapes of the array and of its lengths. Release 0.1 left both out, so they may be empty.
   std::vector<std::uint64_t> shape{};

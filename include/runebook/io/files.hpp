@@ -1,4 +1,6 @@
-// Opening files, with a message that says why it failed.
+// Opens files, and says why if that fails.
+//
+//     std::ifstream in = runebook::open_for_reading("weights.npy");
 #pragma once
 
 #include <cerrno>

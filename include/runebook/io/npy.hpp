@@ -38,7 +38,7 @@ class NpyReader {
   }
 
   [[nodiscard]] const NpyHeader& header() const { return header_; }
-  /// The items that have not been read yet.
+  /// Returns the number of items that have not been read yet.
   [[nodiscard]] std::uint64_t left() const { return header_.items - next_; }
 
   /// Fills the start of `out`, and returns how many items that took. Integers must fit `T`.
@@ -69,7 +69,7 @@ class NpyReader {
     fetch(static_cast<char*>(out), count);
   }
 
-  /// All the items, with a row for each run of the last dimension. One dimension makes a column.
+  /// Reads all items, with the last dimension as columns. A one-dimensional array is one column.
   template <class T>
   Matrix<T> read_matrix() {
     if (!measured_) load_data();
@@ -132,7 +132,7 @@ class NpyReader {
     }
   }
 
-  /// The next items, in this machine's byte order.
+  /// Reads the next items, in this machine's byte order.
   void fetch(char* out, std::size_t count) {
     const std::size_t bytes = size_of(header_.type);
     if (count == 0) return;
@@ -180,10 +180,10 @@ class NpyReader {
   std::uint64_t consumed_ = 0;
   std::uint64_t first_loaded_ = 0;
   std::vector<char> loaded_;
-  std::vector<std::uint64_t> place_;  ///< In Fortran order, the index of the next item.
+  std::vector<std::uint64_t> place_;  ///< This is the next item's index in Fortran order.
 };
 
-/// The array in a file, converted to `T`. See `NpyReader::read_matrix`.
+/// Reads the array in a file and converts it to `T`, as `NpyReader::read_matrix` does.
 template <class T>
 Matrix<T> read_npy(const std::filesystem::path& path) {
   std::ifstream file = open_for_reading(path);

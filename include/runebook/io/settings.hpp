@@ -18,17 +18,17 @@ struct Settings {
   BatchOptions batch{};
 };
 
-/// Sixteen hexadecimal digits.
+/// Returns the fingerprint as sixteen hexadecimal digits.
 RUNEBOOK_API std::string fingerprint_text(const Codebook& book);
 
-/// The codebook line, and then a `name=value` line for each setting.
+/// Writes the codebook line, and then a `name=value` line for each setting.
 RUNEBOOK_API std::string to_text(const Settings& settings);
 
 /// Reads `to_text`, a codebook line alone, or the JSON of a `Description`. A byte order mark, any
 /// line ends, blank lines and lines that start with `#` do no harm.
 RUNEBOOK_API Settings parse_settings(std::string_view text);
 
-/// The content of a settings file, which is refused past the longest that one can be.
+/// Returns the content of a settings file, and refuses a file that is too long to be one.
 RUNEBOOK_API std::string read_settings_file(const std::filesystem::path& path);
 
 RUNEBOOK_API Settings load_settings(const std::filesystem::path& path);

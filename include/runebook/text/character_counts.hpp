@@ -1,4 +1,4 @@
-// Alphabets from text.
+// Builds custom alphabets from text.
 #pragma once
 
 #include "runebook/alphabet.hpp"
@@ -6,14 +6,14 @@
 
 namespace runebook {
 
-/// The characters of well-formed `text`. Anything else is a TextError.
+/// Returns the characters of `text`, and throws a TextError if it is ill-formed.
 inline std::u32string characters_of(std::string_view text) {
   std::u32string characters;
   detail::for_each_character(text, [&](char32_t c) { characters += c; });
   return characters;
 }
 
-/// The characters of a string, with ids in the order in which they first appear.
+/// Returns an alphabet of a string's characters, with ids in the order of first appearance.
 inline Alphabet alphabet_of(std::string_view text, std::optional<Id> capacity = {}) {
   std::vector<CharRange> ranges;
   std::vector<bool> seen(utf8::last_character + 1);
@@ -47,7 +47,7 @@ class CharacterCounts {
 
   [[nodiscard]] std::uint64_t count(char32_t c) const { return counts_[all_.char2int(c)]; }
 
-  /// The characters that were seen at least `min_count` times, by code point.
+  /// Returns the characters that were seen at least `min_count` times, ordered by code point.
   [[nodiscard]] std::vector<CharRange> ranges(std::uint64_t min_count = 1) const {
     std::vector<CharRange> found;
     for (char32_t c = 0; c <= utf8::last_character; ++c) {

@@ -1,4 +1,6 @@
-// The learned alternative to a code: a dense table from an autoencoder that is overfitted to it.
+// Learns a dense table in place of a code, by overfitting an autoencoder to that code.
+//
+//     const Matrix<float> table = train::compress(book, {.dimension = 32}).table;
 #pragma once
 
 #include "runebook/detail/train/initialise.hpp"
@@ -23,17 +25,17 @@ struct CompressOptions {
 };
 
 struct Compressed {
-  /// A row for each id, from -1 to 1. That of PAD is zero.
+  /// It has a row for each id, from -1 to 1. PAD's is zero.
   Matrix<float> table;
-  /// From a row of the table to the head's logits; the last row is the bias.
+  /// It maps a table row to the head's logits, and its last row is the bias.
   Matrix<float> decoder;
   Output output;
-  std::size_t symbols = 0;  ///< All ids but PAD.
-  std::size_t correct = 0;  ///< Those whose row decodes to them. Every one is tried.
-  std::size_t epochs = 0;   ///< Those that were run.
+  std::size_t symbols = 0;  ///< This counts all ids but PAD.
+  std::size_t correct = 0;  ///< So many ids decode from their rows. Every one is tried.
+  std::size_t epochs = 0;   ///< So many epochs were run.
 };
 
-/// Trains code -> `dimension` -> tanh -> code on every id of `book`.
+/// Trains an autoencoder with `dimension` tanh units to reproduce the row of every id of `book`.
 inline Compressed compress(const Codebook& book, const CompressOptions& options = {}) {
   if (options.dimension == 0) detail::fail<ConfigError>("the table needs at least one column");
   if (options.dimension > limits::table_cells / book.size()) {
@@ -54,7 +56,7 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
   Random random(options.seed);
   detail::initialise(network, symbols, {}, random);
 
-  // A small alphabet goes round several times an epoch, so that an epoch is always worth a check.
+  // A small alphabet is repeated within an epoch, so that checking never costs more than training.
   constexpr std::size_t least_pairs = 1U << 16;
   const std::size_t usual = symbols.size() * ((least_pairs - 1) / symbols.size() + 1);
   const std::size_t extra = usual / 8;
@@ -72,8 +74,8 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
   std::iota(all.begin(), all.end(), Symbol{0});
   std::vector<Symbol> wrong;
   while (result.epochs < options.epochs && result.correct < result.symbols) {
-    // The extra places go to the ids that failed. In a million, the few with rare columns would
-    // otherwise be seen once an epoch.
+    // The ids that failed last time fill the spare places. Among a million ids, the few with rare
+    // columns would otherwise be seen only once an epoch.
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       const auto symbol = i >= usual && !wrong.empty() ? wrong[random.below(wrong.size())]
                                                        : static_cast<Symbol>(i % symbols.size());

@@ -1,4 +1,6 @@
-// Counts -> a trained model.
+// Trains a bigram model on counted pairs of characters.
+//
+//     const train::Model model = train::train_bigram(book, counts, {.hidden = 32});
 #pragma once
 
 #include "runebook/detail/train/initialise.hpp"
@@ -10,7 +12,7 @@ namespace runebook::train {
 struct BigramOptions {
   std::size_t hidden = 64;
   Output output = Output::softmax;
-  /// Pairs in a shuffled mini-batch. Without it, each epoch is one step on the aggregated counts.
+  /// This is the size of a shuffled mini-batch. Without it, an epoch is one full-batch step.
   std::optional<std::size_t> batch{};
   std::optional<std::size_t> epochs{};
   std::optional<double> rate{};

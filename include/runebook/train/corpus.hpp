@@ -1,4 +1,6 @@
-// Text -> counts.
+// Counts the pairs of neighbouring characters in a text.
+//
+//     const train::Counts counts = train::count_pairs(text).training;
 #pragma once
 
 #include <unordered_map>

@@ -1,4 +1,6 @@
 // The counted bigram model, which no trained one can beat on the same text.
+//
+//     const double chance = counts.probability(U'q', U'u');
 #pragma once
 
 #include "runebook/train/options.hpp"
@@ -31,7 +33,7 @@ class Counts {
     for (std::size_t i = 1; i < starts_.size(); ++i) starts_[i] += starts_[i - 1];
   }
 
-  /// The character of each symbol, ascending.
+  /// Returns the character of each symbol, in ascending order.
   [[nodiscard]] const std::u32string& characters() const& { return characters_; }
   [[nodiscard]] std::u32string characters() const&& { return characters_; }
   [[nodiscard]] std::span<const Transition> transitions() const& { return transitions_; }
@@ -41,11 +43,11 @@ class Counts {
   }
   void after(Symbol from) const&& = delete;
   [[nodiscard]] std::uint64_t pairs() const { return pairs_; }
-  /// For each symbol, the pairs that start with it.
+  /// Returns the number of pairs that start with each symbol.
   [[nodiscard]] const std::vector<std::uint64_t>& totals() const& { return totals_; }
   [[nodiscard]] std::vector<std::uint64_t> totals() const&& { return totals_; }
 
-  /// The probability of each symbol after `from`; all zero if nothing ever follows it.
+  /// Returns the probability of each symbol after `from`, or zeros if nothing ever follows it.
   [[nodiscard]] std::vector<double> row(Symbol from) const {
     std::vector<double> probabilities(characters_.size());
     for (const Transition& transition : after(from)) {
@@ -54,22 +56,22 @@ class Counts {
     return probabilities;
   }
 
-  /// P(next | previous), and 0 for a pair that does not occur.
+  /// Returns P(next | previous), which is 0 for a pair that does not occur.
   [[nodiscard]] double probability(char32_t previous, char32_t next) const {
     const std::size_t from = characters_.find(previous);
     const std::size_t to = characters_.find(next);
     return std::max(from, to) < characters_.size() ? row(static_cast<Symbol>(from))[to] : 0;
   }
 
-  /// The character that a sample follows if it has no prompt: a newline if one is ever followed by
-  /// anything, and otherwise the commonest character.
+  /// Returns the character that a sample follows if it has no prompt. That is a newline if anything
+  /// ever follows one, and otherwise the commonest character.
   [[nodiscard]] char32_t usual_start() const {
     const std::size_t newline = characters_.find(U'\n');
     if (newline < totals_.size() && totals_[newline] > 0) return U'\n';
     return characters_[std::max_element(totals_.begin(), totals_.end()) - totals_.begin()];
   }
 
-  /// The cross-entropy of these probabilities on their own text, in nats per character.
+  /// Returns the cross-entropy of these probabilities on their own text, in nats per character.
   [[nodiscard]] double optimum() const {
     double nats = 0;
     for (const Transition& transition : transitions_) {

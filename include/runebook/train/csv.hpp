@@ -1,4 +1,6 @@
-// Weights and probabilities for a spreadsheet. The byte order mark tells it that they are UTF-8.
+// Exports CSV for a spreadsheet. A byte order mark tells the spreadsheet that it is UTF-8.
+//
+//     train::write_weights_csv(out, model);
 #pragma once
 
 #include <ostream>
@@ -9,7 +11,7 @@
 
 namespace runebook::train {
 
-/// A row for each character, with the probability of each that may follow.
+/// Writes a row for each character, with the probability of each that may follow.
 inline void write_probabilities_csv(std::ostream& out, const Counts& counts) {
   detail::write_csv_square(out, counts.characters(), [&](Symbol from) { return counts.row(from); });
 }
@@ -20,7 +22,7 @@ inline void write_probabilities_csv(std::ostream& out, const Model& model) {
   });
 }
 
-/// A row for each stored weight: where it leads from, where to, and its exact value.
+/// Writes a row for each stored weight, with its input, its output and its exact value.
 inline void write_weights_csv(std::ostream& out, const Model& model) {
   const detail::Symbols& symbols = model.symbols();
   const auto layers = model.network().layers();

@@ -1,4 +1,6 @@
-// Counted beside learned probabilities, as a picture.
+// Draws the counted probabilities beside the learned ones.
+//
+//     std::ofstream("heat-map.svg") << train::heat_map(model, counts);
 #pragma once
 
 #include "runebook/detail/base/top_k.hpp"
@@ -7,7 +9,7 @@
 
 namespace runebook::train {
 
-/// An SVG of the `most` commonest characters, in code point order.
+/// Returns an SVG of the `most` commonest characters, in code point order.
 inline std::string heat_map(const Model& model, const Counts& counts, std::size_t most = 48) {
   model.check_matches(counts);
   const std::u32string& characters = counts.characters();

@@ -1,4 +1,6 @@
-// A trained bigram model, and how good it is.
+// A trained bigram model, and its loss on a text.
+//
+//     const double nats_per_character = train::evaluate(model, counts).loss;
 #pragma once
 
 #include "runebook/detail/decode/head_scores.hpp"
@@ -7,11 +9,11 @@
 
 namespace runebook::train {
 
-/// What follows one character, on the scale that all heads share.
+/// The distribution of the next character, in a form that is comparable between heads.
 struct Prediction {
-  /// For each of the model's characters, normalised over them.
+  /// There is one for each of the model's characters, and they are normalised over those.
   std::vector<double> log_probabilities;
-  /// What the head itself gives to anything else: other characters, and rows that are no id.
+  /// The head gives this probability to other characters, and to rows that are no id.
   double outside;
 
   [[nodiscard]] std::vector<double> probabilities() const {
@@ -24,7 +26,7 @@ struct Prediction {
 /// Training holds the weights, their gradient and Adam's two moments.
 inline constexpr std::size_t training_copies = 4;
 
-/// The number of weights and biases in a network of this shape.
+/// Returns the number of weights and biases in a network of this shape.
 inline std::uint64_t count_parameters(std::size_t inputs, std::size_t hidden, std::size_t outputs) {
   return detail::Shape{inputs, hidden, outputs}.parameters();
 }
@@ -40,14 +42,14 @@ class Model {
   [[nodiscard]] const Codebook& book() const& { return symbols_.book(); }
   [[nodiscard]] Codebook book() const&& { return book(); }
   [[nodiscard]] const detail::Symbols& symbols() const { return symbols_; }
-  /// Those of the corpus, ascending.
+  /// Returns the characters of the corpus, in ascending order.
   [[nodiscard]] const std::u32string& characters() const& { return characters_; }
   [[nodiscard]] std::u32string characters() const&& { return characters_; }
   [[nodiscard]] char32_t start() const { return start_; }
   [[nodiscard]] const detail::Network& network() const { return network_; }
   [[nodiscard]] detail::Network& network() { return network_; }
 
-  /// The raw output after any character, as one row. One outside the alphabet counts as UNK.
+  /// Returns the logits after any character, as one row. One outside the alphabet counts as UNK.
   [[nodiscard]] Matrix<float> logits(char32_t previous) const {
     const Id id = book().alphabet().find(previous);
     const Symbol only = 0;
@@ -72,12 +74,12 @@ class Model {
     return {std::move(logs), symbols_.output() == Output::softmax ? 0 : 1 - inside};
   }
 
-  /// The weights that a network with an input for every column of the code has.
+  /// Counts the weights as if the network had an input for every column of the code.
   [[nodiscard]] std::uint64_t parameters() const {
     return count_parameters(book().dimension(), network_.shape().hidden, symbols_.outputs());
   }
 
-  /// The weights that are kept, and the bytes that they take during training.
+  /// Counts the weights that are stored, which leaves out the columns that the corpus never sets.
   [[nodiscard]] std::uint64_t stored_parameters() const { return network_.shape().parameters(); }
   [[nodiscard]] std::uint64_t training_bytes() const { return network_.bytes() * training_copies; }
 
@@ -95,10 +97,10 @@ class Model {
   char32_t start_;
 };
 
-/// Means over the pairs of a text.
+/// These are means over the pairs of a text.
 struct Evaluation {
-  double loss = 0;     ///< In nats per character, normalised over the model's characters.
-  double outside = 0;  ///< See `Prediction`.
+  double loss = 0;     ///< It is in nats per character, normalised over the model's characters.
+  double outside = 0;  ///< This is the mean of `Prediction::outside`.
 };
 
 inline Evaluation evaluate(const Model& model, const Counts& counts) {

@@ -1,4 +1,6 @@
-// The saved form of a model. docs/training.md has the layout.
+// Saves and loads models. docs/training.md has the file's layout.
+//
+//     const train::Model copy = train::load_model(train::save_model(model));
 #pragma once
 
 #include "runebook/detail/train/model_bytes.hpp"
@@ -8,7 +10,7 @@ namespace runebook::train {
 inline constexpr std::string_view model_magic = "RUNEGRAM";
 inline constexpr std::uint32_t model_format = 1;
 
-/// The bytes of a model file. A codebook with a user-defined generator has none.
+/// Returns the bytes of a model file. A model over a user-defined generator cannot be saved.
 inline std::string save_model(const Model& model) {
   std::string bytes(model_magic);
   const std::string line = model.book().line();

@@ -8,7 +8,7 @@
 
 namespace runebook::train {
 
-/// A place in a list of ids or characters.
+/// A symbol is an index into a list of ids or characters.
 using Symbol = std::uint32_t;
 
 /// The output layer. The numbers are those of the model file.

@@ -1,4 +1,6 @@
-// Text from a model.
+// Draws text from a model.
+//
+//     const std::string text = train::Sampler(model, {.seed = 1}).text(200, "The ");
 #pragma once
 
 #include "runebook/detail/text/characters.hpp"
@@ -55,14 +57,14 @@ class Sampler {
     return book.int2char(best.ids.data()[draw({scores, scores + best.scores.size()})]);
   }
 
-  /// The character that the text after `prompt` follows.
+  /// Returns the character that the text after `prompt` follows.
   [[nodiscard]] char32_t last_of(std::string_view prompt) const {
     char32_t last = model_.start();
     detail::for_each_character(prompt, [&](char32_t c) { last = c; });
     return last;
   }
 
-  /// The `length` characters after `prompt`, without it.
+  /// Draws the `length` characters that follow `prompt`, and returns them without it.
   std::string text(std::size_t length, std::string_view prompt = {}) {
     std::string text;
     for (char32_t c = last_of(prompt); length > 0; --length) utf8::append(text, c = next(c));
@@ -70,7 +72,7 @@ class Sampler {
   }
 
  private:
-  /// A place in `logs`, which are logarithms of weights.
+  /// Draws an index into `logs`, which are logarithms of weights.
   std::size_t draw(std::vector<double> logs) {
     if (options_.top_k != 0 && options_.top_k < logs.size()) {
       detail::TopK best(options_.top_k);

@@ -1,4 +1,6 @@
-// Just enough SVG for a heat map and a bar chart.
+// Writes just enough SVG for a heat map and a bar chart.
+//
+//     svg.text(10, 20, "loss");
 #pragma once
 
 #include "runebook/printable.hpp"
@@ -21,7 +23,7 @@ class Svg {
     xml_ += '\n';
   }
 
-  /// Any bytes stay text. `anchor` is start, middle or end.
+  /// The text is escaped, so it cannot become markup. `anchor` is start, middle or end.
   void text(double x, double y, std::string_view words, std::string_view anchor = "start",
             int size = 12) {
     xml_ += fmt::format(R"(<text x="{:g}" y="{:g}" text-anchor="{}" font-size="{}">)", x, y, anchor,

@@ -9,19 +9,19 @@ namespace detail {
 
 inline constexpr unsigned most_planned_ones = 7;
 
-/// The base-q digits that `symbols` ids need.
+/// Returns how many base-q digits `symbols` ids need.
 inline std::uint32_t digits_for(std::uint64_t symbols, std::uint32_t q) {
   std::uint32_t digits = 1;
   for (std::uint64_t reach = q; reach < symbols; reach *= q) ++digits;
   return digits;
 }
 
-/// Gives up the columns that the part before could not use to one cycle.
+/// Appends a cycle that takes the columns which the code leaves unused.
 inline std::string filled(const std::string& code, std::uint64_t used, Column width) {
   return used == width ? code : fmt::format("{}+cycle:{}", code, width - used);
 }
 
-/// As many blocks as fit. A field has only q points, so beyond those the code starts again.
+/// Proposes as many blocks as fit. GF(q) has only q points, so more blocks repeat the code.
 inline void propose_reed_solomon(Id symbols, Column width, std::vector<std::string>& codes) {
   for (std::uint32_t q = 4; q <= 256; q *= 2) {
     const std::uint32_t k = digits_for(symbols, q);
@@ -46,8 +46,8 @@ inline std::string widened_coprime(std::vector<std::uint32_t> moduli, Column wid
   return filled(spell("coprime", moduli), others + moduli.back(), width);
 }
 
-/// The sparsest co-prime code, and for each shortest set that set with every larger modulus that
-/// fits, each of which adds 2 to the distance.
+/// Proposes the sparsest co-prime code. It also extends each shortest set of moduli by every larger
+/// modulus that fits, since each of those adds 2 to the distance.
 inline void propose_coprime(Id symbols, Column width, std::vector<std::string>& codes) {
   bool sparsest = true;
   for (unsigned count = 1; count <= most_planned_ones; ++count) {

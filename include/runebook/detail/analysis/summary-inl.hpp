@@ -23,7 +23,7 @@ inline std::uint32_t hamming(Record a, Record b) {
   return a.weight() + b.weight() - 2 * shared;
 }
 
-/// For each gap that two ids other than PAD can have, the distance that is proved for it.
+/// Returns the proved distance for each difference that two ids other than PAD can have.
 inline std::vector<std::uint16_t> bounds_by_gap(const BoundCode& code) {
   std::vector<std::uint16_t> bounds(code.alphabet().size() - 1);
   const auto for_each_separation = [&](const auto& visit) {
@@ -43,7 +43,7 @@ inline std::vector<std::uint16_t> bounds_by_gap(const BoundCode& code) {
   return bounds;
 }
 
-/// The least distance of the pairs (a + i * step_a, b + i), for i below `count`.
+/// Finds the least distance of the pairs (a + i * step_a, b + i), for i below `count`.
 class PairChecker {
  public:
   static constexpr Id run = 256;
@@ -81,7 +81,7 @@ RUNEBOOK_API Distance minimum_distance(const Codebook& book, std::size_t effort)
   PairChecker checker(detail::code_of(book));
   std::uint32_t closest = UINT32_MAX;
 
-  // A linear code shows its distance from any one row, and the last id has every digit in play.
+  // In a linear code, any one row shows the distance. The last id is used as it has all digits.
   const Id last = book.size() - 1;
   const auto probes = static_cast<Id>(std::min<std::size_t>({last, pairs_left / 2, 65536}));
   for (Id id = 1; id < probes && closest > level; id += PairChecker::run) {

@@ -20,9 +20,9 @@ RUNEBOOK_API void prefer_huge_pages([[maybe_unused]] void* data,
   const std::size_t skip = -reinterpret_cast<std::uintptr_t>(data) & (page - 1);
   char* const first = static_cast<char*>(data) + skip;
   bytes -= skip;
-  madvise(first, bytes, MADV_HUGEPAGE);  // Only hints, so failures do not matter.
+  madvise(first, bytes, MADV_HUGEPAGE);  // These are only hints, so failures do not matter.
 #ifdef MADV_POPULATE_WRITE
-  // The two ends fill no huge page. Asking for their small pages at once still saves the faults.
+  // The two ends fill no huge page. Mapping their small pages in one call saves page faults.
   unsigned char resident = 0;
   if (mincore(first + (bytes / page - 1) * page, page, &resident) != 0 || (resident & 1) != 0)
     return;

@@ -14,7 +14,7 @@ RUNEBOOK_API void prefer_huge_pages(void* data, std::size_t bytes);
 RUNEBOOK_API void allocate_or_explain(std::size_t rows, std::size_t row_bytes,
                                       FunctionRef<void()> allocate);
 
-/// A matrix whose cells the caller goes on to write.
+/// Allocates a matrix and leaves its cells uninitialised.
 template <class Scalar>
 Matrix<Scalar> new_matrix(std::size_t rows, std::size_t columns) {
   Matrix<Scalar> matrix;

@@ -10,7 +10,7 @@
 
 namespace runebook::detail {
 
-/// How many pieces `work` units make: `threads` (0 for every core), if each gets `least` units.
+/// Returns how many threads to use: up to `threads` (0 for every core), with `least` work for each.
 inline std::size_t piece_count(unsigned threads, std::size_t work, std::size_t least) {
   if (threads == 1 || work < 2 * least) return 1;
   if (threads == 0) threads = std::thread::hardware_concurrency();

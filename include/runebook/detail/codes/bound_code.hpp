@@ -1,4 +1,4 @@
-// A code laid out over an alphabet: what every output and decoder is written against.
+// A bound code is a code laid out over an alphabet. Every encoder and decoder works on one.
 #pragma once
 
 #include "runebook/alphabet.hpp"
@@ -9,8 +9,8 @@
 
 namespace runebook::detail {
 
-/// One row as its count of ones, those columns in ascending order, and then the value `dimension`
-/// up to the largest weight.
+/// A record stores one row: first its number of ones, then their columns in ascending order, and
+/// then the value `dimension` as padding up to the largest weight.
 class Record {
  public:
   explicit Record(const Column* cells) : cells_(cells) {}
@@ -25,7 +25,8 @@ class Record {
 
 /// Throws for the first id that the alphabet lacks.
 inline void check_ids(const Alphabet& alphabet, std::span<const Id> ids) {
-  constexpr std::size_t run = 64;  // A fixed count and no early exit, so that it vectorises.
+  // The inner loop has a fixed count and no early exit, so that it vectorises.
+  constexpr std::size_t run = 64;
   const Id size = alphabet.size();
   std::size_t i = 0;
   for (; i + run <= ids.size(); i += run) {
@@ -69,12 +70,12 @@ class BoundCode {
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
   [[nodiscard]] Column dimension() const { return dimension_; }
   [[nodiscard]] std::uint32_t max_weight() const { return max_weight_; }
-  /// Whether the blocks promise every row but PAD the same number of ones.
+  /// Tests whether the blocks promise every row but PAD the same number of ones.
   [[nodiscard]] bool constant_weight() const { return min_weight_ == max_weight_; }
   [[nodiscard]] std::size_t record_size() const { return std::size_t{max_weight_} + 1; }
   [[nodiscard]] std::size_t packed_bytes() const { return (std::size_t{dimension_} + 7) / 8; }
 
-  /// The parts joined by `+`, or nothing if one of them is user-defined.
+  /// Returns the parts joined by `+`, or nothing if one of them is user-defined.
   [[nodiscard]] std::string line() const {
     std::string line;
     for (const BoundPart& bound : parts_) {

@@ -1,4 +1,4 @@
-// Any generator behind one interface. Calls take many ids, so the indirection costs nothing.
+// Puts any generator behind one virtual interface. Each call takes many ids, so it costs little.
 #pragma once
 
 #include "runebook/alphabet.hpp"
@@ -7,17 +7,17 @@
 
 namespace runebook::detail {
 
-/// What a generator says of itself once it is bound, with defaults for what it leaves out.
+/// A bound generator reports these facts. Those that it leaves out have defaults.
 struct PartFacts {
   std::vector<Block> blocks;
   std::uint64_t max_weight = 0;
   std::uint64_t period = complete;
-  std::string line;  ///< Empty for a user-defined generator.
+  std::string line;  ///< It is empty for a user-defined generator.
   Key key;
   std::vector<Separation> separations;
 };
 
-/// Sorts the ones that a user's generator gave, and holds them to its blocks: decoders and
+/// Sorts the ones that a user's generator gave, and checks them against its blocks. Decoders and
 /// buffers rely on both.
 RUNEBOOK_COLD inline void check_user_row(Id id, std::span<Column> ones,
                                          std::span<const Block> blocks) {
@@ -53,7 +53,7 @@ class Part {
   Part& operator=(const Part&) = delete;
   virtual ~Part() = default;
 
-  /// A new copy, which the caller owns.
+  /// Returns a new copy, which the caller owns.
   [[nodiscard]] virtual Part* clone() const = 0;
 
   virtual void bind(const Alphabet& alphabet, PartFacts& facts) = 0;
@@ -62,7 +62,7 @@ class Part {
   virtual void append(std::span<const Id> ids, const Placement& placement, Column* records,
                       std::size_t stride) const = 0;
 
-  /// See `Key`.
+  /// Returns the lowest id that has these ones in its key. `Key` has the details.
   [[nodiscard]] virtual std::uint64_t invert(std::span<const Column> ones) const = 0;
 };
 
@@ -97,7 +97,7 @@ class PartOf final : public Part {
       Column* first = records + 1 + records[0];
       BasicOnes<!built_in> row(first, room, offset);
       if constexpr (built_in && requires { generator_.follow(before, offset, row); }) {
-        // Tables and scans take ids in order, and a step costs less than a fresh start.
+        // Tables and scans take ids in order, and the last row often gives the next one cheaply.
         if (id != expected || !generator_.follow(before, offset, row)) generator_.ones(id, row);
         before = first;
         expected = id + 1;

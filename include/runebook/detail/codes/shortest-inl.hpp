@@ -21,8 +21,8 @@ constexpr bool is_prime(std::uint32_t n) {
   return n > 1;
 }
 
-/// Depth-first over ascending moduli. Equal factors have the least sum for a product, which bounds
-/// what the moduli still to be chosen can add.
+/// Searches ascending moduli depth first. Equal factors have the least sum for a product, which
+/// gives a lower bound for what the remaining moduli add.
 class ModuliSearch {
  public:
   ModuliSearch(std::uint64_t symbols, unsigned count, bool primes_only)

@@ -1,4 +1,4 @@
-// Id <-> bytes, for the codes that are made from a character's UTF-8 form.
+// Converts between ids and bytes, for the codes that are made from a character's UTF-8 form.
 #pragma once
 
 #include "runebook/alphabet.hpp"
@@ -16,7 +16,7 @@ class Spelling {
 
   [[nodiscard]] const Alphabet& alphabet() const { return alphabet_; }
 
-  /// The longest character that the alphabet has, or may gain within its capacity.
+  /// Returns the UTF-8 length of the longest character that the alphabet has or may gain.
   [[nodiscard]] unsigned longest_possible() const {
     return alphabet_.size() < alphabet_.capacity() ? 4 : alphabet_.longest();
   }
@@ -26,7 +26,7 @@ class Spelling {
     return {{static_cast<std::uint8_t>(marker_base + marker_index(id)), 0, 0, 0}, 1};
   }
 
-  /// The id that is spelled exactly so, or `no_id`.
+  /// Returns the id that has exactly these bytes, or `no_id`.
   [[nodiscard]] Id id_of(const utf8::Bytes& bytes) const {
     if (const std::size_t index = bytes.values[0] - std::size_t{marker_base};
         bytes.length == 1 && index < markers.size()) {

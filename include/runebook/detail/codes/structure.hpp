@@ -11,18 +11,18 @@ namespace runebook::detail {
 template <class G>
 struct BuiltIn {};
 
-/// `count` ones among `width` columns.
+/// A pick says that a row has `count` ones among `width` neighbouring columns.
 struct Pick {
   Column offset;
   Column width;
   std::uint32_t count;
 };
 
-/// Blocks whose ones give away the id, up to a multiple of `period`.
+/// The key of a code is the blocks whose ones determine the id, up to a multiple of `period`.
 ///
-/// In the blocks that any pick touches, each row has exactly the ones of one shape. A generator
-/// with a key has `std::uint64_t invert(ones)`, which takes the ones pick by pick,
-/// in any order within a pick, and returns the lowest such id, or `no_id` or more for none.
+/// A shape is a list of picks, and within the key each row has exactly the ones of one shape. A
+/// generator with a key has `std::uint64_t invert(ones)`. That takes the ones pick by pick, in any
+/// order within a pick, and returns the lowest such id, or at least `no_id` if there is none.
 struct Key {
   std::vector<std::vector<Pick>> shapes;
   std::uint64_t period = 1;
@@ -46,7 +46,7 @@ struct ParametersFor<Constants<Numbers...>> {
   using Type = Constants<Numbers...>;
 };
 
-/// `name:1,2,3`
+/// Writes a part as it stands in a line, such as `name:1,2,3`.
 RUNEBOOK_COLD inline std::string spell(std::string_view name,
                                        std::span<const std::uint32_t> numbers) {
   std::string line(name);
@@ -84,7 +84,7 @@ constexpr std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
   return b != 0 && a > complete / b ? complete : a * b;
 }
 
-/// floor(id * numerator / denominator) by one multiplication, exact within the limits.
+/// Computes floor(id * numerator / denominator) by one multiplication, exactly within the limits.
 class Ratio {
  public:
   constexpr Ratio(std::uint64_t numerator, std::uint64_t denominator)
@@ -116,7 +116,7 @@ inline std::uint32_t bits_at(std::span<const Column> ones) {
   return bits;
 }
 
-/// One shape for each weight that `width` free columns can have.
+/// Returns one shape for each weight that `width` free columns can have.
 inline std::vector<std::vector<Pick>> shapes_by_weight(Column width, std::uint32_t least,
                                                        std::uint32_t most) {
   std::vector<std::vector<Pick>> shapes;

@@ -24,7 +24,7 @@ class Convolver {
     write(out);
   }
 
-  /// Less its mean. The mean outgrows the rest, so with it all long tokens would look alike.
+  /// Subtracts the mean, which outgrows the rest and would make all long tokens look alike.
   void circular(const Codebook& book, std::span<const Id> ids, std::span<float> out) {
     if (ids.empty()) return;
     const Column width = book.dimension();
@@ -36,12 +36,13 @@ class Convolver {
         view(next_).tail(width - shift) += view(values_).head(width - shift);
         view(next_).head(shift) += view(values_).tail(shift);
       }
-      // Any constant will do here, and this one keeps the numbers whole.
+      // The mean goes anyway, so any constant may be subtracted. This one keeps the numbers whole.
       view(next_) -= view(next_).minCoeff();
       advance();
     });
     double total = 0;
-    for (const double value : values_) total += value;  // Eigen's order depends on the processor.
+    // Eigen would add in an order that depends on the processor.
+    for (const double value : values_) total += value;
     view(values_) -= total / width;
     write(out);
   }

@@ -12,8 +12,8 @@ namespace runebook::detail {
 
 using simd::Quad, simd::quad_columns, simd::Term, simd::tile_rows, simd::TileDots;
 
-/// A vector's direction, less an optional centre, as `step * (level - zero)`. That is `error` away
-/// from the true difference, whose length is `length`.
+/// Quantises a unit vector, minus an optional centre, to bytes: each value is `step * (level -
+/// zero)`. `length` is the norm of the true difference, and `error` that of the rounding error.
 class Rounded {
  public:
   static constexpr int zero = 128;
@@ -67,7 +67,7 @@ class Rounded {
   [[nodiscard]] float step() const { return step_; }
   [[nodiscard]] float error() const { return error_; }
   [[nodiscard]] float length() const { return length_; }
-  /// The dot product of the difference with the centre.
+  /// Returns the dot product of the difference with the centre.
   [[nodiscard]] double along_centre() const { return along_centre_; }
 
  private:
@@ -162,7 +162,7 @@ class CosineFilter {
     TileValues lengths;
     TileValues along_centre;
   };
-  /// Each cosine, less the query's `base`, lies within `reach` of `middle`.
+  /// Each cosine, minus the query's `base`, lies within `reach` of `middle`.
   struct Bounds {
     TileValues middle;
     TileValues reach;
@@ -170,12 +170,12 @@ class CosineFilter {
   template <class Search>
   struct Query {
     Search* search;
-    double base;  ///< Its dot product with the centre.
+    double base;  ///< This is the query's dot product with the centre.
     float count_weight;
     float step;
     float reach_per_error;
     float reach_per_length;
-    std::int32_t bias = 0;  ///< What the rows' `Rounded::zero` adds to each product.
+    std::int32_t bias = 0;  ///< The rows' `Rounded::zero` adds this to each product.
     std::vector<Term> terms{};
 
     [[nodiscard]] float threshold() const { return static_cast<float>(search->threshold() - base); }
@@ -202,7 +202,7 @@ class CosineFilter {
       }
       query.terms.push_back(term);
     }
-    // With fewer zeros than this, sharing loads with other dense queries gains more than skipping.
+    // A query with few zeros gains more from sharing loads with others than from skipping zeros.
     const auto is_zero = [](const Term& term) { return term.values == Term{}.values; };
     const auto zeros = std::count_if(query.terms.begin(), query.terms.end(), is_zero);
     if (8 * static_cast<std::size_t>(zeros) > quads_) std::erase_if(query.terms, is_zero);
@@ -235,7 +235,7 @@ class CosineFilter {
     }
   }
 
-  /// Whether any row of the tile may reach the threshold. If none does, `out` is left alone.
+  /// Tests whether any row of the tile may reach the threshold. If none does, `out` is left alone.
   template <class Search>
   RUNEBOOK_INLINE static bool bound(const TileDots& dots, const Scales& scales,
                                     const TileValues& log_counts, const Query<Search>& query,
@@ -257,7 +257,7 @@ class CosineFilter {
   }
 
   std::size_t quads_;
-  std::vector<float> centre_;  ///< Empty for none.
+  std::vector<float> centre_;  ///< It is empty if the filter has no centre.
   std::vector<Id> ids_;
   std::vector<Quad> cells_;
   std::vector<Scales> scales_;

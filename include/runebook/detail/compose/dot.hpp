@@ -5,7 +5,7 @@
 
 namespace runebook::detail {
 
-/// The same bits on every machine: a product of floats is exact as a double, so a fused
+/// Gives the same bits on every machine. A product of floats is exact as a double, so a fused
 /// multiply-add changes nothing, and the order of the additions is fixed.
 inline double exact_dot(std::span<const float> a, std::span<const float> b) {
   return simd::dispatch([=](auto) RUNEBOOK_INLINE {

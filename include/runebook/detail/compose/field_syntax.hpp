@@ -11,7 +11,7 @@ inline constexpr std::string_view bare_prefix = "bare-";
 
 struct FieldKind {
   std::string_view name;
-  std::string_view size_means;  ///< Empty for a kind without a size.
+  std::string_view size_means;  ///< It is empty for a kind without a size.
   bool may_be_bare;
 };
 
@@ -46,7 +46,7 @@ inline void check(const Field& field) {
   }
 }
 
-/// The columns of `field`, over a character code of `code_columns`.
+/// Returns the number of columns of `field`, over a character code of `code_columns`.
 inline std::uint64_t width_of(const Field& field, std::uint64_t code_columns) {
   switch (field.kind) {
     case Field::Kind::sum:

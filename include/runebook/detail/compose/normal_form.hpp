@@ -1,4 +1,4 @@
-// A token's characters in the one spelling that all its equivalent spellings share.
+// Normalises a token, so that all its equivalent spellings give the same characters.
 #pragma once
 
 #include <utf8proc.h>
@@ -14,12 +14,12 @@ inline const utf8proc_property_t& properties(char32_t c) {
   return *utf8proc_get_property(static_cast<utf8proc_int32_t>(c));
 }
 
-/// The first letter of the general category: L, M, N, P, S, Z or C.
+/// Returns the first letter of the Unicode general category: L, M, N, P, S, Z or C.
 inline char major_category(char32_t c) {
   return *utf8proc_category_string(static_cast<utf8proc_int32_t>(c));
 }
 
-/// Whether a later version of Unicode than the linked one could give `c` a meaning.
+/// Tests whether a later version of Unicode than the linked one could give `c` a meaning.
 inline bool is_unassigned(char32_t c) {
   const bool is_noncharacter = (c >= 0xFDD0 && c <= 0xFDEF) || (c & 0xFFFE) == 0xFFFE;
   return properties(c).category == UTF8PROC_CATEGORY_CN && !is_noncharacter;
@@ -52,9 +52,9 @@ class NormalForm {
     for (const char32_t c : written_) decompose(c, UTF8PROC_CASEFOLD, folded_);
   }
 
-  /// NFKD.
+  /// Returns the token in NFKD.
   [[nodiscard]] std::u32string_view written() const { return written_; }
-  /// NFKD, case-folded.
+  /// Returns the token in NFKD and case-folded.
   [[nodiscard]] std::u32string_view folded() const { return folded_; }
 
  private:
@@ -71,7 +71,7 @@ class NormalForm {
   }
 
   static void decompose(char32_t c, int more_options, std::u32string& out) {
-    std::array<utf8proc_int32_t, 32> parts;  // The most is 18, for U+FDFA.
+    std::array<utf8proc_int32_t, 32> parts;  // The longest decomposition, of U+FDFA, has 18.
     const auto room = static_cast<utf8proc_ssize_t>(parts.size());
     int unused_boundary = 0;
     const utf8proc_ssize_t count = utf8proc_decompose_char(
@@ -82,7 +82,7 @@ class NormalForm {
     for (utf8proc_ssize_t i = 0; i < count; ++i) out += static_cast<char32_t>(parts[i]);
   }
 
-  /// Canonical ordering. utf8proc's own takes bytes, and quadratic time on a pile of marks.
+  /// Sorts marks into canonical order. utf8proc's own sort takes quadratic time on a long run.
   static void order_marks(std::u32string& text) {
     const auto rank = [](char32_t c) { return c < 0x300 ? 0 : properties(c).combining_class; };
     const auto before = [&](char32_t a, char32_t b) { return rank(a) < rank(b); };

@@ -71,7 +71,7 @@ inline void add_pairs(std::u32string_view text, std::span<float> out) {
   }
 }
 
-/// A peak at the length, wide enough that near lengths overlap.
+/// Writes a peak at the token's length, wide enough that similar lengths overlap.
 inline void add_length(std::size_t length, std::span<float> out) {
   constexpr std::size_t height = 4;
   const std::size_t peak = std::min(length, out.size() - 1);

@@ -1,4 +1,4 @@
-// Token <-> id, by exact bytes.
+// Maps tokens to ids and back. Two tokens are the same if their bytes are.
 #pragma once
 
 #include <unordered_map>

@@ -1,4 +1,4 @@
-// What folding takes away from a token, and what kind of token it is.
+// Classifies a token by its letter case, and by whether it holds letters or digits.
 #pragma once
 
 #include <utf8proc.h>
@@ -8,7 +8,7 @@
 
 namespace runebook::detail {
 
-/// For NFKD, which leaves no title-case letter whole.
+/// The token must be in NFKD, which splits every title-case letter.
 inline Casing casing_of(std::u32string_view written) {
   std::size_t upper = 0;
   std::size_t lower = 0;

@@ -21,7 +21,7 @@ class WordCounts {
     least_log_ = std::min(least_log_, std::log(count));
   }
 
-  /// The logarithm of a count over the least count. A token without one ranks with the rarest.
+  /// Returns ln(count / least count). A token without a count ranks with the rarest.
   [[nodiscard]] double log_ratio(Id id) const {
     return count(id) == 0 ? 0 : entries_[id].log - least_log_;
   }

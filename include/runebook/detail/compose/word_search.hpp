@@ -1,4 +1,4 @@
-// One query's way from the filter's bounds to its exact best matches.
+// Finds the exact best matches of one query among the rows that the filter lets through.
 #pragma once
 
 #include "runebook/compose/composer.hpp"
@@ -8,8 +8,8 @@
 
 namespace runebook::detail {
 
-/// Composes rows again when they are needed. That is about as quick as fetching them from memory,
-/// and spares a vocabulary four bytes a cell. One thread's own.
+/// Computes a token's row again when it is needed. That is about as quick as fetching it from
+/// memory, and saves four bytes a cell. Each thread needs its own.
 class RowMaker {
  public:
   RowMaker(const Composer& composer, const std::vector<std::string>& symbols)
@@ -21,7 +21,7 @@ class RowMaker {
   }
   std::span<const float> row(Id id) { return row(symbols_[id]); }
 
-  /// The characters of the last row's token before folding, sorted.
+  /// Returns the sorted characters of the last row's token, before case folding.
   [[nodiscard]] std::u32string letters() const {
     std::u32string sorted(workspace_.form.written());
     std::sort(sorted.begin(), sorted.end());
@@ -40,10 +40,10 @@ class RowMaker {
 
 struct WordQuery {
   std::vector<float> values;
-  /// For a token, `RowMaker::letters`, which break ties, and its own id if it has one.
+  /// A token has its `RowMaker::letters`, which break ties, and its own id if it is in the list.
   std::u32string letters{};
   Id own = no_id;
-  /// For a vector, the numbers that `values` are rounded from.
+  /// A vector has the exact numbers that `values` are rounded from.
   std::vector<double> exact{};
 
   /// Scales a vector by a power of two, so that it fits floats and its squares fit doubles.
@@ -84,7 +84,7 @@ class WordSearch {
   /// No row with a lower combined score can be in the answer.
   [[nodiscard]] double threshold() const { return threshold_; }
 
-  /// Rows wait to be scored, since most are beaten on their bounds alone later in the scan.
+  /// Scoring is put off, since the bounds of later rows rule out most of the earlier ones.
   void consider(Id id, double least, double most) {
     if (most < min_score_) return;
     const double bonus = count_weight_ * counts_.log_ratio(id);
@@ -94,7 +94,7 @@ class WordSearch {
     if (waiting_.size() >= most_waiting + k_) score_waiting();
   }
 
-  /// Best first.
+  /// Returns the matches, the best first.
   std::vector<Match> finish() {
     score_waiting();
 
@@ -110,7 +110,7 @@ class WordSearch {
   struct Scored {
     Match match;
     double merit;
-    std::ptrdiff_t unshared;  ///< The letters that are in only one of the two spellings.
+    std::ptrdiff_t unshared;  ///< So many letters are in only one of the two spellings.
 
     [[nodiscard]] bool wins_tie(const Scored& other) const {
       return std::tie(unshared, match.id) < std::tie(other.unshared, other.match.id);
@@ -164,7 +164,7 @@ class WordSearch {
   double threshold_;
   double squares_;
   TopK<> lower_bounds_;
-  std::vector<RankedId> waiting_;  ///< With upper bounds for scores.
+  std::vector<RankedId> waiting_;  ///< Their merits are upper bounds.
   TopK<Scored> best_;
 };
 

@@ -45,8 +45,8 @@ inline void decode_range(const BoundCode& code, const Cells& cells, const Candid
   RowReader reader(code, cells);
   const bool is_head = reader.metric() == Metric::sum;
   const Merit merit(code, reader.metric());
-  // A row may be answered after later ones are read, so what its scores need is kept. For a vector,
-  // the constant is its length.
+  // A row may be answered after later ones are read, so its scale and constant are kept. For a
+  // cosine, the constant is the vector's length.
   std::vector<RowView> views(scores != nullptr ? end - first : 0);
   const auto report = [&](std::size_t row, std::span<const RankedId> best) {
     if (best.empty()) refuse_masked(row);
@@ -59,7 +59,7 @@ inline void decode_range(const BoundCode& code, const Cells& cells, const Candid
     }
   };
   Searcher searcher(code, candidates, merit, k, report);
-  std::vector<std::size_t> seen;  // By hash, a row with those bytes: text repeats its characters.
+  std::vector<std::size_t> seen;  // Text repeats, so this hash table finds an earlier equal row.
   if (scores == nullptr && first < end && !cells.bytes(first).empty()) {
     seen.assign(std::bit_ceil(std::min<std::size_t>(end - first, 16384)), first);
   }
@@ -154,7 +154,7 @@ RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
   const auto etx = options.stop_at_etx ? std::find(ids.begin(), ids.end(), marker::etx) : ids.end();
   if (etx != ids.end()) ids = {ids.begin(), etx + 1};
   constexpr std::size_t run = 512;
-  constexpr std::size_t longest = 9;  // A marker's name between two brackets of three bytes.
+  constexpr std::size_t longest = 9;  // This fits a marker's name between two 3-byte brackets.
   std::array<char, run * longest + sizeof(utf8::Bytes::values)> buffer;
   for (std::size_t first = 0; first < ids.size(); first += run) {
     char* out = buffer.data();

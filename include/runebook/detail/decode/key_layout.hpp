@@ -1,4 +1,4 @@
-// Splits a code into the key, whose ones give away the id, and the rest.
+// Splits a code's blocks into the key, whose ones determine the id, and the rest.
 #pragma once
 
 #include "runebook/detail/codes/bound_code.hpp"
@@ -20,7 +20,7 @@ struct Sum {
 class KeyLayout {
  public:
   explicit KeyLayout(const BoundCode& code) : size_(code.alphabet().size()) {
-    // The part that leaves the fewest ids for each residue, and of those has the fewest shapes.
+    // The best key has the longest period, so it leaves the fewest ids, and then the fewest shapes.
     for (const BoundCode::BoundPart& bound : code.parts()) {
       const Key& key = bound.facts.key;
       const Id period = static_cast<Id>(std::min<std::uint64_t>(key.period, size_));
@@ -40,7 +40,7 @@ class KeyLayout {
 
   /// Only user-defined generators and pure redundancy have no key.
   [[nodiscard]] bool exists() const { return part_ != nullptr; }
-  /// The column that picks count from.
+  /// Returns the column from which the picks' offsets count.
   [[nodiscard]] Column offset() const { return part_->placement.offset; }
   [[nodiscard]] const std::vector<std::vector<Pick>>& shapes() const {
     return part_->facts.key.shapes;
@@ -55,7 +55,8 @@ class KeyLayout {
   [[nodiscard]] std::uint32_t rest_least() const { return rest_least_; }
   [[nodiscard]] std::uint32_t rest_most() const { return rest_most_; }
 
-  /// The most that the rest can add to a row's dot product. `scratch` holds the largest weight.
+  /// Returns the most that the blocks outside the key can add to a row's dot product. `scratch` has
+  /// room for the largest weight.
   template <class Set, class Float>
   RUNEBOOK_INLINE inline Sum rest_bound(const Float* vector, ColumnValue* scratch) const {
     Sum bound;

@@ -1,8 +1,8 @@
-// Exact best-first search over the key of a code.
+// Finds the best ids by an exact best-first search over the key of a code.
 //
-// A state takes, for each one of the key, the n-th largest column of its block. Its bound assumes
-// the best for the rest of the row. States are visited in falling order of bound and turned into
-// ids, until no bound reaches the best row found. On a clean vector that is after the first.
+// A state chooses a column for each one of the key: the largest of its block, the second largest,
+// and so on. Its upper bound assumes the best case for the rest of the row. States are visited by
+// falling bound and turned into ids, until no bound reaches the best row found so far.
 #pragma once
 
 #include "runebook/detail/decode/key_layout.hpp"
@@ -64,7 +64,7 @@ class KeySearch {
   }
 
  private:
-  /// Columns that picks draw from, and their largest values as far as they are needed.
+  /// A range is the columns of a pick. `top` holds their largest values, as far as they are known.
   struct Range {
     Column offset;
     Column width;
@@ -80,7 +80,7 @@ class KeySearch {
 
   struct Shape {
     std::vector<Slot> ones;
-    std::vector<std::uint32_t> first;  ///< The places, in the ranges' orders, of the best state.
+    std::vector<std::uint32_t> first;  ///< The best state takes these ranks in its ranges.
     double first_bound = 0;
   };
 
@@ -204,7 +204,7 @@ class KeySearch {
     }
   }
 
-  /// Sorts the key's ones by counting, which for so few is quicker than generating the row.
+  /// Builds the record by sorting the key's ones, which is quicker than generating the row.
   void record_from_key(std::size_t weight) {
     const std::span<const Column> ones(ones_.data(), weight);
     Column* const record = record_.data();
@@ -222,7 +222,7 @@ class KeySearch {
   const Candidates& candidates_;
   const Merit& merit_;
   KeyLayout key_;
-  double rounding_;  ///< Covers the relative errors of both a bound and the row's own sum.
+  double rounding_;  ///< This covers the relative errors of a bound and of the row's own sum.
   std::vector<Range> ranges_;
   std::vector<Shape> shapes_;
 
@@ -230,7 +230,8 @@ class KeySearch {
   Sum rest_bound_;
   std::size_t spent_ = 0;
   std::vector<State> queue_;
-  std::vector<std::uint32_t> places_;  ///< Of every queued state, back to back.
+  /// This holds the ranks of every queued state, back to back.
+  std::vector<std::uint32_t> places_;
   std::vector<std::uint32_t> current_;
   std::vector<Column> ones_;
   std::vector<Column> record_;

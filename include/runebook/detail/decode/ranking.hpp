@@ -1,4 +1,4 @@
-// What "best" means. Both searches report to this, so they cannot disagree.
+// Defines which id is best. The key search and the full scan share it, so they cannot disagree.
 #pragma once
 
 #include "runebook/detail/base/top_k.hpp"
@@ -7,7 +7,7 @@
 
 namespace runebook::detail {
 
-/// Vectors that resemble rows go by cosine; the log-probabilities of a head just add up.
+/// Noisy rows are ranked by cosine similarity, and a head's output by the sum of log-probabilities.
 enum class Metric { cosine, sum };
 
 /// A finite value for each column, in the precision that the caller gave.
@@ -87,7 +87,7 @@ class Candidates {
     return allowed_ != nullptr ? allowed_->ids().size() : code_.alphabet().size() - 1;
   }
 
-  /// For an id of the alphabet.
+  /// `id` must be in the alphabet.
   [[nodiscard]] bool contains(Id id) const {
     return allowed_ != nullptr ? allowed_->contains(id) : id != marker::pad;
   }

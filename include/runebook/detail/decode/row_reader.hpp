@@ -20,9 +20,9 @@ namespace runebook::detail {
 }
 
 struct RowView {
-  Scores scores;        ///< Empty for a vector of exact zeros.
-  double unit = 1;      ///< The power of two by which the row was scaled.
-  double constant = 0;  ///< For a head, what to add to an id's scores for its log-probability.
+  Scores scores;        ///< It is empty for a vector of exact zeros.
+  double unit = 1;      ///< The row was multiplied by this power of two.
+  double constant = 0;  ///< An id's scores plus this give its log-probability.
 };
 
 /// The natural logarithm of the probability of an id whose scores add up to `sum`.
@@ -95,7 +95,8 @@ class RowReader {
   RowView read_vector(std::size_t row) {
     const std::size_t width = cells_.columns;
     if (const float* values = cells_.floats(row, floats_.data())) {
-      // The search needs a float below the lowest value, and a processor may read subnormals as 0.
+      // Extreme rows go on as doubles: the search needs a float below the lowest value, and a
+      // processor may read subnormal floats as 0.
       const std::uint32_t exponent =
           std::bit_cast<std::uint32_t>(simd::magnitude(values, width)) >> 23;
       if (exponent > 30 && exponent < 254) return {Scores(values)};

@@ -1,4 +1,4 @@
-// Finds the best ids of a run of vectors: by the key where that is quick, or else by a full scan.
+// Finds the best ids of many vectors, by the key search where that is quick or else by a full scan.
 #pragma once
 
 #include "runebook/detail/decode/full_scan.hpp"
@@ -17,7 +17,7 @@ class Searcher {
       : width_(code.dimension()),
         candidates_(candidates.size()),
         k_(k),
-        // This is about what a vector's share of a well-filled scan costs.
+        // The key search gives up at about the cost of one vector's share of a full scan.
         budget_(8 * k + candidates_ / 1024 + 8),
         most_waiting_(std::clamp<std::size_t>(waiting_bytes / (8 * width_ + 16 * k), 1, 256)),
         search_(code, candidates, merit),
@@ -89,7 +89,7 @@ class Searcher {
   TopK<> best_;
   Report report_;
   std::vector<Waiting> waiting_;
-  std::vector<double> vectors_;  ///< The distinct vectors that wait for a scan, back to back.
+  std::vector<double> vectors_;  ///< These distinct vectors wait for a scan, back to back.
 };
 
 }  // namespace runebook::detail

@@ -17,7 +17,7 @@ namespace detail {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 inline constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
-/// NumPy's name for a type, such as `f4`. It has none for bfloat16.
+/// Returns NumPy's name for a type, such as `f4`. NumPy has none for bfloat16.
 inline std::string npy_type(ElementType type) {
   if (type == ElementType::bfloat16) return {};
   return {name_of(type)[0], static_cast<char>('0' + size_of(type))};

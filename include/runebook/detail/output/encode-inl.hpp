@@ -27,7 +27,7 @@ RUNEBOOK_API void visit_ids(const Alphabet& alphabet, const SourceView& source,
 RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
                                 const EncodeOptions& options,
                                 FunctionRef<void(std::span<const Column* const>)> visit) {
-  if (source.kind() == SourceView::Kind::ids) {  // A word has so few that a job would cost more.
+  if (source.kind() == SourceView::Kind::ids) {  // Ids need no decoding.
     check_ids(code.alphabet(), source.ids());
     return cache_of(code).for_each_group(source.ids(), true, visit);
   }

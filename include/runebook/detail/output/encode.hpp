@@ -10,7 +10,7 @@
 
 namespace runebook::detail {
 
-/// Lays `code` out over `alphabet`, with the row cache that the functions below rely on.
+/// Lays `code` out over `alphabet`, and adds the row cache that the functions below rely on.
 RUNEBOOK_API std::shared_ptr<const BoundCode> make_cached_code(const Alphabet& alphabet,
                                                                const Code& code);
 

@@ -1,4 +1,4 @@
-// A source that has been checked and counted, so that writing its rows cannot fail half-way.
+// A job checks and counts its source first, so that writing the rows cannot fail half-way.
 #pragma once
 
 #include "runebook/detail/base/parallel.hpp"
@@ -10,7 +10,7 @@ namespace runebook::detail {
 
 class Job {
  public:
-  /// The share of one thread, read a block at a time.
+  /// A piece is one thread's share of the job. It is read a block at a time.
   class Piece {
    public:
     Piece(const Job& job, std::size_t index)
@@ -20,8 +20,8 @@ class Job {
     [[nodiscard]] std::size_t first_row() const { return job_.first_rows_[index_]; }
     [[nodiscard]] std::size_t rows() const { return job_.first_rows_[index_ + 1] - first_row(); }
 
-    /// Writes all the piece's ids to `out`. Text is decoded in place, as far as what the decoder
-    /// writes past a block is sure to be overwritten.
+    /// Writes all the piece's ids to `out`. The UTF-8 kernel writes past the end of its output, so
+    /// it decodes straight into `out` only while a whole block still fits.
     void copy_ids(Id* out) {
       const Id* const end = out + rows();
       while (!reader_.done() && end - out >= std::ssize(block_)) out += reader_.read(out);
@@ -65,8 +65,8 @@ class Job {
     IdBlock block_;
   };
 
-  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. For
-  /// `new_memory`, which a throw discards, faults in the text may be left for `run` to find.
+  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. An
+  /// exception discards `new_memory`, so in that case `run` may be left to find unknown characters.
   Job(const Alphabet& alphabet, const SourceView& source, const EncodeOptions& options,
       std::size_t row_bytes, bool new_memory = false)
       : alphabet_(alphabet), source_(source), policy_{options.invalid, options.unknown} {

@@ -1,4 +1,4 @@
-// Moves rows to their destination by the quickest way for its size.
+// An outlet moves rows to their destination, with non-temporal stores if the result is large.
 #pragma once
 
 #include "runebook/detail/output/row_buffer.hpp"
@@ -6,19 +6,19 @@
 
 namespace runebook::detail {
 
-/// Whether a result is written past the cache. An ordinary store first reads the line that it
-/// overwrites, which halves the speed once the result no longer fits there. New pages are the
-/// exception: the system has just zeroed them through the cache.
+/// Decides whether to use non-temporal (streaming) stores, which bypass the cache. An ordinary
+/// store first reads its cache line, which halves the speed for a result that is larger than the
+/// cache. New pages are the exception, because the system has just zeroed them through the cache.
 inline bool wants_non_temporal(std::size_t bytes, bool new_memory) {
   return !new_memory && bytes >= std::size_t{24} << 20 && simd::active_isa() >= simd::Isa::avx2;
 }
 
-/// Takes rows in order: ask for `space`, fill it, `commit`. Nothing outside the rows is touched.
+/// The caller asks for `space`, fills it with rows and calls `commit`. No other byte is touched.
 class Outlet {
  public:
-  /// A producer that says it spills may write this many bytes past its rows.
+  /// A writer that `spills` may write this many bytes past its rows, so its last rows are staged.
   static constexpr std::size_t spill_bytes = 16;
-  static constexpr std::size_t staging_bytes = 8192;  ///< Holds the heaviest row of indices.
+  static constexpr std::size_t staging_bytes = 8192;  ///< The widest row of indices fits.
 
   template <class T>
   Outlet(const RowBuffer<T>& buffer, std::size_t first, std::size_t rows, bool non_temporal,
@@ -40,7 +40,7 @@ class Outlet {
     simd::dispatch([]<class Set>(Set) RUNEBOOK_INLINE { Set::fence(); });
   }
 
-  /// The most rows to take at once.
+  /// Returns the most rows that `space` can take at once.
   [[nodiscard]] std::size_t step() const {
     if (stride_ != row_bytes_) return 1;
     const auto bytes = static_cast<std::uint32_t>(non_temporal_ || spills_ ? staging_bytes : 24576);
@@ -63,7 +63,7 @@ class Outlet {
   }
 
  private:
-  /// Sends the whole lines. The staging area is aligned like the destination, and keeps the rest.
+  /// Stores the complete cache lines of the staging area, which is aligned like the destination.
   void send_lines(std::size_t bytes) {
     held_ += bytes;
     std::size_t lines = held_ / simd::cache_line;
@@ -88,7 +88,7 @@ class Outlet {
   std::size_t row_bytes_;
   std::size_t stride_;
   std::size_t held_ = 0;
-  std::size_t skipped_ = 0;  ///< The start of the first line, which lies before the destination.
+  std::size_t skipped_ = 0;  ///< So many bytes of the first line lie before the destination.
   bool spills_;
   bool non_temporal_;
   bool staged_ = false;

@@ -1,4 +1,4 @@
-// The caller's memory, seen as rows.
+// Describes the caller's memory as rows, and checks that its shape suits the codebook.
 #pragma once
 
 #include "runebook/error.hpp"

@@ -1,4 +1,4 @@
-// Keeps the rows that text uses, so that every code encodes at the speed of a copy.
+// Caches the rows that text uses, so that every code encodes at the speed of a copy.
 #pragma once
 
 #include <atomic>
@@ -16,8 +16,9 @@ inline void set_bits(Record record, std::uint8_t* bytes) {
   }
 }
 
-/// Pages of rows in one arena that is reserved up front and filled on first use. Nothing is ever
-/// evicted, so readers take no lock. Once the arena is full, other rows are computed each time.
+/// The cache works in pages of 16 neighbouring ids, which are computed on first use and stored in
+/// one arena. Nothing is ever evicted, so readers take no lock. Once the arena is full, the rows of
+/// other ids are computed each time.
 class RowCache {
  public:
   /// Every row that is handed out may be read this many bytes past its end.
@@ -120,7 +121,8 @@ class RowCache {
     }
   }
 
-  /// Finds or computes the rows of the first few ids, with no branch on which. Returns how many.
+  /// Finds or computes the rows of the first few ids, and returns how many. It does not branch on
+  /// cache hits, which are unpredictable here.
   template <class Cell>
   RUNEBOOK_NOINLINE std::size_t gather(std::span<const Id> ids, std::size_t stride,
                                        Scratch<Cell>& scratch) const {
@@ -144,7 +146,7 @@ class RowCache {
     return count;
   }
 
-  /// Whether the page is there afterwards.
+  /// Computes and stores a page. Returns false if the arena has no room for it.
   RUNEBOOK_COLD bool fill(std::size_t page) const {
     const bool favoured = page < favoured_pages;
     const auto full = [&] {
@@ -168,11 +170,12 @@ class RowCache {
 
   const BoundCode& code_;
   std::size_t packed_bytes_;
-  std::size_t pitch_ = 0;  ///< The rows from one page to the next.
+  std::size_t pitch_ = 0;  ///< A page takes this many rows, with its gap.
   std::size_t most_pages_ = 0;
   std::unique_ptr<Column[]> records_;
   std::unique_ptr<std::uint8_t[]> packed_;
-  /// By page, its rows minus its ids, plus the largest capacity so that only a missing page has 0.
+  /// Each page has a shift, and an id's row in the arena is `id + shift - limits::capacity`. Adding
+  /// the capacity keeps every shift positive, so that 0 can mean that the page is not cached.
   mutable std::vector<std::atomic<std::uint32_t>> shifts_;
   mutable std::atomic<std::size_t> used_{0};
   mutable std::mutex filling_;

@@ -1,4 +1,4 @@
-// The forms whose rows all have one length. Each says how a run of ids becomes its rows.
+// Writes a run of ids as dense rows, as column indices or as packed bits.
 #pragma once
 
 #include "runebook/detail/output/job.hpp"
@@ -7,7 +7,7 @@
 
 namespace runebook::detail {
 
-/// A visitor that has `write(out, row)` put each row `advance(row)` cells after the one before.
+/// For each row, this calls `write(out, row)` and then moves `out` on by `advance(row)` cells.
 template <class T, class Write, class Advance>
 struct RowCursor {
   T* out;
@@ -57,8 +57,7 @@ template <class T>
 void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T one, T* out) {
   const std::size_t width = code.dimension();
   const bool done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
-    // With a one in most cache lines, writing each line once beats zeroing it and then setting
-    // ones.
+    // If most cache lines hold a one, expanding the bits is quicker than zeroing and then setting.
     if constexpr (Set::has_expand(sizeof(T))) {
       const bool crowded = sizeof(T) == 1 || 24 * std::size_t{code.max_weight()} >= width;
       if (crowded && keep && cache_of(code).keeps_packed()) {

@@ -1,4 +1,4 @@
-// Compressed sparse rows, in three arrays or in an Eigen matrix.
+// Writes compressed sparse rows (CSR). A first pass counts the entries of each thread.
 #pragma once
 
 #include "runebook/detail/output/encode.hpp"
@@ -90,7 +90,7 @@ class SparseJob {
 
   const BoundCode& code_;
   Job job_;
-  bool uniform_;  ///< Every row has the largest weight. Text never holds PAD.
+  bool uniform_;  ///< All rows have the same weight, as text never gives PAD.
   std::array<std::size_t, limits::threads + 1> first_entries_;
 };
 

@@ -14,7 +14,7 @@ namespace runebook::detail::simd {
 struct Avx2 : Portable {
   static constexpr bool has_window = true;
 
-  /// 64 bytes of text, zero past its end. Masks have a bit for each byte.
+  /// A window holds 64 bytes of text, with zeros past its end. A mask has a bit for each byte.
   class Window {
    public:
     RUNEBOOK_AVX2 Window(const std::uint8_t* text, std::size_t available)
@@ -22,7 +22,7 @@ struct Avx2 : Portable {
 
     [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t non_ascii() const { return mask(low_, high_); }
 
-    /// Bytes from `least` up, for `least` of 0x80 or more.
+    /// Marks the bytes from `least` up. `least` must be 0x80 or more.
     [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t at_least(std::uint8_t least) const {
       const __m256i step = _mm256_set1_epi8(static_cast<char>(least - 0x80));
       return mask(_mm256_subs_epu8(low_, step), _mm256_subs_epu8(high_, step));
@@ -95,7 +95,7 @@ struct Avx2 : Portable {
   RUNEBOOK_AVX2 static void zero(std::byte* to, std::size_t bytes) {
     if (bytes < cache_line) return Portable::zero(to, bytes);
     __m256i zeros = _mm256_setzero_si256();
-    asm("" : "+x"(zeros));  // Or the compiler turns the loop back into memset.
+    asm("" : "+x"(zeros));  // This keeps the compiler from calling memset.
     std::byte* const last = to + bytes - cache_line;
     const auto zero_line = [zeros](std::byte* line) RUNEBOOK_AVX2 {
       store(line, zeros);

@@ -103,7 +103,7 @@ struct Avx512 : Avx2 {
   RUNEBOOK_AVX512 static void zero(std::byte* to, std::size_t bytes) {
     if (bytes < cache_line) return Portable::zero(to, bytes);
     __m512i zeros = _mm512_setzero_si512();
-    asm("" : "+v"(zeros));  // Or the compiler turns the loop back into memset.
+    asm("" : "+v"(zeros));  // This keeps the compiler from calling memset.
     std::byte* const last = to + bytes - cache_line;
     _mm512_storeu_si512(to, zeros);
     RUNEBOOK_UNROLL

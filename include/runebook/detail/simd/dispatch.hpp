@@ -16,7 +16,7 @@ namespace runebook::detail::simd {
 enum class Isa { portable, neon, avx2, avx512 };
 inline constexpr std::array<std::string_view, 4> isa_names = {"portable", "neon", "avx2", "avx512"};
 
-/// The widest set that this processor and compiler have.
+/// Returns the widest instruction set that this processor and compiler have.
 inline Isa supported_isa() {
 #ifdef RUNEBOOK_X86
   __builtin_cpu_init();
@@ -68,7 +68,7 @@ inline Isa limit_isa(Isa widest) {
   return isa;
 }
 
-/// The set in use: the widest, unless `limit_isa` or the variable RUNEBOOK_ISA names a narrower.
+/// Returns the set in use, which is the widest unless `limit_isa` or RUNEBOOK_ISA narrows it.
 inline Isa active_isa() {
   const int chosen = chosen_isa.load(std::memory_order_relaxed);
   return chosen >= 0 ? static_cast<Isa>(chosen) : limit_isa(isa_from_environment());

@@ -60,7 +60,7 @@ RUNEBOOK_INLINE inline void for_each_register(const T* values, std::size_t count
   if (at < count) visit(L::load_first(values + at, count - at, fill), at);
 }
 
-/// The same for work that may see a value twice: the last register overlaps the one before it,
+/// Does the same for work that may see a value twice. The last register overlaps the one before it,
 /// which is quicker than a masked load.
 template <class Set, class T, class Visit>
 RUNEBOOK_INLINE inline void for_each_overlapping(const T* values, std::size_t count, T fill,
@@ -164,8 +164,8 @@ RUNEBOOK_INLINE inline Normaliser softmax_weights(const T* scores, std::size_t c
   return {sum, double{most} + temperature * std::log(sum)};
 }
 
-/// The same for any positive temperature, into a vector. If every score is `impossible`, so is the
-/// log-sum-exp, and the weights are 0.
+/// Does the same for any positive temperature, into a vector. If every score is `impossible`, so is
+/// the log-sum-exp, and the weights are 0.
 inline Normaliser softmax_weights(std::span<const double> scores, double temperature,
                                   std::vector<double>& weights) {
   weights.resize(scores.size() + cache_line / sizeof(double));

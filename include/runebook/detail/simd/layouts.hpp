@@ -66,12 +66,12 @@ inline constexpr auto gathers = [] {
 inline constexpr std::size_t tile_rows = 64;
 inline constexpr std::size_t quad_columns = 4;
 
-/// Four neighbouring columns of a tile, row after row.
+/// A quad holds four neighbouring columns of a tile, row after row.
 struct alignas(simd::cache_line) Quad {
   std::array<std::uint8_t, tile_rows * quad_columns> cells;
 };
 
-/// Four neighbouring values of a query.
+/// A term holds four neighbouring values of a query.
 struct Term {
   /// AVX2 adds two products in 16 bits, and 2 * 255 * 63 just fits.
   static constexpr int most = 63;

@@ -112,9 +112,8 @@ struct Portable {
     [[nodiscard]] Lanes max(const Lanes& b) const {
       return each([&](std::size_t i) { return std::max(v[i], b.v[i]); });
     }
-    /// The larger absolute value, compared as integers so that a NaN wins. For doubles, a set may
-    /// get the lower 32 bits wrong.
-    /// Compares bits, so that NaN wins. These lanes must be magnitudes already.
+    /// Returns the larger of these lanes, which are not negative, and the absolute values of `b`.
+    /// It compares bits, so a NaN wins. For doubles, a set may get the lower 32 bits wrong.
     [[nodiscard]] Lanes larger_magnitude(const Lanes& b) const {
       constexpr Bits unsign = ~Bits{0} >> 1;
       return each([&](std::size_t i) {
@@ -126,8 +125,7 @@ struct Portable {
     [[nodiscard]] Lanes if_below(const Lanes& limit, const Lanes& yes, const Lanes& no) const {
       return each([&](std::size_t i) { return v[i] < limit.v[i] ? yes.v[i] : no.v[i]; });
     }
-    /// Returns a bit for each lane that is at least as large as in `b`.
-    /// Returns a bit for each lane that compares so with the same lane of `b`.
+    /// Returns a bit for each lane that is equal to, or at least as large as, that lane of `b`.
     template <Is How>
     [[nodiscard]] std::uint64_t where(const Lanes& b) const {
       std::uint64_t mask = 0;

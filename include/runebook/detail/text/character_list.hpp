@@ -17,7 +17,7 @@ class CharacterList {
     for (const CharRange& range : ranges) end = std::max(end, ordinals(range).end);
     ids_.assign(end + 1, no_id);  // The extra entry answers for every later character.
 
-    // Each taken ordinal points further on, so overlapping ranges cost no more than new ones.
+    // Each taken ordinal links to a later one, so that overlapping ranges are skipped quickly.
     std::vector<std::uint32_t> skip(end + 1);
     for (Id id = 0; id < reserved; ++id) {
       characters_.push_back(id);
@@ -42,10 +42,10 @@ class CharacterList {
 
   [[nodiscard]] const std::vector<char32_t>& characters() const { return characters_; }
 
-  /// Ids by ordinal, `no_id` where there is none, as in the last entry.
+  /// Returns the id of each ordinal, or `no_id`. The last entry is always `no_id`.
   [[nodiscard]] const std::vector<Id>& ids() const { return ids_; }
 
-  /// The listed characters as the fewest ranges that keep their order.
+  /// Returns the listed characters as the fewest ranges that keep their order.
   [[nodiscard]] std::vector<CharRange> ranges() const {
     std::vector<CharRange> merged;
     for (const char32_t c : std::span(characters_).subspan(reserved)) {

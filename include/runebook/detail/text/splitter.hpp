@@ -9,7 +9,7 @@
 
 namespace runebook::detail {
 
-/// Hands out the fields between separators, empty ones too.
+/// Hands out the pieces between separators, empty ones too.
 class Splitter {
  public:
   Splitter(std::string_view text, char separator) : rest_(text), separator_(separator) {}
@@ -53,7 +53,7 @@ void for_each_content_line(std::string_view text, const Visit& visit) {
   }
 }
 
-/// `field`, a part of `whole`, as a number no larger than `most`.
+/// Reads `field`, which is a part of `whole`, as a number no larger than `most`.
 inline std::uint64_t parse_number(std::string_view field, std::string_view whole,
                                   std::uint64_t most, int base = 10) {
   std::uint64_t value = 0;

@@ -1,4 +1,4 @@
-// Text -> ids, a block at a time. Every text that the library reads passes through here.
+// Turns UTF-8 into ids, a block at a time. Every text that the library reads passes through here.
 #pragma once
 
 #include "runebook/alphabet.hpp"
@@ -10,12 +10,13 @@
 
 namespace runebook::detail {
 
-/// Small enough that a block's ids stay in the first-level cache until they are used.
+/// A block is small enough that its ids stay in the first-level cache until they are used.
 inline constexpr std::size_t block_ids = 2048;
 
 struct alignas(simd::cache_line) IdBlock : std::array<Id, block_ids + window_bytes> {};
 
-/// A control character whose id went to a marker moves by `offset + (mask & first_displaced)`.
+/// Markers took the ids of seven control characters, which get ids at the alphabet's end. Such a
+/// character's id is its code point plus `offset + (mask & first_displaced)`.
 struct Displacement {
   Id offset;
   Id mask;
@@ -36,8 +37,8 @@ class TextReader {
 
   [[nodiscard]] bool done() const { return rest_.empty(); }
 
-  /// Writes the ids of the next `block_ids` bytes at most, and returns how many. `out` has room
-  /// for an id a byte and a window more.
+  /// Decodes up to `block_ids` bytes and returns the number of ids. `out` must have room for one id
+  /// for each byte, plus `window_bytes` more.
   std::size_t read(Id* out) {
     const std::size_t left_after = rest_.size() - utf8::boundary(rest_, block_ids);
     std::size_t count = 0;
@@ -74,7 +75,7 @@ class TextReader {
     return !alphabet_.is_custom() && run.longest <= alphabet_.longest();
   }
 
-  /// Ordinals to ids in place. False if a character is unknown and that is an error.
+  /// Replaces ordinals by ids. Returns false if a character is unknown and that is an error.
   bool translate(Id* values, std::size_t count) const {
     Id seen = 0;
     if (const std::span<const Id> table = alphabet_.lookup(); !table.empty()) {
@@ -95,7 +96,7 @@ class TextReader {
     return true;
   }
 
-  /// Takes a window's worth of characters one by one, applying the policy.
+  /// Decodes up to `window_bytes` bytes one character at a time, and applies the error policies.
   std::size_t read_slowly(std::size_t left_after, Id* out) {
     left_after = std::max(left_after, rest_.size() - std::min(rest_.size(), window_bytes));
     std::size_t count = 0;

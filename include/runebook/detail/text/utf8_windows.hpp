@@ -1,4 +1,5 @@
-// UTF-8, 64 bytes at a time. Whatever needs a decision is left to the caller and utf8.hpp.
+// Validates and decodes UTF-8 in windows of 64 bytes. It stops at ill-formed text, and leaves the
+// error or the replacement to the caller.
 #pragma once
 
 #include "runebook/detail/simd/dispatch.hpp"
@@ -9,12 +10,12 @@ namespace runebook::detail {
 
 inline constexpr std::size_t window_bytes = 64;
 
-/// The well-formed start of a text.
+/// A run is the well-formed start of a text.
 struct Run {
   std::size_t bytes = 0;
   std::size_t characters = 0;
   unsigned longest = 1;    ///< No character of the run has more bytes.
-  bool displaced = false;  ///< If ordinals were written: one is a marker's id, and must move.
+  bool displaced = false;  ///< A written ordinal collides with a marker's id.
 };
 
 /// A window takes the characters that start in this many bytes, so all of them end inside it. The
@@ -25,7 +26,7 @@ template <class Set, bool Store>
 RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* out) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   Run run;
-  std::uint64_t carried = 0;  // The continuations at the window's start that the last one checked.
+  std::uint64_t carried = 0;  // The last window checked these continuation bytes.
   while (run.bytes < text.size()) {
     const std::size_t available = text.size() - run.bytes;
     std::size_t size = std::min(available, window_bytes);
@@ -76,7 +77,7 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
   return run;
 }
 
-/// The same without vector instructions: eight bytes at once while they are printable ASCII.
+/// This portable version takes eight bytes at once while they are printable ASCII.
 template <bool Store>
 Run read_words(std::string_view text, std::uint32_t* out) {
   constexpr std::uint64_t each_byte = 0x0101010101010101;
@@ -108,8 +109,8 @@ Run read_words(std::string_view text, std::uint32_t* out) {
   return run;
 }
 
-/// Counts the characters, and with `Store` writes their ordinals to `out`, which has room for one a
-/// byte and a window more. It stops at most a window before ill-formed bytes.
+/// Counts the characters, and with `Store` writes their ordinals to `out`. That needs room for one
+/// for each byte, plus a window. It stops at most a window before ill-formed bytes.
 template <bool Store>
 Run read_utf8(std::string_view text, std::uint32_t* out) {
   return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {

@@ -1,4 +1,4 @@
-// The one optimiser.
+// The optimiser of the bigram model and the autoencoder.
 #pragma once
 
 #include "runebook/detail/train/network.hpp"
@@ -17,7 +17,7 @@ class Adam {
         beta2_(beta2),
         floor_(non_negative ? 0 : simd::lowest<float>) {}
 
-  /// Moves `network` against `gradient`, and leaves that zero for the next step.
+  /// Takes a gradient descent step on `network`, and zeroes `gradient` for the next step.
   void step(Network& network, Network& gradient, double rate) {
     decay1_ *= beta1;
     decay2_ *= beta2_;

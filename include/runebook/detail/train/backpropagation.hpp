@@ -1,4 +1,4 @@
-// The loss of a network on weighted examples, and its gradient.
+// Computes the loss of a network on weighted examples, and its gradient by backpropagation.
 #pragma once
 
 #include "runebook/detail/train/cross_entropy.hpp"
@@ -6,7 +6,7 @@
 
 namespace runebook::detail {
 
-/// Inputs, each with its targets: one in a mini-batch, and all that follow it in aggregated counts.
+/// Each input has one target in a mini-batch, or all that follow it in aggregated counts.
 class Examples {
  public:
   /// Neighbouring examples with the same input share one pass through the network.
@@ -45,7 +45,7 @@ class Backpropagation {
         gradients_(shape),
         flipped_(shape.outputs, shape.hidden) {}
 
-  /// Returns the loss, and adds its derivative by each weight to `gradient`.
+  /// Returns the loss, and adds its gradient with respect to the weights to `gradient`.
   double run(const Network& network, const Examples& examples, Network& gradient) {
     for (std::size_t unit = 0; unit < flipped_.columns(); ++unit) {
       const float* weights = network.layers()[1][unit];
@@ -102,7 +102,7 @@ class Backpropagation {
   CrossEntropy loss_;
   Activations values_;
   Activations gradients_;
-  Grid flipped_;  ///< The output layer, transposed.
+  Grid flipped_;  ///< This is the output layer's matrix, transposed.
 };
 
 }  // namespace runebook::detail

@@ -1,4 +1,4 @@
-// The loss of every head. A plain softmax is the case of a single block.
+// The cross-entropy loss of every head. A plain softmax is the case of a single block.
 #pragma once
 
 #include "runebook/detail/simd/kernels.hpp"
@@ -34,7 +34,7 @@ RUNEBOOK_INLINE inline double sigmoid_block(const float* x, std::size_t width, f
         logit.if_below(none, L::all(0), simd::sigmoid(logit)).store(out + at);
       });
   double sum = 0;
-  double product = 1;  // Of factors from 1/2 to 1, so that hundreds share one logarithm.
+  double product = 1;  // Its factors lie from 1/2 to 1, so hundreds can share one logarithm.
   for (std::size_t i = 0; i < width; ++i) {
     sum += std::max(x[i], 0.0F);
     product *= std::max(out[i], 1 - out[i]);
@@ -44,7 +44,7 @@ RUNEBOOK_INLINE inline double sigmoid_block(const float* x, std::size_t width, f
   return sum;
 }
 
-/// Minus the weighted `log_probabilities` of the targets, but for a constant in k-hot blocks.
+/// The loss is minus the targets' weighted `log_probabilities`, up to a constant in k-hot blocks.
 class CrossEntropy {
  public:
   explicit CrossEntropy(const Symbols& symbols)
@@ -54,8 +54,8 @@ class CrossEntropy {
     }
   }
 
-  /// Returns the loss of a row of logits, and writes its derivatives. Those lie in a grid, so up to
-  /// a register past their end may be zeroed.
+  /// Returns the loss of a row of logits, and writes its gradient. That lies in a `Grid`, so up to
+  /// a register past its end may be zeroed.
   template <class Set>
   RUNEBOOK_INLINE double row(const float* logits, std::span<const Target> targets,
                              float* gradients) {
@@ -71,7 +71,7 @@ class CrossEntropy {
     for (std::size_t i = 0; i < ones_.size(); ++i) {
       const Block& block = symbols_.blocks()[i];
       const bool is_softmax = symbols_.head() == Head::softmax && !block.is_free();
-      // A softmax is drawn from once for each one, and an absent block is not predicted at all.
+      // A softmax block counts once for each of its ones, so an absent block adds no loss.
       const double weight = is_softmax || block.may_be_absent() ? ones_[i] : total;
       ones_[i] = 0;
       const float* x = logits + block.offset;
@@ -88,7 +88,7 @@ class CrossEntropy {
 
  private:
   const Symbols& symbols_;
-  std::vector<double> ones_;  ///< The weight of the targets' ones in each block.
+  std::vector<double> ones_;  ///< This sums the targets' weights in each block.
   std::vector<std::uint32_t> block_of_;
 };
 

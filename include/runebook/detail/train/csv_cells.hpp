@@ -8,7 +8,7 @@
 
 namespace runebook::detail {
 
-/// As in "U+003D =". The code point comes first, so that no character can start a formula.
+/// Returns a label such as "U+003D =". The code point comes first, so no label starts a formula.
 inline std::string csv_label(char32_t c) {
   return fmt::format("\"U+{:04X} {}\"", std::uint32_t{c}, c == '"' ? "\"\"" : printable(c));
 }

@@ -30,7 +30,7 @@ class Grid {
     return reinterpret_cast<const float*>(lines_.data()) + row * stride_;
   }
 
-  /// The first `rows` rows, for Eigen.
+  /// Returns the first `rows` rows as an Eigen map.
   [[nodiscard]] auto top(std::size_t rows) const {
     using Stride = Eigen::OuterStride<>;
     return Eigen::Map<const Matrix<float>, 0, Stride>((*this)[0], static_cast<Eigen::Index>(rows),
@@ -51,7 +51,7 @@ class Grid {
   std::vector<Line> lines_;
 };
 
-/// The left side of a product: `rows` x `depth` cells of a grid, as they lie or transposed.
+/// The left operand of a matrix product is `rows` x `depth` cells of a grid, perhaps transposed.
 struct Factor {
   const float* cells;
   std::size_t rows;

@@ -24,7 +24,7 @@ inline void initialise(Network& network, const Symbols& symbols, const train::We
   if (value < 0 && weights.non_negative) {
     fail<ConfigError>("non-negative weights cannot start at {}", value);
   }
-  // Scaled by the number of terms in a sum, so that every code starts with the same spread.
+  // The range shrinks with the fan-in, so that every code starts with the same variance.
   double reach = (hidden == 0 ? 0.05 : 2) / std::sqrt(symbols.book().max_weight());
   for (Grid& layer : network.layers()) {
     for (std::size_t row = 0; row < layer.rows() - (hidden == 0 ? 0 : 1); ++row) {

@@ -1,4 +1,4 @@
-// The one network: code -> logits, or code -> hidden -> tanh -> logits.
+// The network maps a code to logits, either directly or through one hidden layer with tanh.
 #pragma once
 
 #include "runebook/detail/train/grid.hpp"
@@ -9,7 +9,7 @@ namespace runebook::detail {
 
 struct Shape {
   std::size_t inputs;
-  std::size_t hidden;  ///< 0 for none.
+  std::size_t hidden;  ///< It is 0 if there is no hidden layer.
   std::size_t outputs;
 
   [[nodiscard]] std::uint64_t parameters() const {
@@ -18,7 +18,7 @@ struct Shape {
   }
 };
 
-/// The shape that `symbols` need, if it is within the limits.
+/// Returns the shape that `symbols` need, and throws if it is past a limit.
 inline Shape shape_for(const Symbols& symbols, std::size_t hidden) {
   if (hidden > train::limits::hidden) {
     fail<ConfigError>("{} hidden units are past the limit of {}", hidden, train::limits::hidden);
@@ -33,7 +33,7 @@ inline Shape shape_for(const Symbols& symbols, std::size_t hidden) {
   return shape;
 }
 
-/// What a network computes for some rows. Longer lists go through in pieces, so that memory never
+/// These hold the activations of some rows. Longer lists go through in pieces, so that memory never
 /// grows with the square of the symbols.
 struct Activations {
   static constexpr std::size_t piece = 64;
@@ -45,8 +45,8 @@ struct Activations {
   Grid logits;
 };
 
-/// Without a hidden layer, one matrix of inputs x outputs. With one, a matrix for each layer, whose
-/// last row is its bias.
+/// Without a hidden layer, the weights are one matrix of inputs x outputs. With one, each layer has
+/// a matrix whose last row is its bias.
 class Network {
  public:
   explicit Network(const Shape& shape) : shape_(shape) {
@@ -65,7 +65,7 @@ class Network {
     return layers_[0].bytes() + (shape_.hidden == 0 ? 0 : layers_[1].bytes());
   }
 
-  /// Whether every weight is a number, and so small that no sum of them overflows.
+  /// Tests whether every weight is finite, and so small that no sum of them overflows.
   [[nodiscard]] bool is_bounded() const {
     return std::all_of(layers_.begin(), layers_.end(), [](const Grid& layer) {
       return is_within(simd::magnitude(layer[0], layer.rows() * layer.stride()), 0, 1e25);

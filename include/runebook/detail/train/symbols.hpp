@@ -62,10 +62,10 @@ class Symbols {
     return output_ == Output::sigmoid ? Head::sigmoid : Head::softmax;
   }
 
-  /// The code's column for each of the network's inputs, ascending.
+  /// Returns the code's column for each of the network's inputs, in ascending order.
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   [[nodiscard]] const SparseRows& inputs() const { return inputs_; }
-  /// The input row of any id of the codebook, without the columns that no symbol sets.
+  /// Returns the input row of any id of the codebook, without the columns that no symbol sets.
   [[nodiscard]] SparseRows input_of(Id id) const {
     return inputs_of(book_.indices<Column>(IdRange{id, 1}));
   }

@@ -11,10 +11,10 @@ namespace runebook::detail {
 struct Schedule {
   double rate;
   std::uint64_t steps;
-  /// Over this last share of the steps, the rate falls to zero in a straight line.
+  /// The learning rate decays linearly to zero over this last share of the steps.
   double cooling = 0;
-  /// Adam's memory of squared gradients. A noisy mini-batch needs it long; exact gradients only
-  /// shrink, and a long memory then holds the steps back.
+  /// This is Adam's decay rate for squared gradients. Noisy mini-batches need a long memory. Exact
+  /// gradients only shrink, and a long memory then makes the steps too small.
   float beta2 = 0.999F;
 };
 
@@ -62,8 +62,8 @@ class Trainer {
     }
   }
 
-  /// Runs `train`, and refuses a result that does clearly worse on `examples` than the start did.
-  /// Adam's steps are bounded, so too high a rate ends that way more often than in a NaN.
+  /// Runs `train`, and throws if the loss on `examples` ends clearly higher than it began. Adam's
+  /// steps are bounded, so too high a learning rate ends that way more often than in a NaN.
   void supervise(const Examples& examples, const std::function<void()>& train) {
     first_loss_ = loss_on(examples);
     train();
@@ -79,7 +79,7 @@ class Trainer {
   }
 
   void refuse_above(double loss, double most) const {
-    // A cross-entropy far below zero is rounding, in logits that have grown out of all proportion.
+    // A cross-entropy far below zero comes from rounding errors in logits that have diverged.
     if (is_within(loss, -1, most)) return;
     fail<train::TrainingError>(
         "the loss diverged from {:.4g} to {:.4g} after step {}; use a learning rate below {}",
@@ -97,7 +97,7 @@ class Trainer {
   std::optional<double> first_loss_;
 };
 
-/// The steps that `epochs` passes over `pairs` take, in batches of `batch`.
+/// Returns the number of steps in `epochs` passes over `pairs`, in batches of `batch`.
 inline std::uint64_t steps_for(std::uint64_t pairs, std::size_t batch, std::size_t epochs) {
   if (batch == 0 || epochs == 0) {
     fail<ConfigError>("the epochs and the batch size must be at least 1");
