@@ -4,6 +4,7 @@
 #include "runebook/codebook.hpp"
 #include "runebook/detail/output/job.hpp"
 #include "runebook/detail/output/outlet.hpp"
+#include "runebook/detail/output/row_cache.hpp"
 #include "runebook/detail/simd/kernels.hpp"
 
 namespace runebook::detail {
@@ -101,7 +102,8 @@ void sum_rows(std::span<const Column> ones, WeightRows<Scalar> weights, Scalar* 
   std::size_t done = 0;
   if constexpr (std::is_same_v<Scalar, float>) {
     done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
-      return sum_columns<Set, 1>(ones, weights, sum_columns<Set, 4>(ones, weights, 0, out), out);
+      const std::size_t wide = sum_columns<Set, 8>(ones, weights, 0, out);
+      return sum_columns<Set, 1>(ones, weights, sum_columns<Set, 4>(ones, weights, wide, out), out);
     });
   }
   constexpr std::size_t group = 64;
@@ -116,7 +118,9 @@ void sum_rows(std::span<const Column> ones, WeightRows<Scalar> weights, Scalar* 
 /// Visits the row of one id. Unless `keep` is set, the row stays out of the codebook's cache.
 template <class Visit>
 void with_row(const Codebook& book, Id id, bool keep, const Visit& visit) {
-  book.for_each_row(keep ? Source(std::span(&id, 1)) : Source(IdRange{id, 1}), visit);
+  for_each_record(code_of(book), {&id, 1}, keep, [&](Record ones) {
+    visit({ones.begin(), ones.weight()});
+  });
 }
 
 template <class Scalar>

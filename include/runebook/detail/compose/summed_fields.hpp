@@ -10,17 +10,8 @@
 
 namespace runebook::detail {
 
-/// A word has so few ids that the checks of `Codebook::for_each_row` would cost a fifth of its
-/// time.
-template <class Visit>
-void for_each_record(const Codebook& book, std::span<const Id> ids, const Visit& visit) {
-  cache_of(code_of(book)).for_each<Column>(ids, true, [visit](const Column* cells) {
-    visit(Record(cells));
-  });
-}
-
 inline void add_sum(const Codebook& book, std::span<const Id> ids, std::span<float> out) {
-  for_each_record(book, ids, [out](Record ones) {
+  for_each_record(code_of(book), ids, true, [out](Record ones) {
     for (const Column column : ones) out[column] += 1;
   });
 }
@@ -33,7 +24,7 @@ inline void add_order(const Codebook& book, std::span<const Id> ids, std::int64_
   const auto n = static_cast<std::int64_t>(ids.size());
   std::int64_t position = slot_count;
   std::int64_t own = 0;
-  for_each_record(book, ids, [&](Record ones) {
+  for_each_record(code_of(book), ids, true, [&](Record ones) {
     while (position >= (own + 1) * 2 * n) ++own;
     for (std::int64_t slot = std::max<std::int64_t>(own - 1, 0);
          slot < std::min(own + 2, slot_count); ++slot) {

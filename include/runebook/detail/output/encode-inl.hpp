@@ -68,7 +68,7 @@ std::size_t encode_rows(const BoundCode& code, const SourceView& source,
         write_bits(code, ids, job.ids_repeat(), reinterpret_cast<std::uint8_t*>(out));
       } else {
         fill_cells(out, ids.size(),
-                   [ids](std::size_t i) { return static_cast<Unsigned<sizeof(C)>>(ids[i]); });
+                   [ids](std::uint32_t i) { return static_cast<Unsigned<sizeof(C)>>(ids[i]); });
       }
       outlet.commit(ids.size());
     });

@@ -66,16 +66,15 @@ RowBuffer<T> cells_in(std::span<std::byte> bytes, std::size_t columns = 1) {
 /// Stores `value(i)` in each cell. It works in groups of a fixed size, which compilers vectorise.
 template <class T, class Value>
 RUNEBOOK_INLINE inline void fill_cells(T* out, std::size_t count, Value value) {
-  std::array<decltype(value(0)), 16> group;
-  static_assert(sizeof group == 16 * sizeof(T));
-  std::size_t i = 0;
-  for (; i + group.size() <= count; i += group.size()) {
-    RUNEBOOK_UNROLL
-    for (std::size_t j = 0; j < group.size(); ++j) group[j] = value(i + j);
-    std::memcpy(static_cast<void*>(out + i), group.data(), sizeof group);
+  constexpr std::uint32_t group = 16;
+  std::array<decltype(value(0)), group> values;
+  static_assert(sizeof values == group * sizeof(T));
+  std::uint32_t i = 0;
+  for (; i + group <= count; i += group, out += group) {
+    for (std::uint32_t j = 0; j < group; ++j) values[j] = value(i + j);
+    std::memcpy(static_cast<void*>(out), values.data(), sizeof values);
   }
-  for (; i < count; ++i)
-    std::memcpy(static_cast<void*>(out + i), &(group[0] = value(i)), sizeof(T));
+  for (; i < count; ++i) std::memcpy(static_cast<void*>(out++), &(values[0] = value(i)), sizeof(T));
 }
 
 }  // namespace runebook::detail

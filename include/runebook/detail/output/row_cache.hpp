@@ -192,4 +192,13 @@ inline const RowCache& cache_of(const BoundCode& code) {
   return static_cast<const CachedCode&>(code).cache;
 }
 
+/// Visits the rows of a few valid ids, where the checks of `Codebook::for_each_row` would cost too
+/// much. Unless `keep` is set, no row is added to the cache.
+template <class Visit>
+void for_each_record(const BoundCode& code, std::span<const Id> ids, bool keep,
+                     const Visit& visit) {
+  cache_of(code).for_each<Column>(ids, keep,
+                                  [visit](const Column* cells) { visit(Record(cells)); });
+}
+
 }  // namespace runebook::detail

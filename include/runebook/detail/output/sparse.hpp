@@ -70,8 +70,7 @@ class SparseJob {
           if (uniform_) {
             write_indices(code_, ids, true, columns, Every{weight});
             simd::dispatch([=, each = static_cast<Word>(weight)](auto) RUNEBOOK_INLINE {
-              fill_cells(ends, ids.size(),
-                         [=](std::size_t i) { return end + each * static_cast<Word>(i + 1); });
+              fill_cells(ends, ids.size(), [=](std::uint32_t i) { return end + each * (i + 1); });
             });
           } else {
             write_indices(code_, ids, job_.ids_repeat(), columns,
