@@ -54,18 +54,18 @@ class Peer:
         """The peer's way to do the job that bench_encode calls `name`."""
         form, memory = name.split("_")
         if form == "csr":
-            return self.csr(text)
+            return self.csr(text, memory == "reused")
         table = self.table(form)
         # Any mode but "raise" lets NumPy write straight into `out`.
         out = table.take(code_points(text), axis=0) if memory == "reused" else None
         return lambda: table.take(code_points(text), axis=0, out=out, mode="clip")
 
-    def csr(self, text: str) -> Callable[[], object]:
+    def csr(self, text: str, reused: bool) -> Callable[[], object]:
         table, dimension = self.table("indices"), self.dimension
         weights = (table < dimension).sum(axis=1, dtype=np.int32)
         uniform = weights[32] == weights.min() == weights.max()
 
-        def build() -> object:
+        def build() -> Any:
             points = code_points(text)
             indices = table.take(points, axis=0, mode="clip").ravel()
             if uniform:
@@ -77,4 +77,23 @@ class Peer:
             arrays = (np.ones(indices.size, np.float32), indices, offsets)
             return scipy.sparse.csr_array(arrays, shape=(len(points), dimension), copy=False)
 
-        return build
+        if not reused:
+            return build
+        matrix = build()
+        padded = np.empty((len(text), table.shape[1]), np.int32)
+        starts = np.arange(len(text) + 1, dtype=np.int32)
+
+        def refill() -> object:
+            """Writes all three arrays of the same matrix again, as `sparse_into` does."""
+            points = code_points(text)
+            if uniform:
+                table.take(points, axis=0, out=matrix.indices.reshape(padded.shape), mode="clip")
+                np.multiply(starts, table.shape[1], out=matrix.indptr)
+            else:
+                flat = table.take(points, axis=0, out=padded, mode="clip").ravel()
+                matrix.indices[:] = flat[flat < dimension]
+                np.cumsum(weights.take(points, mode="clip"), out=matrix.indptr[1:])
+            matrix.data.fill(1)
+            return matrix
+
+        return refill

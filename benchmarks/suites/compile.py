@@ -1,4 +1,4 @@
-"""The time to compile a small program, against one that uses only Eigen."""
+"""The time to compile a program that encodes and decodes, against one that only includes Eigen."""
 
 import os
 import shlex
@@ -10,23 +10,11 @@ from harness import Context, Row, best_time
 
 OURS = """#include <runebook/runebook.hpp>
 int main(int, char** argv) {
-  return static_cast<int>(runebook::make_codebook(argv[1]).dense<float>(argv[2]).sum());
+  const runebook::Codebook book = runebook::make_codebook(argv[1]);
+  return static_cast<int>(book.decode(book.dense<float>(argv[2])).size());
 }"""
 
-EIGEN = """#include <Eigen/Dense>
-#include <Eigen/Sparse>
-#include <string>
-#include <vector>
-int main(int, char** argv) {
-  const std::string text = argv[1];
-  const int rows = static_cast<int>(text.size());
-  std::vector<Eigen::Triplet<float>> ones;
-  for (int i = 0; i < rows; ++i) ones.emplace_back(i, text[i] & 0xFF, 1.0F);
-  Eigen::SparseMatrix<float, Eigen::RowMajor> sparse(rows, 256);
-  sparse.setFromTriplets(ones.begin(), ones.end());
-  return static_cast<int>(Eigen::MatrixXf(sparse).sum());
-}
-"""
+EIGEN = "#include <Eigen/Dense>\n#include <Eigen/Sparse>\nint main() {}"
 
 
 def run(context: Context) -> Iterator[Row]:
@@ -42,8 +30,11 @@ def run(context: Context) -> Iterator[Row]:
         *shlex.split(eigen.stdout),
     ]
 
-    def seconds(source: str) -> float:
+    def seconds(source: str, *flags: str) -> float:
         files = ["-c", str(context.save("program.cpp", source)), "-o", str(context.scratch / "o")]
-        return best_time(lambda: subprocess.run(command + files, check=True), repeats=2)
+        return best_time(lambda: subprocess.run([*command, *flags, *files], check=True), repeats=3)
 
-    yield Row("compile a program that encodes", seconds(OURS), "Eigen alone", seconds(EIGEN), 0.5)
+    peer = seconds(EIGEN)
+    yield Row("compile, header-only", seconds(OURS), "Eigen's headers", peer)
+    compiled = seconds(OURS, "-DRUNEBOOK_COMPILED")
+    yield Row("compile with runebook::compiled", compiled, "Eigen's headers", peer, 1 / 1.3)

@@ -9,9 +9,9 @@ import numpy as np
 from harness import Context, Row, best_time, peak_memory
 from numpy_peer import Array, Peer
 
-# By alphabet: the noise, or None for pure noise, and the target.
-CASES: dict[str, dict[float | None, float]] = {
-    "utf8:4": {0: 10_000, 0.2: 1000, None: 2},
+# Each alphabet has noise levels, with None for pure noise, and the target for each.
+CASES: dict[str, dict[float | None, float | None]] = {
+    "utf8:4": {0: 10_000, 0.2: 1000, 0.4: None, 0.5: None, None: 2},
     "utf8:3": {0.2: 100, None: 2},
     "utf8:2": {0.2: 5},
 }
@@ -31,7 +31,7 @@ def blas_search(table: Array, vectors: Array) -> Array:
     return found
 
 
-def compare(context: Context, book: str, cases: dict[float | None, float]) -> Iterator[Row]:
+def compare(context: Context, book: str, cases: dict[float | None, float | None]) -> Iterator[Row]:
     rows = Peer(context, book).export("dense")[1:]
     table = rows.astype(np.float32)
     table /= np.sqrt(table.sum(axis=1, keepdims=True))
@@ -48,7 +48,7 @@ def compare(context: Context, book: str, cases: dict[float | None, float]) -> It
     name = min(peers, key=lambda peer: peers[peer])
     path, answers = context.scratch / "vectors.npy", context.scratch / "ids.npy"
     for noise, target in cases.items():
-        count = 256 if noise is None else 20_000
+        count = 256 if noise is None else (20_000 if noise < 0.3 else 2048)
         vectors = random.normal(0, 1 if noise is None else noise, (count, table.shape[1]))
         if noise is not None:
             vectors += rows[random.integers(len(rows), size=count)]

@@ -1,6 +1,7 @@
 """Builds a separate CMake project that uses runebook."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -9,6 +10,12 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["RUNEBOOK_BUILD"])
+INCLUDE = ROOT / "include" / "runebook"
+HEADERS = sorted(path.relative_to(INCLUDE) for path in INCLUDE.rglob("*.hpp"))
+
+
+def direct_includes(header):
+    return re.findall(r'#include "runebook/(.*)"', (INCLUDE / header).read_text())
 
 
 class ConsumerCase(unittest.TestCase):
@@ -37,3 +44,9 @@ class ConsumerCase(unittest.TestCase):
         self.call("cmake", "-S", ".", "-B", "out", *generator, *options)
         self.call("cmake", "--build", "out", "--parallel", os.cpu_count())
         return self.dir / "out"
+
+    def build_against_install(self, cmake, sources):
+        self.call("cmake", "--install", BUILD, "--prefix", self.dir / "prefix")
+        use = "find_package(runebook REQUIRED)\n"
+        use += "link_libraries(runebook::compose runebook::compiled)\n"
+        return self.build(use + cmake, sources, f"-DCMAKE_PREFIX_PATH={self.dir / 'prefix'}")

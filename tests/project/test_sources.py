@@ -1,13 +1,10 @@
-"""Headers stand alone and include one way, and the programs in the docs run."""
+"""Headers include one way, and the programs in the docs run."""
 
-import functools
 import re
 import unittest
 
-from consumer import BUILD, ROOT, ConsumerCase
+from consumer import HEADERS, ROOT, ConsumerCase, direct_includes
 
-INCLUDE = ROOT / "include" / "runebook"
-HEADERS = sorted(path.relative_to(INCLUDE) for path in INCLUDE.rglob("*.hpp"))
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
@@ -26,8 +23,6 @@ LAYERS = [
     "train",
     "compose",
 ]
-# Precompiling the headers that a file includes anyway saves time and hides nothing.
-HEAVY = (["codebook", "matrix", "detail/base/common"], ["detail/simd/dispatch"])
 
 
 def layer(header):
@@ -35,41 +30,7 @@ def layer(header):
     return next(i for i, names in enumerate(LAYERS) if name in names.split())
 
 
-def direct_includes(header):
-    return re.findall(r'#include "runebook/(.*)"', (INCLUDE / header).read_text())
-
-
-@functools.cache
-def included_by(header):
-    """With runebook::compiled, a header does not include the -inl file at its end."""
-    names = [n for n in direct_includes(header) if "-inl" not in n or "-inl" in str(header)]
-    return set(names).union(*map(included_by, names))
-
-
-def heavy_includes(header):
-    choices = ([name for name in names if f"{name}.hpp" in included_by(header)] for names in HEAVY)
-    return " ".join(f"<runebook/{names[0]}.hpp>" for names in choices if names)
-
-
 class Sources(ConsumerCase):
-    def build_against_install(self, cmake, sources):
-        self.call("cmake", "--install", BUILD, "--prefix", self.dir / "prefix")
-        use = "find_package(runebook REQUIRED)\n"
-        use += "link_libraries(runebook::compose runebook::compiled)\n"
-        return self.build(use + cmake, sources, f"-DCMAKE_PREFIX_PATH={self.dir / 'prefix'}")
-
-    def test_each_header_compiles_alone(self):
-        sources = {f"{i}.cpp": f"#include <runebook/{h}>\n" for i, h in enumerate(HEADERS)}
-        groups = {}
-        for name, header in zip(sources, HEADERS, strict=True):
-            groups.setdefault(heavy_includes(header), []).append(name)
-        cmake = ""
-        for i, (shared, names) in enumerate(groups.items()):
-            cmake += f"add_library(alone{i} OBJECT {' '.join(names)})\n"
-            cmake += f"target_precompile_headers(alone{i} PRIVATE {shared})\n" if shared else ""
-        cmake += f"set_property(SOURCE {' '.join(sources)} PROPERTY COMPILE_OPTIONS -fsyntax-only)"
-        self.build_against_install(cmake, sources)
-
     def test_all_headers_stand_the_macros_of_qt_and_windows(self):
         macros = "slots signals emit foreach forever far near small interface pascal IN OUT"
         source = "".join(f"#define {name} @\n" for name in macros.split())

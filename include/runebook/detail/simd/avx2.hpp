@@ -5,7 +5,14 @@
 
 #ifdef RUNEBOOK_X86
 
+// With fmt 9 in a precompiled header, GCC defines __OPTIMIZE__ even at -O0, and then picks forms
+// of the intrinsics that compile only when optimised.
+#pragma push_macro("__OPTIMIZE__")
+#ifdef __NO_INLINE__
+#undef __OPTIMIZE__
+#endif
 #include <immintrin.h>
+#pragma pop_macro("__OPTIMIZE__")
 
 #include "runebook/detail/simd/portable.hpp"
 
