@@ -40,7 +40,7 @@ class PositionedError : public Error {
   [[nodiscard]] std::string cause() const { return what() + position_size_; }
 
  protected:
-  PositionedError(const std::string& position, const std::string& cause)
+  RUNEBOOK_COLD PositionedError(const std::string& position, const std::string& cause)
       : Error(position + cause), position_size_(position.size()) {}
 
  private:
@@ -50,7 +50,8 @@ class PositionedError : public Error {
 /// Ill-formed UTF-8, a character outside the alphabet, or a string that does not fit its batch.
 class TextError : public PositionedError {
  public:
-  TextError(const std::string& cause, std::uint64_t offset, std::optional<std::size_t> string = {})
+  RUNEBOOK_COLD TextError(const std::string& cause, std::uint64_t offset,
+                          std::optional<std::size_t> string = {})
       : PositionedError(string ? fmt::format("string {}, byte offset {}: ", *string, offset)
                                : fmt::format("byte offset {}: ", offset),
                         cause),
@@ -74,7 +75,7 @@ class TextError : public PositionedError {
 /// A row that stands for no id: it holds a NaN or an infinity, an id out of range, or only masks.
 class RowError : public PositionedError {
  public:
-  RowError(const std::string& cause, std::uint64_t row)
+  RUNEBOOK_COLD RowError(const std::string& cause, std::uint64_t row)
       : PositionedError(fmt::format("row {}: ", row), cause), row_(row) {}
 
   [[nodiscard]] std::uint64_t row() const noexcept { return row_; }

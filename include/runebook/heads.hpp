@@ -94,7 +94,7 @@ Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
                                         [](const Block& block) { return block.may_be_absent(); });
   Matrix<std::uint8_t> rows = book.dense<std::uint8_t>(has_absences ? book.decode_ids(output)
                                                                     : std::vector<Id>(input.rows));
-  std::vector<detail::ColumnValue> top(book.max_weight() + 1);
+  detail::RankedRange range{0, 0, book.max_weight() + 1};
   for (std::size_t row = 0; row < input.rows; ++row) {
     const double* scores = reader.read(row).scores.doubles;
     std::uint8_t* out = rows.data() + row * book.dimension();
@@ -105,8 +105,11 @@ Matrix<std::uint8_t> binarize(const Codebook& book, const Output& output) {
         cells[c] = block.is_free() && scores[block.offset + c] > 0 ? 1 : 0;
       }
       if (block.is_free()) continue;
-      detail::top_columns(scores, block.offset, block.width, block.max_ones, top.data());
-      for (std::uint32_t i = 0; i < block.max_ones; ++i) out[top[i].column] = 1;
+      range.offset = block.offset;
+      range.width = block.width;
+      range.count = block.max_ones;
+      detail::top_columns(scores, {&range, 1});
+      for (std::uint32_t i = 0; i < range.count; ++i) out[range.top[i].column] = 1;
     }
   }
   return rows;

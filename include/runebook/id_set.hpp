@@ -16,21 +16,21 @@ class IdSet {
     for (const Id id : ids) {
       if (id >= limits::capacity) detail::fail<ConfigError>("no alphabet has the id {}", id);
       if (id >= members_.size()) members_.resize(id + 1);
-      members_[id] = id != marker::pad;
+      members_[id] = id != marker::pad ? 1 : 0;
     }
     for (Id id = 0; id < members_.size(); ++id) {
-      if (members_[id]) ids_.push_back(id);
+      if (contains(id)) ids_.push_back(id);
     }
     if (ids_.empty()) detail::fail<ConfigError>("the set of allowed ids is empty");
   }
 
-  [[nodiscard]] bool contains(Id id) const { return id < members_.size() && members_[id]; }
+  [[nodiscard]] bool contains(Id id) const { return id < members_.size() && members_[id] != 0; }
   /// Returns the ids in ascending order.
   [[nodiscard]] const std::vector<Id>& ids() const& { return ids_; }
   [[nodiscard]] std::vector<Id> ids() const&& { return ids_; }
 
  private:
-  std::vector<bool> members_;
+  std::vector<std::uint8_t> members_;
   std::vector<Id> ids_;
 };
 

@@ -16,7 +16,7 @@ constexpr bool disturbs_display(char32_t c) noexcept {
 }
 
 /// Escapes such characters as \n, \t, \r or \u{1B}, and ill-formed bytes as \xFF.
-inline std::string printable(std::string_view text) {
+RUNEBOOK_NOINLINE inline std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
     const utf8::Decoded next = utf8::decode(text);
@@ -75,7 +75,7 @@ inline std::string shape_text(std::span<const std::uint64_t> shape) {
 }
 
 /// Returns the start of `text`, printable and in quotes, for a message.
-RUNEBOOK_COLD inline std::string excerpt(std::string_view text, std::size_t most_bytes = 60) {
+RUNEBOOK_NOINLINE inline std::string excerpt(std::string_view text, std::size_t most_bytes = 60) {
   const std::size_t end = utf8::boundary(text, most_bytes);
   return fmt::format("'{}{}'", printable(text.substr(0, end)), end < text.size() ? "..." : "");
 }

@@ -40,6 +40,25 @@ class Sources(ConsumerCase):
             target_link_libraries(every runebook::compose)"""
         self.build(cmake, {"all.cpp": source})
 
+    def test_a_caller_stays_optimised_for_speed(self):
+        """GCC moves whatever follows a call of a cold function to the section .text.unlikely."""
+        calls = [
+            'make_codebook("rs-4").line()',
+            'Codebook(Alphabet("european"), concat(Coprime{3, 5}, Cycle{4}, Choose{24, 3}))',
+            "Codebook(Alphabet::utf8(4), ReedSolomon{16, 12, 6})",
+            'printable("a")',
+        ]
+        source = "#include <runebook/printable.hpp>\n#include <runebook/runebook.hpp>\n"
+        source += "using namespace runebook;\n"
+        for i, call in enumerate(calls):
+            source += f'void f{i}() {{ const auto made = {call}; asm(".long 0x600DC0DE"); }}\n'
+        cmake = "add_library(user OBJECT user.cpp)\ntarget_compile_options(user PRIVATE -O2 -S)"
+        (assembly,) = self.build_against_install(cmake, {"user.cpp": source}).rglob("user.cpp.o")
+        *before, _ = re.split("0x600DC0DE|1611514078", assembly.read_text())
+        sections = [re.findall(r"^\t(?:\.section\t)?(\.text\S*)", text, re.M) for text in before]
+        self.assertGreaterEqual(len(sections), len(calls))
+        self.assertNotIn("unlikely", " ".join(found[-1] for found in sections if found))
+
     def test_includes_run_one_way(self):
         for header in HEADERS:
             for used in direct_includes(header):

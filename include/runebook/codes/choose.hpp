@@ -89,7 +89,7 @@ class Choose : public detail::BuiltIn<Choose<P>> {
   [[nodiscard]] std::uint32_t n() const { return parameters_.get()[0]; }
   [[nodiscard]] std::uint32_t k() const { return parameters_.get()[1]; }
 
-  RUNEBOOK_COLD void add_level() {
+  RUNEBOOK_NOINLINE void add_level() {
     const std::size_t places = n() - k() + 1;
     Level level;
     level.binomials.resize(places + 1);

@@ -25,7 +25,7 @@ class Code {
 
  private:
   /// Takes ownership. One smart pointer type for all generators keeps compile times down.
-  RUNEBOOK_COLD explicit Code(const detail::Part* part) : parts_(1, Parts::value_type(part)) {}
+  RUNEBOOK_NOINLINE explicit Code(const detail::Part* part) : parts_(1, Parts::value_type(part)) {}
 
   Parts parts_;
 };

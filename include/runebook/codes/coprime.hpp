@@ -24,7 +24,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
                                     m[j], m[i], factor);
         }
       }
-      quotients_.emplace_back(1, m[i]);
+      quotients_.push_back({1, m[i]});
     }
   }
 
@@ -47,7 +47,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
   [[nodiscard]] std::string line() const { return detail::spell("coprime", moduli_.get()); }
 
   /// Prepares the Chinese remainder theorem. It uses only as many of the last moduli as ids need.
-  void bind(const Alphabet& alphabet) {
+  RUNEBOOK_COLD void bind(const Alphabet& alphabet) {
     const auto m = moduli_.get();
     Column offset = std::accumulate(m.begin(), m.end(), Column{0});
     terms_.clear();

@@ -50,7 +50,8 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
     while (digits_ < k() && power(digits_) < alphabet.capacity()) ++digits_;
     const unsigned bits = digits_ * digit_bits();
     // Each pair is packed values and their id.
-    std::vector<std::pair<std::uint32_t, Id>> rows(bits);
+    std::array<std::pair<std::uint32_t, Id>, 32> memory{};
+    const std::span rows(memory.data(), bits);
     for (unsigned bit = 0; bit < bits; ++bit) {
       for (unsigned x = 0; x < digits_; ++x) rows[bit].first |= value(bit, x) << x * digit_bits();
       rows[bit].second = 1U << bit;
@@ -63,7 +64,7 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
         row = {row.first ^ rows[bit].first, row.second ^ rows[bit].second};
       }
     }
-    interpolation_.assign(std::size_t{digits_} * q(), 0);
+    interpolation_ = std::vector<Id>(std::size_t{digits_} * q());
     for (Column column = 0; column < interpolation_.size(); ++column) {
       for (unsigned bit = 0; bit < digit_bits(); ++bit) {
         if ((column >> bit & 1U) == 0) continue;
@@ -126,7 +127,7 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
     return result;
   }
 
-  RUNEBOOK_COLD void tabulate() {
+  RUNEBOOK_NOINLINE void tabulate() {
     values_.resize(table_row(3, 0));
     for (unsigned bit = 0; bit < 3 * slice_bits; ++bit) {
       const std::size_t slice = bit / slice_bits;

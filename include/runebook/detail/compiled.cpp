@@ -3,6 +3,7 @@
 #include "runebook/detail/analysis/plan-inl.hpp"
 #include "runebook/detail/analysis/summary-inl.hpp"
 #include "runebook/detail/base/memory-inl.hpp"
+#include "runebook/detail/codes/bound_code-inl.hpp"
 #include "runebook/detail/codes/parse-inl.hpp"
 #include "runebook/detail/codes/shortest-inl.hpp"
 #include "runebook/detail/decode/decode-inl.hpp"
@@ -11,6 +12,7 @@
 #include "runebook/detail/io/settings-inl.hpp"
 #include "runebook/detail/make_codebook-inl.hpp"
 #include "runebook/detail/output/encode-inl.hpp"
+#include "runebook/detail/text/alphabet-inl.hpp"
 #include "runebook/detail/text/characters-inl.hpp"
 
 namespace runebook::detail {

@@ -24,7 +24,6 @@
 #include <memory>
 #include <numeric>
 #include <optional>
-#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,6 +45,8 @@
 #if defined(__GNUC__) && !defined(_MSC_VER) && !defined(RUNEBOOK_PORTABLE)
 #define RUNEBOOK_INLINE __attribute__((always_inline))
 #define RUNEBOOK_NOINLINE __attribute__((noinline))
+// GCC optimises whatever follows a call of a cold function for size. A user's code must therefore
+// never reach one without a call in between, except on the way to an exception.
 #define RUNEBOOK_COLD __attribute__((noinline, cold))
 #define RUNEBOOK_UNROLL _Pragma("GCC unroll 16")
 #if defined(__aarch64__) && defined(__ARM_NEON) && defined(__AARCH64EL__)

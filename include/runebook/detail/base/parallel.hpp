@@ -2,7 +2,6 @@
 #pragma once
 
 #include <exception>
-#include <system_error>
 #include <thread>
 
 #include "runebook/detail/base/function_ref.hpp"
@@ -17,7 +16,8 @@ inline std::size_t piece_count(unsigned threads, std::size_t work, std::size_t l
   return std::min<std::size_t>(std::clamp(threads, 1U, limits::threads), work / least);
 }
 
-inline void run_on_threads(std::size_t pieces, FunctionRef<void(std::size_t)> task) {
+RUNEBOOK_NOINLINE inline void run_on_threads(std::size_t pieces,
+                                             FunctionRef<void(std::size_t)> task) {
   std::array<std::thread, limits::threads> threads;
   std::array<std::exception_ptr, limits::threads> errors;
   const auto run = [&](std::size_t piece) noexcept {

@@ -48,22 +48,7 @@ class BoundCode {
     PartFacts facts;
   };
 
-  RUNEBOOK_COLD BoundCode(Alphabet alphabet, const Code& code)
-      : alphabet_(std::move(alphabet)), parts_(code.parts().size()) {
-    if (code.parts().size() > limits::parts) {
-      fail<ConfigError>("the code has more than the limit of {} parts", limits::parts);
-    }
-    std::uint64_t period = 1;
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      const std::uint64_t added = std::max<std::uint64_t>(add(*code.parts()[i], parts_[i]), 1);
-      period = saturating_product(period / std::gcd(period, added), added);
-    }
-    if (period < alphabet_.capacity()) {
-      fail<ConfigError>(
-          "the code tells only {} ids apart, but the alphabet needs {}; choose:{},4 would fit",
-          period, alphabet_.capacity(), shortest_choose(alphabet_.capacity(), 4));
-    }
-  }
+  RUNEBOOK_NOINLINE RUNEBOOK_API BoundCode(Alphabet alphabet, const Code& code);
 
   [[nodiscard]] const Alphabet& alphabet() const { return alphabet_; }
   [[nodiscard]] const std::vector<BoundPart>& parts() const { return parts_; }
@@ -76,15 +61,7 @@ class BoundCode {
   [[nodiscard]] std::size_t packed_bytes() const { return (std::size_t{dimension_} + 7) / 8; }
 
   /// Returns the parts joined by `+`, or nothing if one of them is user-defined.
-  [[nodiscard]] std::string line() const {
-    std::string line;
-    for (const BoundPart& bound : parts_) {
-      if (bound.facts.line.empty()) return {};
-      if (!line.empty()) line += '+';
-      line += bound.facts.line;
-    }
-    return line;
-  }
+  [[nodiscard]] RUNEBOOK_NOINLINE RUNEBOOK_API std::string line() const;
 
   /// Writes the records of valid ids, back to back.
   void write(std::span<const Id> ids, Column* records) const {
@@ -101,30 +78,7 @@ class BoundCode {
 
  private:
   /// Lays a part out after the others, and returns its period.
-  std::uint64_t add(const Part& part, BoundPart& bound) {
-    bound.part.reset(part.clone());
-    bound.part->bind(alphabet_, bound.facts);
-    bound.placement.offset = dimension_;
-    if (bound.facts.blocks.empty()) fail<ConfigError>("a generator has no blocks");
-    for (Block block : bound.facts.blocks) {
-      if (block.max_ones < 1 || block.min_ones > block.max_ones || block.max_ones > block.width) {
-        fail<ConfigError>("a block of {} columns cannot hold {} to {} ones", block.width,
-                          block.min_ones, block.max_ones);
-      }
-      check_width(std::uint64_t{dimension_} + block.width);
-      block.offset = dimension_;
-      dimension_ += block.width;
-      min_weight_ += block.min_ones;
-      blocks_.push_back(block);
-      bound.placement.blocks.push_back(block);
-    }
-    if (bound.facts.max_weight > limits::weight - max_weight_) {
-      fail<ConfigError>("the code has more than the limit of {} ones a row", limits::weight);
-    }
-    bound.placement.max_weight = static_cast<std::uint32_t>(bound.facts.max_weight);
-    max_weight_ += bound.placement.max_weight;
-    return bound.facts.period;
-  }
+  RUNEBOOK_COLD RUNEBOOK_API std::uint64_t add(const Part& part, BoundPart& bound);
 
   Alphabet alphabet_;
   std::vector<BoundPart> parts_;
@@ -135,3 +89,7 @@ class BoundCode {
 };
 
 }  // namespace runebook::detail
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/detail/codes/bound_code-inl.hpp"
+#endif

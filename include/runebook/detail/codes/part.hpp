@@ -19,8 +19,8 @@ struct PartFacts {
 
 /// Sorts the ones that a user's generator gave, and checks them against its blocks. Decoders and
 /// buffers rely on both.
-RUNEBOOK_COLD inline void check_user_row(Id id, std::span<Column> ones,
-                                         std::span<const Block> blocks) {
+RUNEBOOK_NOINLINE inline void check_user_row(Id id, std::span<Column> ones,
+                                             std::span<const Block> blocks) {
   std::sort(ones.begin(), ones.end());
   if (std::adjacent_find(ones.begin(), ones.end()) != ones.end()) {
     fail<ConfigError>("a generator set a column twice for id {}", id);

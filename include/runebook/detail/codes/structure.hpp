@@ -47,8 +47,8 @@ struct ParametersFor<Constants<Numbers...>> {
 };
 
 /// Writes a part as it stands in a line, such as `name:1,2,3`.
-RUNEBOOK_COLD inline std::string spell(std::string_view name,
-                                       std::span<const std::uint32_t> numbers) {
+RUNEBOOK_NOINLINE inline std::string spell(std::string_view name,
+                                           std::span<const std::uint32_t> numbers) {
   std::string line(name);
   for (std::size_t i = 0; i < numbers.size(); ++i) {
     line += fmt::format("{}{}", i == 0 ? ':' : ',', numbers[i]);
@@ -57,9 +57,9 @@ RUNEBOOK_COLD inline std::string spell(std::string_view name,
 }
 
 /// Checks that there are `count` numbers (0 for a list of any length), each positive and in range.
-RUNEBOOK_COLD inline void check_parameters(std::string_view form,
-                                           std::span<const std::uint32_t> numbers,
-                                           std::size_t count) {
+RUNEBOOK_NOINLINE inline void check_parameters(std::string_view form,
+                                               std::span<const std::uint32_t> numbers,
+                                               std::size_t count) {
   if (numbers.empty() || (count != 0 && numbers.size() != count)) {
     fail<ConfigError>("expected {}, but there are {} numbers", form, numbers.size());
   }

@@ -11,6 +11,12 @@ namespace runebook::detail {
 /// What the numbers in a matrix mean.
 enum class Content { vectors, packed, indices, logits, probabilities };
 
+class RowReader;
+struct RowView;
+
+/// Reads a row of any content but `vectors`.
+RUNEBOOK_API RowView read_wrapped_row(RowReader& reader, std::size_t row, bool with_constant);
+
 class Cells {
  public:
   Cells(const Cells&) = delete;
@@ -27,6 +33,8 @@ class Cells {
   std::size_t columns = 0;
   Content content = Content::vectors;
   Head head = Head::softmax;
+  /// Only wrapped input sets this, so a program that decodes plain vectors never compiles it.
+  decltype(&read_wrapped_row) read_wrapped = nullptr;
 
  protected:
   Cells() = default;
@@ -42,13 +50,16 @@ class DenseCells final : public Cells {
   using Scalar = typename M::Scalar;
 
   /// A column vector counts as one row, unless rows have a `width` of 1.
-  DenseCells(const M& matrix, std::size_t width, Content meaning = Content::vectors,
-             Head activation = Head::softmax)
+  DenseCells(const M& matrix, std::size_t width)
       : matrix_(matrix, M::ColsAtCompileTime == 1 && width != 1) {
     rows = matrix_.rows();
     columns = matrix_.columns();
+  }
+  DenseCells(const M& matrix, std::size_t width, Content meaning, Head activation = Head::softmax)
+      : DenseCells(matrix, width) {
     content = meaning;
     head = activation;
+    read_wrapped = read_wrapped_row;
   }
 
   const float* floats([[maybe_unused]] std::size_t row,

@@ -8,6 +8,10 @@
 
 namespace runebook::detail {
 
+RUNEBOOK_API RowView read_wrapped_row(RowReader& reader, std::size_t row, bool with_constant) {
+  return reader.read_wrapped(row, with_constant);
+}
+
 /// Divides by the largest value first, since the squares of doubles can overflow.
 inline double length_of(Scores vector, Column width) {
   double largest = 0;
@@ -59,10 +63,10 @@ inline void decode_range(const BoundCode& code, const Cells& cells, const Candid
     }
   };
   Searcher searcher(code, candidates, merit, k, report);
-  std::vector<std::size_t> seen;  // Text repeats, so this hash table finds an earlier equal row.
-  if (scores == nullptr && first < end && !cells.bytes(first).empty()) {
-    seen.assign(std::bit_ceil(std::min<std::size_t>(end - first, 16384)), first);
-  }
+  // Text repeats, so this hash table finds an earlier equal row.
+  const bool remembers = scores == nullptr && first < end && !cells.bytes(first).empty();
+  std::vector<std::size_t> seen(
+      remembers ? std::bit_ceil(std::min<std::size_t>(end - first, 16384)) : 0, first);
   for (std::size_t row = first; row < end; ++row) {
     if (ids[row * k] != no_id) continue;
     if (!seen.empty()) {
@@ -158,20 +162,17 @@ RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
   std::array<char, run * longest + sizeof(utf8::Bytes::values)> buffer;
   for (std::size_t first = 0; first < ids.size(); first += run) {
     char* out = buffer.data();
-    const auto put = [&](char32_t c) {
-      const utf8::Bytes bytes = utf8::encode(c);
-      std::memcpy(out, bytes.values.data(), bytes.values.size());
-      out += bytes.length;
-    };
     for (const Id id : ids.subspan(first, std::min(run, ids.size() - first))) {
       if (!is_marker(id)) [[likely]] {
-        put(alphabet.character(id));
+        const utf8::Bytes bytes = utf8::encode(alphabet.character(id));
+        std::memcpy(out, bytes.values.data(), bytes.values.size());
+        out += bytes.length;
       } else if (options.show_markers) {
-        put(0x25C1);
-        out = std::copy_n(markers[marker_index(id)].name.data(), 3, out);
-        put(0x25B7);
+        std::memcpy(out, "\xE2\x97\x81...\xE2\x96\xB7", longest);  // These are ◁ and ▷.
+        std::memcpy(out + 3, markers[marker_index(id)].name.data(), 3);
+        out += longest;
       } else if (id == marker::unk) {
-        put(utf8::replacement);
+        out = std::copy_n("\xEF\xBF\xBD", 3, out);  // This is U+FFFD.
       }
     }
     text.append(buffer.data(), out);

@@ -12,27 +12,13 @@ namespace runebook::detail {
 
 class FullScan {
  public:
-  FullScan(const BoundCode& code, const Candidates& candidates, const Merit& merit)
-      : code_(code), candidates_(candidates), merit_(merit) {}
-
-  /// Fills `best[i]` for `vectors[i]`.
-  void run(std::span<const double* const> vectors, std::span<TopK<>> best) {
-    for (TopK<>& ranking : best) ranking.clear();
-    if (code_.dimension() > most_transposed_columns) return run_one_by_one(vectors, best);
-    const std::size_t groups = (vectors.size() + group_size - 1) / group_size;
-    transpose(vectors, groups);
-    candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
-      for (std::size_t group = 0; group < groups; ++group) {
-        for (std::size_t i = 0; i < ids.size(); ++i) {
-          for (std::uint64_t hits = next_hit(group, records, ids.size(), i); hits != 0;
-               hits &= hits - 1) {
-            const auto lane = static_cast<std::size_t>(std::countr_zero(hits));
-            const std::size_t v = group * group_size + lane;
-            offer(ids[i], Record(records + i * code_.record_size()), vectors[v], best[v]);
-            thresholds_[group].values[lane] = frames_[v].lower_bound(best[v].threshold());
-          }
-        }
-      }
+  /// Fills `best[i]` for vector i. The vectors lie back to back.
+  static void run(const BoundCode& code, const Candidates& candidates, const Merit& merit,
+                  const double* vectors, std::span<TopK<>> best) {
+    FullScan scan(code, merit, vectors, best);
+    candidates.for_each_run([&](std::span<const Id> ids, const Column* records) {
+      if (scan.groups_ == 0) return scan.offer_all(ids, records);
+      for (std::size_t group = 0; group < scan.groups_; ++group) scan.filter(group, ids, records);
     });
   }
 
@@ -63,35 +49,51 @@ class FullScan {
     }
   };
 
-  void offer(Id id, Record record, const double* vector, TopK<>& best) const {
-    best.offer({merit_(dot(record, vector), record.weight()), id});
-  }
-
-  void run_one_by_one(std::span<const double* const> vectors, std::span<TopK<>> best) const {
-    candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
-      for (std::size_t v = 0; v < vectors.size(); ++v) {
-        for (std::size_t i = 0; i < ids.size(); ++i) {
-          offer(ids[i], Record(records + i * code_.record_size()), vectors[v], best[v]);
-        }
-      }
-    });
-  }
-
-  void transpose(std::span<const double* const> vectors, std::size_t groups) {
-    Group unreachable;
-    unreachable.values.fill(std::numeric_limits<float>::max());
-    thresholds_.assign(groups, unreachable);
-    columns_.assign(groups * code_.dimension(), Group{});
-    frames_.resize(vectors.size());
-    for (std::size_t v = 0; v < vectors.size(); ++v) {
-      thresholds_[v / group_size].values[v % group_size] = simd::lowest<float>;
-      frames_[v] =
-          round_up(vectors[v], &columns_[v / group_size * code_.dimension()], v % group_size);
+  FullScan(const BoundCode& code, const Merit& merit, const double* vectors, std::span<TopK<>> best)
+      : code_(code),
+        merit_(merit),
+        vectors_(vectors),
+        best_(best),
+        groups_(code.dimension() > most_transposed_columns
+                    ? 0
+                    : (best.size() + group_size - 1) / group_size) {
+    for (TopK<>& ranking : best) ranking.clear();
+    for (std::size_t v = 0; v < groups_ * group_size; ++v) {
+      const std::size_t group = v / group_size;
+      const std::size_t lane = v % group_size;
+      const bool is_used = v < best.size();  // Nothing passes the threshold of a spare lane.
+      thresholds_[group].values[lane] =
+          is_used ? simd::lowest<float> : std::numeric_limits<float>::max();
+      if (is_used) frames_[v] = round_up(vector(v), &columns_[group * code.dimension()], lane);
     }
-    scales_.clear();
-    for (std::uint32_t weight = 0; merit_.depends_on_weight() && weight <= code_.max_weight();
-         ++weight) {
-      scales_.push_back(static_cast<float>(merit_(1, weight)));
+    for (std::uint32_t weight = 0; weight < scales_.size(); ++weight)
+      scales_[weight] = static_cast<float>(merit(1, weight));
+  }
+
+  [[nodiscard]] const double* vector(std::size_t v) const {
+    return vectors_ + v * code_.dimension();
+  }
+
+  void offer(std::size_t v, Id id, Record record) {
+    best_[v].offer({merit_(dot(record, vector(v)), record.weight()), id});
+  }
+
+  void offer_all(std::span<const Id> ids, const Column* records) {
+    for (std::size_t v = 0; v < best_.size(); ++v) {
+      for (std::size_t i = 0; i < ids.size(); ++i)
+        offer(v, ids[i], Record(records + i * code_.record_size()));
+    }
+  }
+
+  void filter(std::size_t group, std::span<const Id> ids, const Column* records) {
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      for (std::uint64_t hits = next_hit(group, records, ids.size(), i); hits != 0;
+           hits &= hits - 1) {
+        const auto lane = static_cast<std::size_t>(std::countr_zero(hits));
+        const std::size_t v = group * group_size + lane;
+        offer(v, ids[i], Record(records + i * code_.record_size()));
+        thresholds_[group].values[lane] = frames_[v].lower_bound(best_[v].threshold());
+      }
     }
   }
 
@@ -106,19 +108,20 @@ class FullScan {
     const double double_error = roundings * 0x1p-52;
     Frame frame;
     double magnitude = 0;
-    shifts_.clear();
+    double* shift = shifts_.data();
     for (const Block& block : code_.blocks()) {
       const double* first = vector + block.offset;
       const double largest = *std::max_element(first, first + block.width);
       if (largest > least_possible) magnitude = std::max(magnitude, std::abs(largest));
       const bool shifts = block.min_ones == block.max_ones && !merit_.depends_on_weight();
-      const double shift = shifts_.emplace_back(shifts ? largest : 0);
-      frame.offset += block.max_ones * (shift + double_error * std::abs(shift));
+      *shift = shifts ? largest : 0;
+      frame.offset += block.max_ones * (*shift + double_error * std::abs(*shift));
+      ++shift;
     }
     if (magnitude > 0x1p40 || (magnitude < 0x1p-40 && magnitude != 0)) {
       frame.scale = std::ldexp(1.0, std::min(-std::ilogb(magnitude), 900));
     }
-    const double* shift = shifts_.data();
+    shift = shifts_.data();
     for (const Block& block : code_.blocks()) {
       for (Column c = block.offset; c < block.offset + block.width; ++c) {
         const double shifted = opaque(vector[c] - *shift);
@@ -170,13 +173,19 @@ class FullScan {
   }
 
   const BoundCode& code_;
-  const Candidates& candidates_;
   const Merit& merit_;
-  std::vector<Group> columns_;     ///< Indexed by group of vectors, and then by column.
-  std::vector<Group> thresholds_;  ///< For each group, the sums that a later id must exceed.
-  std::vector<Frame> frames_;      ///< One for each vector.
-  std::vector<double> shifts_;     ///< One for each block of the vector that is being rounded.
-  std::vector<float> scales_;      ///< For each weight, if the merit depends on it.
+  const double* vectors_;
+  std::span<TopK<>> best_;
+  std::size_t groups_;  ///< It is 0 if the vectors are too wide to transpose.
+  /// This is indexed by group of vectors, and then by column.
+  std::vector<Group> columns_ = std::vector<Group>(groups_ * code_.dimension());
+  /// For each group, these are the sums that a later id must exceed.
+  std::vector<Group> thresholds_ = std::vector<Group>(groups_);
+  std::vector<Frame> frames_ = std::vector<Frame>(best_.size());
+  std::vector<double> shifts_ = std::vector<double>(code_.blocks().size());
+  /// These multiply the sums of each weight, if the merit depends on it.
+  std::vector<float> scales_ =
+      std::vector<float>(merit_.depends_on_weight() ? code_.max_weight() + 1 : 0);
 };
 
 }  // namespace runebook::detail

@@ -17,8 +17,7 @@ class IdSampler {
         candidates_(candidates),
 
         key_(code),
-        record_(code.record_size()),
-        scratch_(limits::weight) {}
+        record_(code.record_size()) {}
 
   /// Returns `no_id` if no candidate is possible.
   Id draw(const double* scores, double temperature, Random& random) {
@@ -38,7 +37,7 @@ class IdSampler {
 
   /// Returns whether any choice of the key's columns is possible.
   bool prepare(const double* scores) {
-    rest_bound_ = key_.rest_bound<simd::Portable>(scores, scratch_.data()).value;
+    rest_bound_ = key_.rest_bound(scores).value;
     shape_scores_.clear();
     pick_weights_.resize(key_.shapes().size());
     for (const std::vector<Pick>& picks : key_.shapes()) {
@@ -112,7 +111,6 @@ class IdSampler {
   std::vector<std::vector<std::vector<double>>> pick_weights_;  ///< By shape, pick and column.
   std::vector<Column> ones_;
   std::vector<Column> record_;
-  std::vector<ColumnValue> scratch_;
 };
 
 }  // namespace runebook::detail

@@ -32,7 +32,9 @@ class KeyLayout {
     if (part_ == nullptr) return;
     for (const Block& block : code.blocks()) {
       if (in_key(block)) continue;
-      rest_.push_back(block);
+      rest_.push_back({block.offset, block.width, std::min(block.max_ones, limits::weight),
+                       block.max_ones == 1});
+      rest_required_.push_back(block.min_ones);
       rest_least_ += block.min_ones;
       rest_most_ += block.max_ones;
     }
@@ -55,21 +57,18 @@ class KeyLayout {
   [[nodiscard]] std::uint32_t rest_least() const { return rest_least_; }
   [[nodiscard]] std::uint32_t rest_most() const { return rest_most_; }
 
-  /// Returns the most that the blocks outside the key can add to a row's dot product. `scratch` has
-  /// room for the largest weight.
-  template <class Set, class Float>
-  RUNEBOOK_INLINE inline Sum rest_bound(const Float* vector, ColumnValue* scratch) const {
+  /// Returns the most that the blocks outside the key can add to a row's dot product.
+  template <class Float>
+  Sum rest_bound(const Float* vector) {
     Sum bound;
-    for (const Block& block : rest_) {
-      if (block.min_ones == block.max_ones && block.max_ones == 1) {
-        bound.add(simd::largest<Set>(vector + block.offset, block.width));
-        continue;
+    if (!has_rest()) return bound;
+    top_columns(vector, std::span(rest_));
+    const std::uint32_t* required = rest_required_.data();
+    for (const RankedRange& range : rest_) {
+      for (std::uint32_t i = 0; i < range.count && (i < *required || range.top[i].value > 0); ++i) {
+        bound.add(range.top[i].value);
       }
-      const std::uint32_t most = std::min(block.max_ones, limits::weight);
-      top_columns<Set>(vector, block.offset, block.width, most, scratch);
-      for (std::uint32_t i = 0; i < most && (i < block.min_ones || scratch[i].value > 0); ++i) {
-        bound.add(scratch[i].value);
-      }
+      ++required;
     }
     return bound;
   }
@@ -91,7 +90,8 @@ class KeyLayout {
   const BoundCode::BoundPart* part_ = nullptr;
   Id size_;
   Id period_ = 0;
-  std::vector<Block> rest_;
+  std::vector<RankedRange> rest_;
+  std::vector<std::uint32_t> rest_required_;  ///< Each of those blocks has at least so many ones.
   std::uint32_t rest_least_ = 0;
   std::uint32_t rest_most_ = 0;
 };

@@ -20,13 +20,13 @@ class KeySearch {
         key_(code),
         rounding_((code.max_weight() + 4) * 0x1p-51) {
     if (!key_.exists()) return;
-    for (const std::vector<Pick>& picks : key_.shapes()) {
-      Shape& shape = shapes_.emplace_back();
-      for (const Pick& pick : picks) add_slots(shape, pick);
+    shapes_ = std::vector<Shape>(key_.shapes().size());
+    for (std::size_t i = 0; i < shapes_.size(); ++i) {
+      for (const Pick& pick : key_.shapes()[i]) add_slots(shapes_[i], pick);
     }
     record_.resize(code.record_size());
     ones_.resize(code.record_size());
-    if (key_.has_rest()) scratch_.resize(std::min(key_.rest_most(), limits::weight));
+    for (const RankedRange& range : ranges_) first_counts_.push_back(range.count);
   }
 
   /// Fills `best`. Gives up and returns false after about `budget` states.
@@ -56,23 +56,14 @@ class KeySearch {
       std::pop_heap(queue_.begin(), queue_.end());
       state = queue_.back();
       queue_.pop_back();
-      const auto first = places_.begin() + state.places;
-      current_.assign(first, first + std::ssize(shapes_[state.shape].first));
+      current_.resize(shapes_[state.shape].first.size());
+      std::copy_n(places_.data() + state.places, current_.size(), current_.data());
       visit(state.shape, current_, state.movable, best);
     }
     return true;
   }
 
  private:
-  /// A range is the columns of a pick. `top` holds their largest values, as far as they are known.
-  struct Range {
-    Column offset;
-    Column width;
-    std::uint32_t needed = 0;
-    std::uint32_t known = 0;
-    std::vector<ColumnValue> top{};
-  };
-
   struct Slot {
     std::uint32_t range;
     bool last_of_pick;
@@ -95,46 +86,38 @@ class KeySearch {
   };
 
   void add_slots(Shape& shape, const Pick& pick) {
-    const auto same = [&](const Range& r) {
+    const auto same = [&](const RankedRange& r) {
       return r.offset == pick.offset && r.width == pick.width;
     };
     const auto index = static_cast<std::uint32_t>(
         std::find_if(ranges_.begin(), ranges_.end(), same) - ranges_.begin());
-    if (index == ranges_.size()) ranges_.push_back({pick.offset, pick.width});
-    Range& range = ranges_[index];
-    range.needed = std::max(range.needed, std::min(pick.count + 1, pick.width));
-    range.top.resize(range.needed);
+    if (index == ranges_.size()) ranges_.push_back({pick.offset, pick.width, 0});
+    RankedRange& range = ranges_[index];
+    range.count = std::max(range.count, std::min(pick.count + 1, pick.width));
+    range.top.resize(range.count);
     for (std::uint32_t i = 0; i < pick.count; ++i) {
       shape.ones.push_back({index, i + 1 == pick.count});
       shape.first.push_back(i);
     }
   }
 
+  void rank(std::span<RankedRange> ranges) const {
+    if (vector_.floats != nullptr) return top_columns(vector_.floats + key_.offset(), ranges);
+    top_columns(vector_.doubles + key_.offset(), ranges);
+  }
+
   void rank_blocks() {
-    simd::dispatch([this]<class Set>(Set) RUNEBOOK_INLINE {
-      if (vector_.floats != nullptr) return rank_blocks<Set>(vector_.floats);
-      rank_blocks<Set>(vector_.doubles);
-    });
+    for (std::size_t i = 0; i < ranges_.size(); ++i) ranges_[i].count = first_counts_[i];
+    rank(ranges_);
+    rest_bound_ = vector_.floats != nullptr ? key_.rest_bound(vector_.floats)
+                                            : key_.rest_bound(vector_.doubles);
   }
 
-  template <class Set, class Float>
-  RUNEBOOK_INLINE void rank_blocks(const Float* vector) {
-    for (Range& range : ranges_) {
-      top_columns<Set>(vector + key_.offset(), range.offset, range.width, range.needed,
-                       range.top.data());
-      range.known = range.needed;
-    }
-    rest_bound_ = key_.rest_bound<Set>(vector, scratch_.data());
-  }
-
-  void rank_further(Range& range) {
-    range.known = std::min(range.width, 2 * range.known + 2);
-    if (range.top.size() < range.known) range.top.resize(range.known);
-    const auto rank = [&](const auto* vector) {
-      top_columns(vector + key_.offset(), range.offset, range.width, range.known, range.top.data());
-    };
-    vector_.floats != nullptr ? rank(vector_.floats) : rank(vector_.doubles);
-    spent_ += std::size_t{range.known} * range.width / 256;
+  RUNEBOOK_NOINLINE void rank_further(RankedRange& range) {
+    range.count = std::min(range.width, 2 * range.count + 2);
+    if (range.top.size() < range.count) range.top.resize(range.count);
+    rank({&range, 1});
+    spent_ += std::size_t{range.count} * range.width / 256;
   }
 
   /// Puts a state's columns in `ones_` and returns the most that a row with them can add up to.
@@ -161,7 +144,7 @@ class KeySearch {
             std::size_t movable) {
     queue_.push_back({bound, shape, static_cast<std::uint32_t>(movable), std::ssize(places_)});
     std::push_heap(queue_.begin(), queue_.end());
-    places_.insert(places_.end(), places.begin(), places.end());
+    for (const std::uint32_t place : places) places_.push_back(place);
     spent_ += places.size() / 16;
   }
 
@@ -172,10 +155,10 @@ class KeySearch {
     const Sum sum = gather(shape, places.data());
     offer_ids(places.size(), best);
     for (std::size_t i = 0; i < movable; ++i) {
-      Range& range = ranges_[shape.ones[i].range];
+      RankedRange& range = ranges_[shape.ones[i].range];
       const std::uint32_t next = places[i] + 1;
       if (next == (shape.ones[i].last_of_pick ? range.width : places[i + 1])) continue;
-      if (next == range.known) rank_further(range);
+      if (next == range.count) rank_further(range);
       Sum next_sum{sum.value - range.top[next - 1].value, sum.magnitude};
       next_sum.add(range.top[next].value);
       const double next_bound = bound(next_sum, shape);
@@ -223,7 +206,8 @@ class KeySearch {
   const Merit& merit_;
   KeyLayout key_;
   double rounding_;  ///< This covers the relative errors of a bound and of the row's own sum.
-  std::vector<Range> ranges_;
+  std::vector<RankedRange> ranges_;          ///< The picks draw from these.
+  std::vector<std::uint32_t> first_counts_;  ///< Each range is ranked this far at first.
   std::vector<Shape> shapes_;
 
   Scores vector_;
@@ -235,7 +219,6 @@ class KeySearch {
   std::vector<std::uint32_t> current_;
   std::vector<Column> ones_;
   std::vector<Column> record_;
-  std::vector<ColumnValue> scratch_;
 };
 
 }  // namespace runebook::detail

@@ -41,11 +41,12 @@ class Merit {
       row_length_ = std::sqrt(code.max_weight());
       return;
     }
-    for (std::uint32_t weight = 0; weight <= code.max_weight(); ++weight) {
+    roots_ = std::vector<Root>(code.max_weight() + 1);
+    for (std::uint32_t weight = 0; weight < roots_.size(); ++weight) {
       std::uint32_t whole = 1;
       for (std::uint32_t n = 2; n * n <= weight; ++n) whole = weight % (n * n) == 0 ? n : whole;
-      roots_.push_back(
-          {static_cast<double>(whole), std::sqrt(std::max(weight / whole / whole, 1U))});
+      roots_[weight] = {static_cast<double>(whole),
+                        std::sqrt(std::max(weight / whole / whole, 1U))};
     }
   }
 

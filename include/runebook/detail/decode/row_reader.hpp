@@ -53,6 +53,10 @@ class RowReader {
   /// A head's constant changes no ranking, so it is computed only `with_constant`.
   RowView read(std::size_t row, bool with_constant = false) {
     if (cells_.content == Content::vectors) return read_vector(row);
+    return cells_.read_wrapped(*this, row, with_constant);
+  }
+
+  RowView read_wrapped(std::size_t row, bool with_constant) {
     if (metric() == Metric::cosine) return read_ones(row);
     const double unit = read_output(row);
     const HeadScorer scorer{cells_.head, cells_.content == Content::logits, unit, with_constant};

@@ -14,14 +14,16 @@ class Searcher {
  public:
   Searcher(const BoundCode& code, const Candidates& candidates, const Merit& merit, std::size_t k,
            Report report)
-      : width_(code.dimension()),
-        candidates_(candidates.size()),
+      : code_(code),
+        candidates_(candidates),
+        merit_(merit),
+        width_(code.dimension()),
         k_(k),
         // The key search gives up at about the cost of one vector's share of a full scan.
-        budget_(8 * k + candidates_ / 1024 + 8),
+        budget_(8 * k + candidates.size() / 1024 + 8),
         most_waiting_(std::clamp<std::size_t>(waiting_bytes / (8 * width_ + 16 * k), 1, 256)),
         search_(code, candidates, merit),
-        scan_(code, candidates, merit),
+
         best_(k),
         report_(report) {}
 
@@ -41,17 +43,15 @@ class Searcher {
     const std::size_t count = vectors_.size() / width_;
     if (count == 0) return;
     // A scan for few vectors costs nearly as much as one for many, so these get a longer search.
-    const std::size_t budget = candidates_ / (16 * count);
+    const std::size_t budget = candidates_.size() / (16 * count);
     std::vector<TopK<>> best(count, TopK<>(k_));
-    std::vector<const double*> unsolved;
-    for (std::size_t i = 0; i < count; ++i) {
-      const double* vector = &vectors_[i * width_];
-      if (budget <= 2 * budget_ || !unsolved.empty() ||
-          !search_.run(Scores(vector), budget, best[i])) {
-        unsolved.push_back(vector);
-      }
-    }
-    if (!unsolved.empty()) scan_.run(unsolved, std::span(best).last(unsolved.size()));
+    std::size_t solved = 0;
+    while (solved < count && budget > 2 * budget_ &&
+           search_.run(Scores(&vectors_[solved * width_]), budget, best[solved]))
+      ++solved;
+    if (solved < count)
+      FullScan::run(code_, candidates_, merit_, &vectors_[solved * width_],
+                    std::span(best).subspan(solved));
     std::span<const RankedId> entries;
     std::size_t next = 0;
     for (const auto [row, vector] : waiting_) {
@@ -79,13 +79,15 @@ class Searcher {
     return true;
   }
 
+  const BoundCode& code_;
+  const Candidates& candidates_;
+  const Merit& merit_;
   std::size_t width_;
-  std::size_t candidates_;
   std::size_t k_;
   std::size_t budget_;
   std::size_t most_waiting_;
   KeySearch search_;
-  FullScan scan_;
+
   TopK<> best_;
   Report report_;
   std::vector<Waiting> waiting_;

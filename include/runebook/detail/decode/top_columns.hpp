@@ -11,19 +11,31 @@ struct ColumnValue {
   Column column;
 };
 
-/// Writes the `count` largest of `width` finite values from `offset` on, the largest first, and
-/// the lower column first among equals. Every value must be above the lowest of its type.
+/// A run of columns, and room for its largest values.
+struct RankedRange {
+  Column offset;
+  Column width;
+  std::uint32_t count;        ///< So many values are wanted.
+  bool only_largest = false;  ///< The largest value is enough, without its column.
+  std::vector<ColumnValue> top = std::vector<ColumnValue>(count);
+};
+
 template <class Set, class T>
-RUNEBOOK_INLINE inline void top_columns(const T* vector, Column offset, Column width,
-                                        std::size_t count, ColumnValue* out) {
+RUNEBOOK_INLINE inline void rank_range(const T* vector, RankedRange& range) {
   using L = simd::Lanes<Set, T>;
+  const Column offset = range.offset;
+  const Column width = range.width;
   const T* values = vector + offset;
-  const ColumnValue* const end = out + count;
-  if (count == 0) return;
+  ColumnValue* out = range.top.data();
+  const ColumnValue* const end = out + range.count;
+  T level = simd::largest<Set>(values, width);
+  out->value = level;
+  if (range.only_largest) return;
   const L none = L::all(simd::lowest<T>);
   // Each pass takes the columns at one level and, unless it is sure to be the last, finds the next.
-  for (T level = simd::largest<Set>(values, width);;) {
+  while (true) {
     const L levels = L::all(level);
+    const bool is_last = simd::BuiltInVector<L> && out + 1 == end;
     L next = none;
     for (Column base = 0; base < width; base += 64) {
       const Column size = std::min(width - base, 64U);
@@ -31,7 +43,7 @@ RUNEBOOK_INLINE inline void top_columns(const T* vector, Column offset, Column w
       const auto match = [&](const L& x, std::size_t at) RUNEBOOK_INLINE {
         found |= x.template where<simd::Is::equal>(levels) << at;
       };
-      if (out + 1 == end) {
+      if (is_last) {
         simd::for_each_overlapping<Set>(values + base, size, simd::lowest<T>, match);
       } else {
         simd::for_each_overlapping<Set>(values + base, size, simd::lowest<T>,
@@ -49,11 +61,13 @@ RUNEBOOK_INLINE inline void top_columns(const T* vector, Column offset, Column w
   }
 }
 
+/// Finds the top of each range: the largest value first, and the lower column first among equals.
+/// Every value must be finite, and above the lowest of its type.
 template <class T>
-void top_columns(const T* vector, Column offset, Column width, std::size_t count,
-                 ColumnValue* out) {
-  simd::dispatch([=]<class Set>(Set)
-                     RUNEBOOK_INLINE { top_columns<Set>(vector, offset, width, count, out); });
+void top_columns(const T* vector, std::span<RankedRange> ranges) {
+  simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
+    for (RankedRange& range : ranges) rank_range<Set>(vector, range);
+  });
 }
 
 }  // namespace runebook::detail

@@ -78,7 +78,7 @@ template <class Set, class T>
 RUNEBOOK_INLINE inline T magnitude(const T* values, std::size_t count) {
   using L = Lanes<Set, T>;
   L largest = L::all(0);
-  for (; count >= 5 * L::width; count -= 4 * L::width) {
+  for (; BuiltInVector<L> && count >= 5 * L::width; count -= 4 * L::width) {
     RUNEBOOK_UNROLL
     for (int i = 0; i < 4; ++i, values += L::width)
       largest = largest.larger_magnitude(L::load(values));
