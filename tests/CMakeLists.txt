@@ -1,6 +1,8 @@
 runebook_require(Catch2)
 
-if(TARGET Catch2::Catch2WithMain)
+# Debian has built Catch2 2's main, but only for this processor and for libstdc++.
+if(TARGET Catch2::Catch2WithMain
+   AND NOT (Catch2_VERSION MATCHES "^2" AND (CMAKE_CROSSCOMPILING OR CMAKE_CXX_FLAGS MATCHES "-stdlib")))
   add_library(runebook_catch INTERFACE)
   target_link_libraries(runebook_catch INTERFACE Catch2::Catch2WithMain)
   if(NOT Catch2_VERSION MATCHES "^2")
@@ -14,7 +16,6 @@ else()
   target_compile_options(runebook_catch PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   target_include_directories(runebook_catch PUBLIC .)
 endif()
-
 
 set(RUNEBOOK_TEST_FILTER "" CACHE STRING "A Catch2 filter, such as ~[exhaustive]")
 

@@ -1,7 +1,5 @@
 // runebook alphabet: the custom alphabet of some texts.
 #include <iostream>
-#include <memory>
-#include <optional>
 #include <sstream>
 
 #include "runebook/text/character_counts.hpp"
@@ -16,13 +14,13 @@ namespace alphabet {
 struct Arguments {
   std::vector<std::string> files;
   std::string extend;
-  runebook::Id capacity = 0;
+  Id capacity = 0;
   std::uint64_t min_count = 1;
   Policies policies;
 };
 
 std::vector<runebook::CharRange> characters_in(const Arguments& arguments) {
-  const runebook::Codebook all = runebook::make_codebook("utf8:4/segment");
+  const Codebook all = runebook::make_codebook("utf8:4/segment");
 
   runebook::CharacterCounts counts;
   for (const std::string& file :
@@ -30,44 +28,43 @@ std::vector<runebook::CharRange> characters_in(const Arguments& arguments) {
     Input input(file);
     input.naming_errors([&] {
       for_each_id_run(input, all, arguments.policies.applied_to({}),
-                      [&](std::span<const runebook::Id> ids) { counts.add(ids); });
+                      [&](std::span<const Id> ids) { counts.add(ids); });
     });
   }
   return counts.ranges(arguments.min_count);
 }
 
 /// --extend takes whatever -c does, or an alphabet alone, as this command prints it.
-runebook::Alphabet base_alphabet(const std::string& spec, std::optional<runebook::Codebook>& book) {
+Alphabet base_alphabet(const std::string& spec, std::optional<Codebook>& book) {
   const std::string text = spec[0] == '@' ? runebook::read_settings_file(spec.substr(1)) : spec;
   std::string line;
   std::istringstream(std::string(runebook::utf8::without_byte_order_mark(text))) >> line;
   if ((line.starts_with("chars:") || line.starts_with("utf8:")) &&
       line.find('/') == std::string_view::npos) {
-    return runebook::Alphabet(line);
+    return Alphabet(line);
   }
   return book.emplace(load_settings(spec).codebook).alphabet();
 }
 
 void run(const Arguments& arguments) {
-  std::optional<runebook::Codebook> book;
-  std::optional<runebook::Alphabet> base;
-  std::optional<runebook::Id> capacity;
+  std::optional<Codebook> book;
+  std::optional<Alphabet> base;
+  std::optional<Id> capacity;
   if (arguments.capacity != 0) capacity = arguments.capacity;
   if (!arguments.extend.empty()) {
     base = base_alphabet(arguments.extend, book).extended({});
     if (capacity.value_or(base->capacity()) != base->capacity()) {
-      throw runebook::ConfigError(fmt::format(
+      throw ConfigError(fmt::format(
           "an extension keeps the capacity of {}, since rows can depend on it", base->capacity()));
     }
   }
   const std::vector<runebook::CharRange> ranges = characters_in(arguments);
   try {
-    const runebook::Alphabet result =
-        base ? base->extended(ranges) : runebook::Alphabet::from_ranges(ranges, capacity);
+    const Alphabet result = base ? base->extended(ranges) : Alphabet::from_ranges(ranges, capacity);
     // The new characters must also fit the code: segment:2 has no room for three bytes.
     if (book) book.emplace(result, runebook::parse_code(book->code_line()));
     std::cout << result.line() << '\n';
-  } catch (const runebook::ConfigError& error) {
+  } catch (const ConfigError& error) {
     throw runebook::Error(error.what());  // The fault is in the input, not in the usage.
   }
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <condition_variable>
-#include <functional>
 #include <future>
 #include <mutex>
 #include <thread>
-#include <utility>
+
+#include "tool/common.hpp"
 
 namespace tool {
 

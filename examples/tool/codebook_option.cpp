@@ -1,7 +1,5 @@
 #include "tool/codebook_option.hpp"
 
-#include <utility>
-
 namespace tool {
 
 Option add_codebook_option(Command command, std::string& spec, const char* help) {
@@ -10,9 +8,9 @@ Option add_codebook_option(Command command, std::string& spec, const char* help)
 
 Option add_key_option(Command command, std::string& key, const char* help) {
   return command.value("--jsonl", "KEY", help, [&key](const std::string& text) {
-    const runebook::Codebook all = runebook::make_codebook();
+    const Codebook all = runebook::make_codebook();
     if (all.decode(all.ids(text, {.invalid = runebook::Invalid::replace})) != text)
-      throw runebook::ConfigError("it is not UTF-8");
+      throw ConfigError("it is not UTF-8");
     key = text;
   });
 }
@@ -38,8 +36,7 @@ runebook::EncodeOptions Policies::applied_to(runebook::EncodeOptions options) co
   return options;
 }
 
-std::vector<std::filesystem::path> with_codebook_file(std::vector<std::filesystem::path> inputs,
-                                                      const std::string& spec) {
+std::vector<fs::path> with_codebook_file(std::vector<fs::path> inputs, const std::string& spec) {
   if (spec.starts_with('@')) inputs.emplace_back(spec.substr(1));
   return inputs;
 }

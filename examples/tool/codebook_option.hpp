@@ -1,13 +1,9 @@
 // The options that choose a codebook and its policies.
 #pragma once
 
-#include <filesystem>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "runebook/io/settings.hpp"
 #include "tool/arguments.hpp"
+
+#include "tool/common.hpp"
 
 namespace tool {
 
@@ -35,7 +31,6 @@ struct Policies {
 };
 
 /// Returns `inputs` and the file that `spec` names, if any. No output may replace these.
-std::vector<std::filesystem::path> with_codebook_file(std::vector<std::filesystem::path> inputs,
-                                                      const std::string& spec);
+std::vector<fs::path> with_codebook_file(std::vector<fs::path> inputs, const std::string& spec);
 
 }  // namespace tool

@@ -1,10 +1,6 @@
 // Writes the files that go with an array: its description, and the lengths of its records.
 #pragma once
 
-#include <optional>
-#include <utility>
-
-#include "runebook/io/description.hpp"
 #include "tool/npy_output.hpp"
 #include "tool/outputs.hpp"
 
@@ -13,13 +9,13 @@ namespace tool {
 class Companions {
  public:
   /// A table for people, whose `out` is empty, and a stream have no companions.
-  Companions(Outputs& outputs, const fs::path& out, runebook::Description description)
+  Companions(Outputs& outputs, const fs::path& out, Description description)
       : description_(std::move(description)) {
     if (out.empty() || resolve(out).is_stream) return;
-    if (description_.records == runebook::Records::none) {
+    if (description_.records == Records::none) {
       outputs.remove_companion(lengths_path(out));
     } else {
-      lengths_.emplace(outputs.open_companion(lengths_path(out)), runebook::ElementType::int64);
+      lengths_.emplace(outputs.open_companion(lengths_path(out)), ElementType::int64);
     }
     json_ = &outputs.open_companion(description_path(out));
   }
@@ -35,7 +31,7 @@ class Companions {
   }
 
  private:
-  runebook::Description description_;
+  Description description_;
   std::optional<NpyOutput> lengths_;
   std::ostream* json_ = nullptr;
 };

@@ -1,13 +1,7 @@
 // runebook compare: the same network on one-hot input, on each code, and on the baselines.
-#include <algorithm>
-#include <memory>
 #include <ostream>
-#include <string>
-#include <utility>
-#include <vector>
 
 #include "hashed_ids.hpp"
-#include "runebook/make_codebook.hpp"
 #include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
 #include "tool/compare_report.hpp"
@@ -18,7 +12,6 @@ namespace tool {
 namespace compare_command {
 
 using namespace training;
-using runebook::Codebook;
 
 struct Arguments {
   Job job;
@@ -33,12 +26,12 @@ struct Entrant {
 
 /// This generator is one-hot over the characters of a corpus alone.
 struct CorpusOneHot {
-  std::vector<runebook::Id> ids;  ///< They are in ascending order.
+  std::vector<Id> ids;  ///< They are in ascending order.
 
   [[nodiscard]] std::vector<runebook::Block> blocks() const {
     return {runebook::Block::optional(static_cast<runebook::Column>(ids.size()))};
   }
-  void ones(runebook::Id id, runebook::Ones& row) const {
+  void ones(Id id, runebook::Ones& row) const {
     const auto found = std::lower_bound(ids.begin(), ids.end(), id);
     if (found == ids.end() || *found != id) return;
     row.add(static_cast<runebook::Column>(found - ids.begin()));
@@ -46,7 +39,7 @@ struct CorpusOneHot {
 };
 
 Codebook one_hot_over(const std::u32string& characters) {
-  const auto all = runebook::Alphabet::utf8(4);
+  const auto all = Alphabet::utf8(4);
   CorpusOneHot code;
   for (const char32_t c : characters) code.ids.push_back(all.char2int(c));
   std::sort(code.ids.begin(), code.ids.end());
@@ -71,7 +64,7 @@ std::vector<Entrant> entrants_for(const Arguments& args) {
   }
   // Hashed ids have too many columns for a code-sized head.
   if (args.job.bigram.output == train::Output::softmax) {
-    entrants.push_back({"hashed-ids", {runebook::Alphabet::utf8(4), example::HashedIds{}}});
+    entrants.push_back({"hashed-ids", {Alphabet::utf8(4), example::HashedIds{}}});
   }
   return entrants;
 }
@@ -93,8 +86,7 @@ double encoding_seconds(const Codebook& book, std::string_view text) {
   return least;
 }
 
-Json whole_alphabet_one_hot(const runebook::Alphabet& alphabet, const Job& job,
-                            std::size_t characters) {
+Json whole_alphabet_one_hot(const Alphabet& alphabet, const Job& job, std::size_t characters) {
   const bool own_head = job.bigram.output == train::Output::softmax;
   const std::uint64_t parameters = train::count_parameters(alphabet.size(), job.bigram.hidden,
                                                            own_head ? characters : alphabet.size());
@@ -112,7 +104,7 @@ void run(const Arguments& args) {
   std::ostream* const picture = outputs.open_if_named(args.plot);
 
   Text text(args.job);
-  const runebook::Alphabet alphabet = entrants[0].book.alphabet();
+  const Alphabet alphabet = entrants[0].book.alphabet();
   const train::Corpus corpus = text.count(alphabet);
   const std::u32string& characters = corpus.training.characters();
   entrants.insert(entrants.begin(), {"one-hot", one_hot_over(characters)});

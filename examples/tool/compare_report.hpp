@@ -1,13 +1,7 @@
 // The results of `compare` for people: a table, and a bar chart for each of its columns.
 #pragma once
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <cmath>
-#include <cstddef>
-#include <string>
-#include <vector>
 
 #include "runebook/train/svg.hpp"
 #include "tool/training.hpp"

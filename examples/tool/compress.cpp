@@ -1,8 +1,5 @@
 // runebook compress: a dense table for a codebook, learned by an autoencoder.
-#include <memory>
-#include <optional>
 #include <ostream>
-#include <string>
 
 #include "runebook/io/npy.hpp"
 #include "runebook/train/autoencoder.hpp"
@@ -25,7 +22,7 @@ struct Arguments {
   bool quiet = false;
 };
 
-train::Compressed compress(const runebook::Codebook& book, const Arguments& args) {
+train::Compressed compress(const Codebook& book, const Arguments& args) {
   StepLog log("compress", args.quiet, 20);
   Progress checking("decoding every id", book.size() - 1);
   train::CompressOptions options = args.options;
@@ -35,7 +32,7 @@ train::Compressed compress(const runebook::Codebook& book, const Arguments& args
 }
 
 void run(const Arguments& args) {
-  const runebook::Codebook book = load_settings(args.codebook).codebook;
+  const Codebook book = load_settings(args.codebook).codebook;
   Outputs outputs(with_codebook_file({}, args.codebook));
   std::ostream* const table = outputs.open_if_named(args.table);
   std::ostream* const decoder = outputs.open_if_named(args.decoder);

@@ -1,10 +1,5 @@
 // runebook decode: rows to text.
-#include <functional>
-#include <memory>
 #include <numeric>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
@@ -16,12 +11,7 @@
 namespace tool {
 namespace decode {
 
-using runebook::Description;
-using runebook::FileError;
-using runebook::Form;
-using runebook::Id;
 using runebook::Padding;
-using runebook::Records;
 using Lengths = Items<std::uint64_t>;
 
 struct Arguments {
@@ -69,10 +59,10 @@ struct Stored {
   }
 
   void read_description(bool book_is_given) {
-    const runebook::Codebook given = description.settings.codebook;
+    const Codebook given = description.settings.codebook;
     description = runebook::load_description(json);
     if (!book_is_given) return;
-    const runebook::Codebook& stored = description.settings.codebook;
+    const Codebook& stored = description.settings.codebook;
     if (!given.extends(stored)) {
       throw FileError(
           fmt::format("{} says that the codebook is {} (fingerprint {}), but -c gives {} ({})",
@@ -239,7 +229,6 @@ void run(const Arguments& arguments) {
 }  // namespace decode
 
 void add_decode(Command tool) {
-  using runebook::Form;
   const auto arguments = std::make_shared<decode::Arguments>();
   Command command = tool.subcommand("decode", "Turn rows, also noisy ones, back into text",
                                     [arguments] { decode::run(*arguments); });

@@ -5,19 +5,12 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <cstddef>
-#include <filesystem>
 #include <streambuf>
-#include <utility>
-#include <vector>
 
-#include "runebook/io/files.hpp"
+#include "tool/common.hpp"
 
 namespace tool {
-
-namespace fs = std::filesystem;
 
 /// Owns a descriptor, or holds -1. The tool opens all of its own with O_CLOEXEC, which tells them
 /// from those that it inherited.

@@ -1,9 +1,7 @@
 #include "tool/draft.hpp"
 
-#include <array>
 #include <atomic>
 #include <random>
-#include <string>
 
 namespace tool {
 namespace draft {

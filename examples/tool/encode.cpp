@@ -1,7 +1,4 @@
 // runebook encode: text to rows.
-#include <algorithm>
-#include <memory>
-#include <optional>
 
 #include "runebook/stream_encoder.hpp"
 #include "tool/arguments.hpp"
@@ -15,8 +12,6 @@ namespace tool {
 
 namespace encode {
 
-using runebook::Id;
-
 struct Arguments {
   std::string file = "-";
   std::string book;
@@ -29,9 +24,6 @@ struct Arguments {
   bool etx = false;
   std::size_t truncate = 0;
 };
-
-using runebook::Description;
-using runebook::Records;
 
 /// Encodes each line, or the text in each line of JSON, as a record.
 class RecordEncoder {
@@ -66,8 +58,8 @@ class RecordEncoder {
     } catch (const runebook::AccessError&) {
       throw;
     } catch (const runebook::Error& error) {
-      throw runebook::FileError(fmt::format(
-          "line {}{}{}{}", piece.line, starts_input_ ? "" : " of the shard", joint, error.what()));
+      throw FileError(fmt::format("line {}{}{}{}", piece.line, starts_input_ ? "" : " of the shard",
+                                  joint, error.what()));
     }
     if (piece.is_last) companions_.add_record(std::exchange(length_, 0));
   }
@@ -100,8 +92,7 @@ class RecordEncoder {
     if (!piece.is_last || !std::exchange(has_return_, false)) return;
     ++lines_with_returns_;
     if (starts_input_ && piece.line == 1 && !piece.has_line_feed) {
-      throw runebook::FileError(
-          "the file's lines end in a carriage return alone; end lines with LF or CRLF");
+      throw FileError("the file's lines end in a carriage return alone; end lines with LF or CRLF");
     }
   }
 
@@ -133,10 +124,10 @@ Description describe(const Arguments& arguments) {
   }
   batch.check();
   if (batch.overflow == runebook::Overflow::windows) {
-    throw runebook::ConfigError("the tool keeps one record for each line, so it makes no windows");
+    throw ConfigError("the tool keeps one record for each line, so it makes no windows");
   }
   if (description.records == Records::none && (batch.marker_rows() != 0 || batch.max_length != 0)) {
-    throw runebook::ConfigError("STX, ETX and a longest length apply to --lines or --jsonl");
+    throw ConfigError("STX, ETX and a longest length apply to --lines or --jsonl");
   }
   return description;
 }
@@ -147,7 +138,7 @@ void run(const Arguments& arguments) {
   const std::string& out = arguments.format.out;
   const bool by_lines = description.records != Records::none;
   if (by_lines && !out.empty() && resolve(out).is_stream && out != "/dev/null") {
-    throw runebook::ConfigError("the lengths of records go beside OUT, so -o must name a file");
+    throw ConfigError("the lengths of records go beside OUT, so -o must name a file");
   }
 
   Input input(arguments.file);

@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include <iostream>
-#include <memory>
 
 #include "runebook/analysis/plan.hpp"
 #include "tool/arguments.hpp"
@@ -20,7 +19,7 @@ const char* kind_of(const runebook::Block& block) {
 }
 
 Json figures(const Summary& summary) {
-  const runebook::Codebook& book = summary.codebook;
+  const Codebook& book = summary.codebook;
   Json blocks = Json::array();
   for (const runebook::Block& block : book.blocks()) {
     blocks.push_back({{"offset", block.offset},
@@ -62,7 +61,7 @@ std::string size_text(std::uint64_t bytes) {
 }
 
 void show(const Summary& summary) {
-  const runebook::Codebook& book = summary.codebook;
+  const Codebook& book = summary.codebook;
   const auto line = [](const char* name, const auto& value) {
     std::cout << fmt::format("{:13}{}\n", name, value);
   };
@@ -105,7 +104,7 @@ struct Arguments {
   std::string book;
   bool presets = false;
   std::string alphabet = "utf8:4";
-  runebook::Id symbols = 0;
+  Id symbols = 0;
   runebook::Column width = 0;
   bool json = false;
 };
@@ -125,16 +124,15 @@ void run_info(const Arguments& arguments) {
 }
 
 /// Any alphabet with this capacity will do, since the planned codes see only ids.
-runebook::Alphabet alphabet_with(runebook::Id symbols) {
+Alphabet alphabet_with(Id symbols) {
   const std::uint32_t last = runebook::utf8::ordinal(runebook::utf8::last_character);
   const runebook::CharRange range{' ', runebook::utf8::from_ordinal(std::min(symbols - 1, last))};
-  return runebook::Alphabet::from_ranges({&range, 1}, symbols);
+  return Alphabet::from_ranges({&range, 1}, symbols);
 }
 
 void run_plan(const Arguments& arguments) {
-  const runebook::Alphabet alphabet = arguments.symbols != 0
-                                          ? alphabet_with(arguments.symbols)
-                                          : runebook::Alphabet(arguments.alphabet);
+  const Alphabet alphabet =
+      arguments.symbols != 0 ? alphabet_with(arguments.symbols) : Alphabet(arguments.alphabet);
   show_all(
       arguments.width == 0 ? runebook::plan(alphabet) : runebook::plan(alphabet, arguments.width),
       false, arguments.json);

@@ -1,7 +1,5 @@
 #include "tool/input.hpp"
 
-#include <array>
-
 namespace tool {
 namespace input {
 

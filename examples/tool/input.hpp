@@ -1,11 +1,7 @@
 // A file to read. The path "-" is standard input.
 #pragma once
 
-#include <cstdint>
 #include <istream>
-#include <optional>
-#include <string>
-#include <string_view>
 
 #include "tool/descriptor.hpp"
 
@@ -31,12 +27,12 @@ class Input : private FileBuffer {
   auto naming_errors(const Read& read) {
     try {
       return read();
-    } catch (const runebook::ConfigError&) {
+    } catch (const ConfigError&) {
       throw;
     } catch (const runebook::AccessError&) {
       throw;
     } catch (const runebook::Error& error) {
-      throw runebook::FileError(explain(error.what()));
+      throw FileError(explain(error.what()));
     }
   }
 

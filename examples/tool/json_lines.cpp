@@ -3,10 +3,6 @@
 #include <simdjson.h>
 
 #include <charconv>
-#include <optional>
-#include <utility>
-
-#include "runebook/make_codebook.hpp"
 
 namespace tool {
 namespace json_lines {
@@ -36,13 +32,13 @@ void replace_lone_surrogates(std::string& line) {
   // This throws an error with the position.
   if (error == simdjson::UTF8_ERROR) (void)runebook::make_codebook().count(line);
   if (line.find('\0') != std::string_view::npos) {
-    throw runebook::FileError("not JSON: it has a NUL byte, as in UTF-16 or a binary file");
+    throw FileError("not JSON: it has a NUL byte, as in UTF-16 or a binary file");
   }
   if (line.find('\r') != std::string_view::npos) {
-    throw runebook::FileError("not JSON: it has a carriage return; end lines with LF or CRLF");
+    throw FileError("not JSON: it has a carriage return; end lines with LF or CRLF");
   }
-  throw runebook::FileError(fmt::format("not JSON with one object a line: {}. {}",
-                                        runebook::excerpt(line), simdjson::error_message(error)));
+  throw FileError(fmt::format("not JSON with one object a line: {}. {}", runebook::excerpt(line),
+                              simdjson::error_message(error)));
 }
 
 /// Returns the string, or nothing for a missing value.
@@ -51,11 +47,11 @@ std::optional<std::string_view> text_in(json::value value, const std::string& ke
   const std::string_view word = token.substr(0, token.find_first_of(" \t\r"));
   if (word == "null" || word == "NaN") return std::nullopt;
   if (!token.starts_with('"')) {
-    throw runebook::FileError("there is no string under the key " + runebook::excerpt(key));
+    throw FileError("there is no string under the key " + runebook::excerpt(key));
   }
   std::string_view text;
   if (value.get_string().get(text) == simdjson::SUCCESS) return text;
-  throw runebook::FileError(
+  throw FileError(
       "the text has a lone surrogate or a bad escape; --invalid replace turns a lone surrogate "
       "into "
       "U+FFFD");
@@ -65,7 +61,7 @@ std::optional<std::string_view> text_in(json::value value, const std::string& ke
 
 struct JsonLines::Parser {
   simdjson::ondemand::parser parser;
-  runebook::Codebook all = runebook::make_codebook();
+  Codebook all = runebook::make_codebook();
 };
 
 JsonLines::JsonLines(std::string key, runebook::Invalid invalid)
@@ -95,8 +91,7 @@ std::string_view JsonLines::text_of(std::string& line) try {
   }
   if (record.current_location().error() == simdjson::SUCCESS)
     refuse(simdjson::TRAILING_CONTENT, line);
-  if (!found)
-    throw runebook::FileError("there is no string under the key " + runebook::excerpt(key_));
+  if (!found) throw FileError("there is no string under the key " + runebook::excerpt(key_));
   nulls_ += text ? 0 : 1;
   return text.value_or("");
 } catch (const simdjson::simdjson_error& error) {

@@ -1,12 +1,7 @@
 // Takes the text out of JSON Lines as Python and pandas write them.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <string>
-#include <string_view>
-
-#include "runebook/codebook.hpp"
+#include "tool/common.hpp"
 
 namespace tool {
 

@@ -1,16 +1,12 @@
 // The runebook tool. Exit status: 0, 1 for bad input, 2 for bad usage.
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <exception>
 #include <iostream>
 #include <new>
-#include <string>
-#include <vector>
 
-#include "runebook/io/files.hpp"
 #include "runebook/printable.hpp"
 #include "tool/arguments.hpp"
 #include "tool/draft.hpp"

@@ -1,11 +1,6 @@
 // Reads .npy files.
 #pragma once
 
-#include <cstdint>
-#include <span>
-#include <utility>
-#include <vector>
-
 #include "runebook/io/npy.hpp"
 #include "tool/input.hpp"
 
@@ -34,7 +29,7 @@ class Items {
       file_.input.naming_errors(
           [&] { unused_ = std::span(block_).first(file_.reader.read(std::span(block_))); });
     }
-    if (unused_.empty()) throw runebook::FileError(file_.input.name().string() + " is too short");
+    if (unused_.empty()) throw FileError(file_.input.name().string() + " is too short");
     return std::exchange(unused_, unused_.subspan(1))[0];
   }
 

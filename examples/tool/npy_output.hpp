@@ -1,13 +1,11 @@
 // A .npy file whose length is known only at its end.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <ostream>
-#include <span>
-#include <vector>
 
 #include "runebook/io/npy_header.hpp"
+
+#include "tool/common.hpp"
 
 namespace tool {
 
@@ -16,7 +14,7 @@ using Shape = std::vector<std::uint64_t>;
 class NpyOutput {
  public:
   /// With `columns` of 0 the array has one dimension.
-  NpyOutput(std::ostream& out, runebook::ElementType type, std::size_t columns = 0)
+  NpyOutput(std::ostream& out, ElementType type, std::size_t columns = 0)
       : out_(out), type_(type), columns_(columns) {
     write_header();
   }
@@ -42,7 +40,7 @@ class NpyOutput {
   }
 
   std::ostream& out_;
-  runebook::ElementType type_;
+  ElementType type_;
   std::size_t columns_;
   std::uint64_t bytes_ = 0;
 };

@@ -5,8 +5,6 @@
 
 #include <cstdlib>
 #include <iostream>
-#include <string>
-#include <string_view>
 
 #include "runebook/printable.hpp"
 
@@ -61,7 +59,7 @@ std::ostream& Outputs::File::write_to(FileBuffer& buffer) {
 }
 
 std::ostream& Outputs::open(const fs::path& path) {
-  if (path.empty()) throw runebook::ConfigError("the name of an output is empty");
+  if (path.empty()) throw ConfigError("the name of an output is empty");
   if (const Destination destination = resolve(path); destination.is_stream) {
     const char* folder = std::getenv("TMPDIR");
     if (folder == nullptr || *folder == '\0') folder = "/tmp";
@@ -114,13 +112,13 @@ Outputs::File& Outputs::add_stream(const fs::path& path, const Destination& dest
   if (!sink) runebook::fail_on_file("write", name);
   const fs::path own_name = fmt::format("/dev/fd/{}", sink.get());
   if (fs::is_regular_file(own_name) && is_input(own_name)) {
-    throw runebook::ConfigError(name.string() + " would write into an input");
+    throw ConfigError(name.string() + " would write into an input");
   }
   for (const File& other : files_) {
     // Any number of outputs may go to /dev/null or to a terminal.
     if (other.sink && outputs::same_file(other.sink->descriptor(), sink.get()) &&
         !fs::is_character_file(own_name)) {
-      throw runebook::ConfigError("two outputs are both " + name.string());
+      throw ConfigError("two outputs are both " + name.string());
     }
   }
   File& file = files_.emplace_back();
@@ -129,12 +127,10 @@ Outputs::File& Outputs::add_stream(const fs::path& path, const Destination& dest
 }
 
 Outputs::File& Outputs::add_file(const fs::path& path, bool is_companion) {
-  if (is_input(path))
-    throw runebook::ConfigError("the output " + path.string() + " would replace an input");
+  if (is_input(path)) throw ConfigError("the output " + path.string() + " would replace an input");
   const fs::path target = resolve(path).path;
   for (const File& other : files_) {
-    if (other.target == target)
-      throw runebook::ConfigError("two outputs are both " + path.string());
+    if (other.target == target) throw ConfigError("two outputs are both " + path.string());
   }
   File& file = files_.emplace_back();
   file.name = path;
@@ -181,9 +177,9 @@ void Outputs::check_companions() const {
     if (!file.is_companion || !outputs::is_present(file.name)) continue;
     const std::vector<fs::path> own = replaceable_companions();
     if (std::count(own.begin(), own.end(), file.target) != 0) continue;
-    throw runebook::FileError(file.name.string() +
-                              " is in the way, and runebook did not write it for this output; move "
-                              "it, or choose another name for the output");
+    throw FileError(file.name.string() +
+                    " is in the way, and runebook did not write it for this output; move "
+                    "it, or choose another name for the output");
   }
 }
 
@@ -194,7 +190,7 @@ void Outputs::require_space(double bytes) {
   if (fstatvfs(file.descriptor(), &disk) != 0 || disk.f_blocks == 0) return;
   const double room = static_cast<double>(disk.f_bfree) * static_cast<double>(disk.f_frsize);
   if (bytes <= room) return;
-  throw runebook::FileError(fmt::format(
+  throw FileError(fmt::format(
       "{} needs at least {:.0f} bytes, but its disk has space for {:.0f}; bits, indices "
       "and ids are smaller than dense rows",
       file.name().string(), bytes, room));

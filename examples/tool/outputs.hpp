@@ -3,9 +3,7 @@
 
 #include <initializer_list>
 #include <list>
-#include <optional>
 #include <ostream>
-#include <vector>
 
 #include "tool/draft.hpp"
 #include "tool/paths.hpp"

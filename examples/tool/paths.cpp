@@ -5,7 +5,6 @@
 #include <random>
 #include <thread>
 
-#include "runebook/io/description.hpp"
 #include "runebook/io/npy_header.hpp"
 
 namespace tool {
@@ -84,15 +83,14 @@ fs::path lengths_path(const fs::path& out) { return paths::beside(out, ".lengths
 std::vector<fs::path> own_companions(const fs::path& out) try {
   std::vector<fs::path> own = {description_path(out)};
   if (std::error_code ignored; !fs::is_regular_file(own[0], ignored)) return {};
-  const runebook::Description about = runebook::load_description(own[0]);
+  const Description about = runebook::load_description(own[0]);
   if (!about.form) return {};
-  if (about.records != runebook::Records::none &&
-      paths::has_shape(lengths_path(out), about.lengths_shape)) {
+  if (about.records != Records::none && paths::has_shape(lengths_path(out), about.lengths_shape)) {
     own.push_back(lengths_path(out));
   }
   std::vector<std::uint64_t> offsets;
   if (!about.shape.empty()) offsets = {about.shape[0] + 1};
-  if (about.form == runebook::Form::csr && paths::has_shape(out / "indptr.npy", offsets)) {
+  if (about.form == Form::csr && paths::has_shape(out / "indptr.npy", offsets)) {
     for (const char* part : csr_parts) own.push_back(out / part);
   }
   return own;

@@ -1,11 +1,6 @@
 // Where a path leads, and which files go with a stored array.
 #pragma once
 
-#include <array>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "tool/descriptor.hpp"
 
 namespace tool {

@@ -1,16 +1,12 @@
 // A progress bar on standard error, if that is a terminal and the job takes a while.
 #pragma once
 
-#include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <chrono>
-#include <cstdint>
 #include <cstdio>
-#include <string>
-#include <string_view>
-#include <utility>
+
+#include "tool/common.hpp"
 
 namespace tool {
 

@@ -1,12 +1,8 @@
 #include "tool/records.hpp"
 
-#include <algorithm>
-#include <array>
 #include <charconv>
 #include <cstring>
 #include <limits>
-#include <utility>
-#include <vector>
 
 #include "runebook/stream_encoder.hpp"
 #include "runebook/utf8.hpp"
@@ -60,10 +56,10 @@ ByteRange shard_range(Input& input, const std::string& shard, bool by_lines) {
   const auto [slash, error] = std::from_chars(shard.data(), end, index);
   if (error != std::errc{} || *slash != '/' || std::from_chars(slash + 1, end, count).ptr != end ||
       index >= count) {
-    throw runebook::ConfigError("--shard takes I/N, where I runs from 0 to N - 1");
+    throw ConfigError("--shard takes I/N, where I runs from 0 to N - 1");
   }
   const std::optional<std::uint64_t> size = input.size();
-  if (!size) throw runebook::ConfigError("--shard needs the name of a regular file, not a pipe");
+  if (!size) throw ConfigError("--shard needs the name of a regular file, not a pipe");
   const auto cut = [&](std::uint64_t i) {
     const std::uint64_t even = *size / count * i + *size % count * i / count;
     if (even == 0 || even == *size) return even;
@@ -89,9 +85,8 @@ void for_each_chunk(Input& input, ByteRange range,
   }
 }
 
-void for_each_id_run(Input& input, const runebook::Codebook& book,
-                     const runebook::EncodeOptions& options,
-                     const std::function<void(std::span<const runebook::Id>)>& visit) {
+void for_each_id_run(Input& input, const Codebook& book, const runebook::EncodeOptions& options,
+                     const std::function<void(std::span<const Id>)>& visit) {
   runebook::StreamEncoder stream(book, options);
   bool started = false;
   records::for_each_chunk_after_mark(input, {}, [&](std::string_view chunk, std::uint64_t offset) {

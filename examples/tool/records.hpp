@@ -1,14 +1,6 @@
 // Reads a text of any size in bounded memory: as chunks, or as lines.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <span>
-#include <string>
-#include <string_view>
-
-#include "runebook/codebook.hpp"
 #include "tool/input.hpp"
 
 namespace tool {
@@ -27,9 +19,8 @@ void for_each_chunk(Input& input, ByteRange range,
                     const std::function<void(std::string_view, std::uint64_t)>& visit);
 
 /// Calls `visit` with the ids of a whole document, but for a byte order mark at its start.
-void for_each_id_run(Input& input, const runebook::Codebook& book,
-                     const runebook::EncodeOptions& options,
-                     const std::function<void(std::span<const runebook::Id>)>& visit);
+void for_each_id_run(Input& input, const Codebook& book, const runebook::EncodeOptions& options,
+                     const std::function<void(std::span<const Id>)>& visit);
 
 /// A line without its end, or a part of a long one.
 struct LinePiece {

@@ -1,12 +1,6 @@
 // Carries rows from an array to text in bounded memory, however long or short its records are.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <span>
-#include <utility>
-#include <vector>
-
 #include "tool/progress.hpp"
 #include "tool/row_reader.hpp"
 #include "tool/text_writer.hpp"
@@ -45,8 +39,8 @@ class RowDecoder {
   }
 
   void flush() {
-    const std::vector<runebook::Id> ids = decode();
-    std::span<const runebook::Id> rest = ids;
+    const std::vector<Id> ids = decode();
+    std::span<const Id> rest = ids;
     for (const Piece& piece : pieces_) {
       text_.add(rest.first(piece.rows));
       rest = rest.subspan(piece.rows);
@@ -66,7 +60,7 @@ class RowDecoder {
   };
 
   /// Gives an error the row's number in the whole array.
-  std::vector<runebook::Id> decode() try {
+  std::vector<Id> decode() try {
     return reader_.decode(options_);
   } catch (const runebook::RowError& error) {
     std::uint64_t row = error.row();

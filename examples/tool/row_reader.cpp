@@ -1,16 +1,7 @@
 #include "tool/row_reader.hpp"
 
-#include <algorithm>
-#include <span>
-#include <utility>
-
 namespace tool {
 namespace row_reader {
-
-using runebook::Codebook;
-using runebook::FileError;
-using runebook::Form;
-using runebook::Id;
 
 constexpr std::size_t step_bytes = std::size_t{8} << 20;
 
@@ -30,8 +21,7 @@ class ArrayReader final : public RowReader {
   }
 
   std::vector<std::uint64_t> start(std::optional<Form> form, runebook::Head head) override {
-    const bool holds_ids =
-        !holds_floats_ && type_ != runebook::ElementType::boolean && shape_.size() <= 1;
+    const bool holds_ids = !holds_floats_ && type_ != ElementType::boolean && shape_.size() <= 1;
     form_ = form.value_or(holds_ids ? Form::ids : Form::dense);
     head_ = head;
     if (needs_integers(form_) && holds_floats_) {
@@ -70,7 +60,7 @@ class ArrayReader final : public RowReader {
 
   Codebook book_;
   NpyInput file_;
-  runebook::ElementType type_;
+  ElementType type_;
   Form form_ = Form::dense;
   runebook::Head head_ = runebook::Head::softmax;
   std::size_t columns_ = 1;
@@ -120,10 +110,9 @@ class CsrReader final : public RowReader {
         cells_[row * width + static_cast<std::size_t>(column)] += values_.next();
       }
     }
-    return decode_ids(
-        book_, Form::dense,
-        {cells_.data(), runebook::ElementType::float64, std::exchange(waiting_, 0), width},
-        options);
+    return decode_ids(book_, Form::dense,
+                      {cells_.data(), ElementType::float64, std::exchange(waiting_, 0), width},
+                      options);
   }
 
  private:
@@ -138,7 +127,7 @@ class CsrReader final : public RowReader {
 
 }  // namespace row_reader
 
-std::unique_ptr<RowReader> make_row_reader(const runebook::Codebook& book, const fs::path& path,
+std::unique_ptr<RowReader> make_row_reader(const Codebook& book, const fs::path& path,
                                            bool is_csr) {
   if (is_csr) return std::make_unique<row_reader::CsrReader>(book, path);
   return std::make_unique<row_reader::ArrayReader>(book, path);

@@ -1,13 +1,6 @@
 // Reads the rows of a stored array and decodes them, a bounded number at a time.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <vector>
-
-#include "runebook/forms.hpp"
 #include "tool/npy_input.hpp"
 
 namespace tool {
@@ -25,8 +18,7 @@ class RowReader {
 
   /// Says what the rows hold, and throws if they cannot. With no `form`, one dimension of integers
   /// is ids, and anything else is dense. Returns the shape without the dimension of the columns.
-  virtual std::vector<std::uint64_t> start(std::optional<runebook::Form> form,
-                                           runebook::Head head) = 0;
+  virtual std::vector<std::uint64_t> start(std::optional<Form> form, runebook::Head head) = 0;
   /// The most rows to take before decoding them.
   [[nodiscard]] std::size_t step() const { return step_; }
 
@@ -34,7 +26,7 @@ class RowReader {
   virtual void take(std::size_t rows) = 0;
   virtual void skip(std::uint64_t rows) = 0;
   /// Decodes the rows that wait. The row in an error counts from the first of these.
-  virtual std::vector<runebook::Id> decode(const runebook::DecodeOptions& options) = 0;
+  virtual std::vector<Id> decode(const runebook::DecodeOptions& options) = 0;
 
  protected:
   std::vector<std::uint64_t> shape_;
@@ -43,7 +35,6 @@ class RowReader {
 };
 
 /// Opens a .npy file, or a folder of sparse rows.
-std::unique_ptr<RowReader> make_row_reader(const runebook::Codebook& book, const fs::path& path,
-                                           bool is_csr);
+std::unique_ptr<RowReader> make_row_reader(const Codebook& book, const fs::path& path, bool is_csr);
 
 }  // namespace tool

@@ -1,9 +1,5 @@
 #include "tool/row_writer.hpp"
 
-#include <algorithm>
-#include <array>
-
-#include <optional>
 #include <thread>
 
 #include "tool/arguments.hpp"
@@ -13,11 +9,6 @@
 namespace tool {
 
 namespace row_writer {
-
-using runebook::Codebook;
-using runebook::ElementType;
-using runebook::Form;
-using runebook::Id;
 
 /// Dense rows, ids, indices or bits. Writing is slower than encoding, so a second thread writes one
 /// buffer while the others fill the next.
@@ -162,7 +153,6 @@ class TableForPeople final : public RowWriter {
 }  // namespace row_writer
 
 Option add_format_options(Command command, RowFormat& format, bool with_lookup) {
-  using runebook::Form;
   command.choice("--as", format.form, "The form of the rows (default dense)",
                  {Form::logits, Form::probabilities, with_lookup ? Form::logits : Form::lookup});
   command.text("--dtype", "TYPE", format.dtype,
@@ -174,9 +164,7 @@ Option add_format_options(Command command, RowFormat& format, bool with_lookup) 
   return command.path("-o,--output", format.out, "A .npy file; for csr a folder");
 }
 
-runebook::ElementType cell_type(const RowFormat& format) {
-  using runebook::ElementType;
-  using runebook::Form;
+ElementType cell_type(const RowFormat& format) {
   if (format.dtype.empty()) {
     // CSR defaults to floats, as products of bytes would overflow.
     if (format.form == Form::csr) return ElementType::float32;
@@ -189,24 +177,24 @@ runebook::ElementType cell_type(const RowFormat& format) {
       type = runebook::from_name<ElementType>(kind + format.dtype.substr(1));
   }
   if (!type || type == ElementType::bfloat16) {
-    throw runebook::ConfigError("unknown --dtype " + runebook::excerpt(format.dtype) +
-                                "; use bool, u8 to u64, i8 to i64, or f16 to f64. These count "
-                                "bits, not bytes, so NumPy's f4 is f32");
+    throw ConfigError("unknown --dtype " + runebook::excerpt(format.dtype) +
+                      "; use bool, u8 to u64, i8 to i64, or f16 to f64. These count "
+                      "bits, not bytes, so NumPy's f4 is f32");
   }
   if (format.form == Form::csr && type == ElementType::float16) {
-    throw runebook::ConfigError("SciPy has no sparse float16; use --dtype f32");
+    throw ConfigError("SciPy has no sparse float16; use --dtype f32");
   }
   check_output_type(format.form, *type);
   return *type;
 }
 
-std::unique_ptr<RowWriter> make_row_writer(const runebook::Codebook& book, const RowFormat& format,
+std::unique_ptr<RowWriter> make_row_writer(const Codebook& book, const RowFormat& format,
                                            Outputs& outputs, std::uint64_t least_rows) {
-  const runebook::ElementType type = cell_type(format);
+  const ElementType type = cell_type(format);
   if (format.out.empty()) return std::make_unique<row_writer::TableForPeople>(book, outputs);
-  if (format.form == runebook::Form::csr) {
+  if (format.form == Form::csr) {
     if (resolve(format.out).is_stream)
-      throw runebook::ConfigError("--as csr writes a folder, so -o must name one");
+      throw ConfigError("--as csr writes a folder, so -o must name one");
     outputs.open_folder(format.out);
     return std::make_unique<row_writer::CsrWriter>(book, type, format.out, outputs);
   }

@@ -1,7 +1,5 @@
 // runebook sample: text from a saved model.
-#include <memory>
 #include <ostream>
-#include <string>
 
 #include "runebook/train/model_file.hpp"
 #include "runebook/train/sampler.hpp"

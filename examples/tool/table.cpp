@@ -1,5 +1,4 @@
 // runebook table: the row of every id, or the id of every code point.
-#include <memory>
 
 #include "runebook/io/npy.hpp"
 #include "tool/arguments.hpp"
@@ -18,11 +17,11 @@ struct Arguments {
 };
 
 Shape write_lookup(const runebook::Settings& settings, const RowFormat& format, Outputs& outputs) {
-  if (format.out.empty()) throw runebook::ConfigError("the lookup table needs -o");
+  if (format.out.empty()) throw ConfigError("the lookup table needs -o");
   Eigen::VectorX<std::int64_t> lookup(runebook::utf8::last_character + 1);
   const bool to_unk = settings.encode.unknown == runebook::Unknown::unk;
   for (char32_t c = 0; c < lookup.size(); ++c) {
-    const runebook::Id id = settings.codebook.alphabet().find(c);
+    const Id id = settings.codebook.alphabet().find(c);
     const bool is_unk = to_unk && runebook::utf8::is_character(c);
     lookup[c] = id != runebook::no_id ? id : (is_unk ? std::int64_t{runebook::marker::unk} : -1);
   }
@@ -35,13 +34,13 @@ Shape write_lookup(const runebook::Settings& settings, const RowFormat& format, 
 }
 
 void run(Arguments arguments) {
-  if (arguments.format.form == runebook::Form::ids) arguments.format.form = runebook::Form::lookup;
+  if (arguments.format.form == Form::ids) arguments.format.form = Form::lookup;
   const RowFormat& format = arguments.format;
   runebook::Settings settings = load_settings(arguments.book);
   settings.encode = arguments.policies.applied_to(settings.encode);
-  const runebook::Codebook& book = settings.codebook;
+  const Codebook& book = settings.codebook;
   Outputs outputs(with_codebook_file({}, arguments.book));
-  if (format.form == runebook::Form::lookup) {
+  if (format.form == Form::lookup) {
     const Shape shape = write_lookup(settings, format, outputs);
     Companions(outputs, format.out, {settings, format.form}).finish(shape);
   } else {

@@ -1,23 +1,19 @@
 // Writes decoded strings that come in pieces: as they are, a line for each, or as JSON Lines.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
 #include <ostream>
-#include <span>
-#include <string>
 
-#include "runebook/io/description.hpp"
+#include "tool/common.hpp"
 
 namespace tool {
 
 class TextWriter {
  public:
-  TextWriter(const runebook::Description& description, const runebook::DecodeOptions& options,
+  TextWriter(const Description& description, const runebook::DecodeOptions& options,
              std::ostream& out)
       : description_(description), options_(options), out_(out) {}
 
-  void add(std::span<const runebook::Id> ids) {
+  void add(std::span<const Id> ids) {
     if (stopped_) return;
     if (options_.stop_at_etx) {
       const auto etx = std::find(ids.begin(), ids.end(), runebook::marker::etx);
@@ -26,13 +22,13 @@ class TextWriter {
     }
     text_.clear();
     description_.settings.codebook.append_text(ids, text_, options_.show_markers);
-    if (description_.records == runebook::Records::jsonl) {
+    if (description_.records == Records::jsonl) {
       open_object();
       out_ << runebook::json_escaped(text_);
       return;
     }
-    if (description_.records == runebook::Records::lines && text_.find('\n') != std::string::npos) {
-      throw runebook::FileError(fmt::format(
+    if (description_.records == Records::lines && text_.find('\n') != std::string::npos) {
+      throw FileError(fmt::format(
           "record {} holds a line feed, so it cannot be a line; use --jsonl KEY", record_));
     }
     if (!text_.empty()) ends_in_return_ = text_.back() == '\r';
@@ -40,7 +36,7 @@ class TextWriter {
   }
 
   void end_record() {
-    if (description_.records == runebook::Records::jsonl) {
+    if (description_.records == Records::jsonl) {
       open_object();
       out_ << "\"}\n";
     } else {
@@ -57,7 +53,7 @@ class TextWriter {
     object_is_open_ = true;
   }
 
-  const runebook::Description& description_;
+  const Description& description_;
   const runebook::DecodeOptions& options_;
   std::ostream& out_;
   std::string text_;

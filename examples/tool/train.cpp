@@ -1,7 +1,5 @@
 // runebook train: a bigram model of one text.
-#include <memory>
 #include <ostream>
-#include <string>
 
 #include "runebook/train/csv.hpp"
 #include "runebook/train/heat_map.hpp"
@@ -30,9 +28,9 @@ struct Arguments {
 void run(Arguments args) {
   train::Weights& start = args.job.bigram.weights;
   if (args.constant && start.init != train::Init::constant)
-    throw runebook::ConfigError("--constant needs --init constant");
+    throw ConfigError("--constant needs --init constant");
   start.constant = args.constant.value_or(start.constant);
-  const runebook::Codebook book = load_settings(args.codebook).codebook;
+  const Codebook book = load_settings(args.codebook).codebook;
   // Outputs are opened first, so that a bad path is reported before the training.
   Outputs outputs(with_codebook_file({args.job.file}, args.codebook));
 

@@ -1,21 +1,12 @@
 // What the commands that train have in common: options, progress and reports.
 #pragma once
 
-#include <fmt/format.h>
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
 #include <chrono>
-#include <cstdint>
 #include <iostream>
-#include <span>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "runebook/io/files.hpp"
 #include "runebook/train/bigram.hpp"
 #include "runebook/train/corpus.hpp"
 #include "tool/arguments.hpp"
@@ -63,7 +54,7 @@ class Text {
   [[nodiscard]] std::string_view body() const {
     return job_.corpus.exact ? text_ : runebook::utf8::without_byte_order_mark(text_);
   }
-  train::Corpus count(const runebook::Alphabet& letters) {
+  train::Corpus count(const Alphabet& letters) {
     return input_.naming_errors([&] { return train::count_pairs(text_, letters, job_.corpus); });
   }
 
@@ -121,7 +112,7 @@ class Stopwatch {
 };
 
 /// Trains with progress under `label`, and adds the results to `report`.
-inline train::Model fit(const Job& job, const runebook::Codebook& book, const train::Corpus& corpus,
+inline train::Model fit(const Job& job, const Codebook& book, const train::Corpus& corpus,
                         const std::string& label, std::uint64_t log_lines, Json& report) {
   StepLog log(label, job.quiet, log_lines);
   train::BigramOptions options = job.bigram;

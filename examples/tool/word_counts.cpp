@@ -1,6 +1,4 @@
 // Tells a list of words from a list of words with counts, and splits the second kind.
-#include <algorithm>
-#include <array>
 #include <cstdlib>
 #include <unordered_set>
 

@@ -2,10 +2,6 @@
 
 #include <utf8proc.h>
 
-#include <algorithm>
-#include <array>
-#include <utility>
-
 #include "runebook/compose.hpp"
 #include "tool/records.hpp"
 
@@ -55,7 +51,7 @@ void Entry::trim() {
 }
 
 void Entry::refuse(const std::string& cause, std::uint64_t at) const {
-  throw runebook::FileError(fmt::format("line {}, byte offset {}: {}", line, offset + at, cause));
+  throw FileError(fmt::format("line {}, byte offset {}: {}", line, offset + at, cause));
 }
 
 void for_each_entry(Input& input, const std::function<void(Entry)>& visit) {

@@ -1,15 +1,6 @@
 // Reads files with a token on each line.
 #pragma once
 
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "runebook/names.hpp"
 #include "tool/input.hpp"
 

@@ -1,21 +1,9 @@
 // runebook words: the nearest words of a list to each query.
-#include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <functional>
-#include <memory>
-#include <optional>
-#include <span>
-#include <string>
-#include <string_view>
 #include <unordered_set>
-#include <vector>
 
 #include "runebook/compose.hpp"
-#include "runebook/io/files.hpp"
 #include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
 #include "tool/npy_output.hpp"
@@ -65,7 +53,7 @@ runebook::Vocabulary read_vocabulary(const Options& options) {
       });
     }
     std::vector<double> counts = take_counts(entries, options.has_counts);
-    if (entries.empty()) throw runebook::FileError("the list holds no words");
+    if (entries.empty()) throw FileError("the list holds no words");
     counts.resize(entries.size());
     naming_entries(entries, [&] { vocabulary.append(entries, counts); });
   });
@@ -99,7 +87,7 @@ void answer(Input& queries, const runebook::Vocabulary& vocabulary,
 /// The whole matrix would take four times the memory of the vocabulary, so it is written in pieces.
 void write_matrix(const runebook::Vocabulary& vocabulary, std::ostream& out) {
   const std::size_t width = vocabulary.dimension();
-  NpyOutput file(out, runebook::ElementType::float32, width);
+  NpyOutput file(out, ElementType::float32, width);
   std::vector<float> cells(((1U << 18) / width + 1) * width);
   for (std::span<const std::string> rest = vocabulary.symbols(); !rest.empty();) {
     const std::size_t rows = vocabulary.composer().matrix_into(
@@ -120,10 +108,10 @@ void run(const Options& options) {
     return path == "-" || resolve(path).descriptor == STDIN_FILENO;
   };
   if (asks && is_stdin(options.vocab) && is_stdin(queries_path)) {
-    throw runebook::ConfigError("the vocabulary and the queries cannot both be standard input");
+    throw ConfigError("the vocabulary and the queries cannot both be standard input");
   }
   if (!(options.search.min_score >= -1 && options.search.min_score <= 1)) {
-    throw runebook::ConfigError("--min-score is a cosine, from -1 to 1");
+    throw ConfigError("--min-score is a cosine, from -1 to 1");
   }
   Outputs outputs(with_codebook_file({options.vocab, queries_path, options.config}, options.book));
   // Every file is opened before the slow part, so that a wrong name fails at once.
