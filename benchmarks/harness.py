@@ -31,7 +31,7 @@ class Context:
     binaries: Path  # The folder with the tool and the bench_* programs.
     scratch: Path  # An empty folder for this run.
     corpora: list[Path]  # The files that the user named, or one generated file.
-    word_counts: Path | None  # A frequency list that the user named.
+    word_counts: Path | None = None  # A frequency list that the user named.
 
     @property
     def tool(self) -> Path:

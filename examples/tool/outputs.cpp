@@ -258,10 +258,11 @@ void Outputs::replace_files(const std::vector<File*>& files, const FolderLock& l
         runebook::fail_on_file("replace", file->name);
       set_aside.emplace_back(hidden, file->target);
     }
-    for (auto file = files.rbegin(); file != files.rend(); ++file) {
-      if (!(*file)->draft) continue;
-      (*file)->draft->place((*file)->target);
-      made.push_back((*file)->target);
+    for (std::size_t left = files.size(); left != 0; --left) {
+      File& file = *files[left - 1];
+      if (!file.draft) continue;
+      file.draft->place(file.target);
+      made.push_back(file.target);
     }
   } catch (...) {
     for (; !made.empty(); made.pop_back()) fs::remove(made.back(), error);

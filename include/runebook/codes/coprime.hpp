@@ -24,7 +24,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
                                     m[j], m[i], factor);
         }
       }
-      quotients_.push_back({1, m[i]});
+      quotients_.emplace_back(1, m[i]);
     }
   }
 

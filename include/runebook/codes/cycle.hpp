@@ -47,7 +47,7 @@ class Cycle : public detail::BuiltIn<Cycle<P>> {
   RUNEBOOK_NOINLINE void lay_out(Id capacity) {
     capacity_ = capacity;
     steps_.clear();
-    for (const std::uint32_t size : sizes_.get()) steps_.push_back({size, capacity});
+    for (const std::uint32_t size : sizes_.get()) steps_.emplace_back(size, capacity);
   }
 
   P sizes_;

@@ -10,10 +10,12 @@ namespace runebook::detail {
 struct Sum {
   double value = 0;
   double magnitude = 0;
+  double smallest = std::numeric_limits<double>::max();  ///< No term has a smaller magnitude.
 
   void add(double term) {
     value += term;
     magnitude += std::abs(term);
+    smallest = std::min(smallest, std::abs(term));
   }
 };
 

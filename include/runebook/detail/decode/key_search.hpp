@@ -153,7 +153,7 @@ class KeySearch {
              TopK<>& best) {
     const Shape& shape = shapes_[shape_index];
     const Sum sum = gather(shape, places.data());
-    offer_ids(places.size(), best);
+    offer_ids(sum, places.size(), best);
     for (std::size_t i = 0; i < movable; ++i) {
       RankedRange& range = ranges_[shape.ones[i].range];
       const std::uint32_t next = places[i] + 1;
@@ -169,13 +169,20 @@ class KeySearch {
     }
   }
 
-  void offer_ids(std::size_t key_weight, TopK<>& best) {
+  void offer_ids(Sum sum, std::size_t key_weight, TopK<>& best) {
     ++spent_;
+    // Floats of like size add up exactly in a double, so in any order they give the row's own sum.
+    const bool sum_is_exact =
+        vector_.floats != nullptr && !key_.has_rest() && sum.smallest >= sum.magnitude * 0x1p-28;
     const Id size = code_.alphabet().size();
     for (std::uint64_t next = key_.invert({ones_.data(), key_weight}); next < size;
          next += key_.period()) {
       const auto id = static_cast<Id>(next);
       if (!candidates_.contains(id)) continue;
+      if (sum_is_exact) {
+        best.offer({merit_(sum.value, static_cast<std::uint32_t>(key_weight)), id});
+        continue;
+      }
       if (key_.has_rest()) {
         code_.write({&id, 1}, record_.data());
         ++spent_;
