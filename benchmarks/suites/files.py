@@ -23,7 +23,9 @@ def time_to_make(path: Path, make: Callable[[], object]) -> float:
     """The best of several, each into a file that does not exist yet."""
     best = float("inf")
     for _ in range(7):
-        path.unlink(missing_ok=True)
+        # Replacing any earlier file would make the tool wait for the disk, which the peer does not.
+        for earlier in path.parent.glob(path.name + "*"):
+            earlier.unlink()
         start = time.perf_counter()
         make()
         best = min(best, time.perf_counter() - start)
@@ -72,7 +74,8 @@ def run(context: Context) -> Iterator[Row]:
             ("encode", [text, "--as", "ids", "-o", out]),
             ("decode", [out, "-o", back]),
         ):
-            (out if stage == "encode" else back).unlink()
+            for earlier in context.scratch.glob("out.npy*" if stage == "encode" else back.name):
+                earlier.unlink()
             start = time.perf_counter()
             memory = peak_memory(context.tool, stage, *arguments)
             costs.append((stage, time.perf_counter() - start, memory))
