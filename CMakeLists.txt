@@ -10,7 +10,7 @@ option(RUNEBOOK_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RUNEBOOK_BENCHMARKS "Build the benchmarks" OFF)
 option(RUNEBOOK_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
 option(RUNEBOOK_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
-option(RUNEBOOK_COMPOSE "Require runebook::compose, and fetch utf8proc if it is missing"
+option(RUNEBOOK_COMPOSE "Require runebook::tokenizer and runebook::compose, and fetch utf8proc if it is missing"
        ${PROJECT_IS_TOP_LEVEL})
 option(RUNEBOOK_COMPILED "Build runebook::compiled, which makes your own files compile faster"
        ${PROJECT_IS_TOP_LEVEL})
@@ -55,6 +55,7 @@ endif()
 if(TARGET utf8proc::utf8proc)
   add_library(runebook_compose INTERFACE)
   add_library(runebook::compose ALIAS runebook_compose)
+  add_library(runebook::tokenizer ALIAS runebook_compose)
   set_target_properties(runebook_compose PROPERTIES EXPORT_NAME compose)
   target_link_libraries(runebook_compose INTERFACE runebook)
   runebook_link(runebook_compose utf8proc::utf8proc)

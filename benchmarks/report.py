@@ -8,7 +8,18 @@ from pathlib import Path
 
 from harness import Context, Row
 
-DEFAULT = ("encode", "ids", "decode", "feed", "files", "growth", "train", "words", "compile")
+DEFAULT = (
+    "encode",
+    "ids",
+    "tokenizer",
+    "decode",
+    "feed",
+    "files",
+    "growth",
+    "train",
+    "words",
+    "compile",
+)
 SCALES = {
     "s": ((1, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns")),
     "B": ((1e9, "GB"), (1e6, "MB")),

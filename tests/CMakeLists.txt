@@ -33,10 +33,15 @@ endfunction()
 file(GLOB sources CONFIGURE_DEPENDS encode/*.cpp decode/*.cpp feed/*.cpp threads/*.cpp train/*.cpp)
 set(precision_sources decode/precision.cpp)
 if(TARGET runebook::compose)
-  file(GLOB compose_sources CONFIGURE_DEPENDS compose/*.cpp)
+  file(GLOB compose_sources CONFIGURE_DEPENDS compose/*.cpp tokenizer/*.cpp)
   list(APPEND precision_sources compose/precision.cpp)
 endif()
 runebook_test(library ${sources} ${compose_sources})
+# Unicode's conformance file comes from Debian's unicode-data. Without it, one test says so.
+set(conformance ${CMAKE_CURRENT_BINARY_DIR}/NormalizationTest.txt)
+execute_process(COMMAND bzcat /usr/share/unicode/NormalizationTest.txt.bz2
+                OUTPUT_FILE ${conformance} ERROR_QUIET)
+target_compile_definitions(test_library PRIVATE RUNEBOOK_NORMALIZATION_TEST="${conformance}")
 runebook_test(allocation allocation/allocation.cpp)
 
 # ThreadSanitizer needs only these tests.

@@ -68,5 +68,6 @@ def compare(context: Context, book: str, cases: dict[float | None, float | None]
 def run(context: Context) -> Iterator[Row]:
     command = [str(context.tool), "info", "--presets", "--json"]
     for preset in json.loads(subprocess.run(command, capture_output=True, check=True).stdout):
-        if cases := CASES.get(preset["codebook"].split("/")[0]):
+        # The peers would need a table of 9 GB for wide-4, which is meant for input only.
+        if preset["preset"] != "wide-4" and (cases := CASES.get(preset["codebook"].split("/")[0])):
             yield from compare(context, preset["preset"], cases)

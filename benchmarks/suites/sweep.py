@@ -31,6 +31,8 @@ def run(context: Context) -> Iterator[Row]:
     for preset in json.loads(subprocess.run(command, capture_output=True, check=True).stdout):
         peer = Peer(context, preset["preset"])
         end = ENDS.get(preset["codebook"].split("/")[0], 0)
+        # NumPy's dense tables would take gigabytes for wide-4.
+        jobs = JOBS[:4] if peer.book == "wide-4" else JOBS + ("f64_new",) * (end == 0x800)
         samples = {
             s: texts.words(s, 100_000)
             for s, letters in texts.SCRIPTS.items()
@@ -40,7 +42,7 @@ def run(context: Context) -> Iterator[Row]:
             samples["random"] = texts.uniform(100_000, end)
         for name, text in samples.items():
             for part in (text[:40], text):
-                rows += measure(context, peer, name, part, JOBS + ("f64_new",) * (end == 0x800))
+                rows += measure(context, peer, name, part, jobs)
             if peer.book == BOOKS[1]:
                 rows += measure(context, peer, name, text * (10**8 // len(text.encode())), JOBS[:1])
 

@@ -64,6 +64,11 @@ class Command {
     return text(name, "FILE", path, help);
   }
 
+  Option paths(const char* name, std::vector<std::string>& paths, const char* help) {
+    return value(name, "FILE", help, [&paths](const std::string& path) { paths.push_back(path); })
+        .repeats();
+  }
+
   template <class T>
   Option count(const char* name, T& count, const char* help, std::uint64_t least = 1,
                std::uint64_t most = 1U << 30) {
@@ -110,6 +115,7 @@ int run_command_line(int argc, char** argv, void (*add_commands)(Command tool));
 // Each of these adds one subcommand.
 void add_encode(Command tool);
 void add_decode(Command tool);
+void add_tokenizer(Command tool);
 void add_table(Command tool);
 void add_info(Command tool);
 void add_plan(Command tool);

@@ -1,24 +1,55 @@
 #include "tool/codebook_option.hpp"
 
+#include "tool/json_lines.hpp"
+
 namespace tool {
 
 Option add_codebook_option(Command command, std::string& spec, const char* help) {
   return command.text("-c,--codebook", "BOOK", spec, help);
 }
 
-Option add_key_option(Command command, std::string& key, const char* help) {
-  return command.value("--jsonl", "KEY", help, [&key](const std::string& text) {
+Option add_key_option(Command command, std::vector<std::string>& keys, const char* help) {
+  const auto add = [&keys](const std::string& key) {
     const Codebook all = runebook::make_codebook();
-    if (all.decode(all.ids(text, {.invalid = runebook::Invalid::replace})) != text)
+    if (all.decode(all.ids(key, {.invalid = runebook::Invalid::replace})) != key)
       throw ConfigError("it is not UTF-8");
-    key = text;
-  });
+    if (keys.size() == 2)
+      throw ConfigError("a record is one text or a pair, so give it at most twice");
+    const std::vector<std::string> steps = steps_to(key);
+    if (!keys.empty()) {
+      const std::vector<std::string> first = steps_to(keys[0]);
+      const auto [own, other] = std::ranges::mismatch(steps, first);
+      if (own == steps.end() || other == first.end())
+        throw ConfigError("the texts of a pair must be in different fields");
+    }
+    keys.push_back(key);
+  };
+  return command
+      .value("--jsonl", "KEY",
+             help + std::string(
+                        ". KEY may be a JSON Pointer such as /a/0/b. Give it twice for a pair"),
+             add)
+      .repeats();
+}
+
+void use_keys(const std::vector<std::string>& keys, Description& description) {
+  if (keys.empty()) return;
+  description.records = Records::jsonl;
+  description.key = keys[0];
+  description.second_key = keys.size() == 2 ? keys[1] : "";
 }
 
 runebook::Settings load_settings(const std::string& spec) {
   if (spec.empty()) return {runebook::make_codebook()};
   if (spec[0] != '@') return {runebook::make_codebook(spec)};
   return runebook::load_settings(spec.substr(1));
+}
+
+void Policies::add_normalize_option(Command command, std::string_view usual) {
+  command.choice(
+      "--normalize", normalization,
+      fmt::format("The Unicode normal form; by default that of saved settings, or {}", usual)
+          .c_str());
 }
 
 void Policies::add_invalid_option(Command command) {
@@ -33,6 +64,27 @@ Option Policies::add_unknown_option(Command command) {
 runebook::EncodeOptions Policies::applied_to(runebook::EncodeOptions options) const {
   options.invalid = invalid.value_or(options.invalid);
   options.unknown = unknown.value_or(options.unknown);
+  options.normalization = normalization.value_or(options.normalization);
+  return options;
+}
+
+void SequenceOptions::add_to(Command command) {
+  command.flag("--stx", stx, "Start each record with STX");
+  command.flag("--etx", etx, "End each record with ETX");
+  command.count("--truncate", truncate, "Cut each record to this many rows");
+  command.choice("--truncation", truncation, "Which text of a pair is cut (default longest-first)");
+}
+
+runebook::BatchOptions SequenceOptions::applied_to(runebook::BatchOptions options) const {
+  options.stx |= stx;
+  options.etx |= etx;
+  options.truncation = truncation.value_or(options.truncation);
+  if (truncate != 0) {
+    options.max_length = truncate;
+    options.overflow = runebook::Overflow::truncate;
+    options.overlap = 0;
+  }
+  options.check();
   return options;
 }
 

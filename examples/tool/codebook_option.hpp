@@ -13,21 +13,37 @@ Option add_codebook_option(
     const char* help =
         "A line such as utf8:4/segment (the default), a preset from `info --presets`, or @FILE");
 
-/// Adds `--jsonl KEY`.
-Option add_key_option(Command command, std::string& key, const char* help);
+/// Adds `--jsonl KEY`, which may be given twice for a pair.
+Option add_key_option(Command command, std::vector<std::string>& keys, const char* help);
+
+/// Makes the records JSON Lines with these keys, if there are any.
+void use_keys(const std::vector<std::string>& keys, Description& description);
 
 /// Loads a codebook line, a preset's name, or `@FILE` with a line, saved settings or an OUT.json.
 /// An empty `spec` gives the default codebook.
 runebook::Settings load_settings(const std::string& spec);
 
-/// --invalid and --unknown, which override the policies of the settings only when they are given.
+/// --invalid, --unknown and --normalize, which override the settings only when they are given.
 struct Policies {
   std::optional<runebook::Invalid> invalid;
   std::optional<runebook::Unknown> unknown;
+  std::optional<runebook::Normalization> normalization;
 
+  void add_normalize_option(Command command, std::string_view usual);
   void add_invalid_option(Command command);
   Option add_unknown_option(Command command);
   [[nodiscard]] runebook::EncodeOptions applied_to(runebook::EncodeOptions options) const;
+};
+
+/// The options that put markers around a record and cut it. They too override the settings.
+struct SequenceOptions {
+  bool stx = false;
+  bool etx = false;
+  std::size_t truncate = 0;
+  std::optional<runebook::Truncation> truncation;
+
+  void add_to(Command command);
+  [[nodiscard]] runebook::BatchOptions applied_to(runebook::BatchOptions options) const;
 };
 
 /// Returns `inputs` and the file that `spec` names, if any. No output may replace these.

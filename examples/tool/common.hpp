@@ -16,12 +16,13 @@
 #include <vector>
 
 #include "runebook/io/description.hpp"
+#include "runebook/tokenizer.hpp"
 
 namespace tool {
 
 namespace fs = std::filesystem;
 
-using runebook::Alphabet, runebook::Codebook, runebook::Id;
+using runebook::Alphabet, runebook::Codebook, runebook::Id, runebook::Tokenizer;
 using runebook::ConfigError, runebook::FileError;
 using runebook::Description, runebook::ElementType, runebook::Form, runebook::Records;
 

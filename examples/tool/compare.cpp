@@ -46,10 +46,10 @@ Codebook one_hot_over(const std::u32string& characters) {
   return {all, std::move(code)};
 }
 
-std::vector<Entrant> entrants_for(const Arguments& args) {
+std::vector<Entrant> entrants_for(Arguments& args) {
   std::vector<Entrant> entrants;
   for (const std::string& spec : args.codebooks) {
-    const Codebook book = load_settings(spec).codebook;
+    const Codebook book = args.job.load_codebook(spec);
     const bool is_preset = std::any_of(runebook::presets.begin(), runebook::presets.end(),
                                        [&](const auto& preset) { return preset.name == spec; });
     entrants.push_back({is_preset ? spec : book.line(), book});
@@ -96,16 +96,16 @@ Json whole_alphabet_one_hot(const Alphabet& alphabet, const Job& job, std::size_
           {"memory_bytes", parameters * sizeof(float) * train::training_copies}};
 }
 
-void run(const Arguments& args) {
+void run(Arguments args) {
   std::vector<Entrant> entrants = entrants_for(args);
   std::vector<fs::path> inputs = {args.job.file};
   for (const std::string& spec : args.codebooks) inputs = with_codebook_file(inputs, spec);
   Outputs outputs(inputs);
   std::ostream* const picture = outputs.open_if_named(args.plot);
 
-  Text text(args.job);
+  Text text = args.job.read_text();
   const Alphabet alphabet = entrants[0].book.alphabet();
-  const train::Corpus corpus = text.count(alphabet);
+  const train::Corpus corpus = text.count(entrants[0].book);
   const std::u32string& characters = corpus.training.characters();
   entrants.insert(entrants.begin(), {"one-hot", one_hot_over(characters)});
 
@@ -114,7 +114,7 @@ void run(const Arguments& args) {
   for (const auto& [name, book] : entrants) {
     const auto lacks = [&, own = book.alphabet()](char32_t c) { return !own.contains(c); };
     if (std::any_of(characters.begin(), characters.end(), lacks)) {
-      text.count(book.alphabet());  // This throws an error with the position.
+      text.count(book);  // This throws an error with the position.
     }
     train::check_limits(book, corpus.training, args.job.bigram);
     results.push_back({{"name", name},

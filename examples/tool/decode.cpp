@@ -21,7 +21,7 @@ struct Arguments {
   runebook::Head head = runebook::Head::softmax;
   std::string out = "-";
   std::string lengths;
-  std::string key;
+  std::vector<std::string> keys;
   std::string allowed;
   std::optional<Padding> padding;
   runebook::DecodeOptions options{.threads = 0};
@@ -113,9 +113,10 @@ runebook::IdSet allowed_ids(const Arguments& arguments, const Description& descr
   std::vector<bool> seen(settings.codebook.size());
   Input input(arguments.allowed);
   return input.naming_errors([&] {
-    for_each_id_run(input, settings.codebook, settings.encode, [&](std::span<const Id> ids) {
-      for (const Id id : ids) seen[id] = true;
-    });
+    for_each_id_run(input, Tokenizer(runebook::Settings{settings.codebook, settings.encode}),
+                    [&](std::span<const Id> ids) {
+                      for (const Id id : ids) seen[id] = true;
+                    });
     if (description.records == Records::lines) seen['\n'] = seen['\r'] = false;
     std::vector<Id> ids;
     for (Id id = 0; id < seen.size(); ++id) {
@@ -123,7 +124,8 @@ runebook::IdSet allowed_ids(const Arguments& arguments, const Description& descr
     }
     if (ids.empty()) throw FileError("there is no character to allow");
     if (settings.batch.stx) ids.push_back(runebook::marker::stx);
-    if (settings.batch.etx || arguments.options.stop_at_etx) ids.push_back(runebook::marker::etx);
+    if (settings.batch.etx || arguments.options.stop_at_etx || !description.second_key.empty())
+      ids.push_back(runebook::marker::etx);
     if (settings.encode.unknown == runebook::Unknown::unk) ids.push_back(runebook::marker::unk);
     return runebook::IdSet(ids);
   });
@@ -193,9 +195,8 @@ void run(const Arguments& arguments) {
   const std::uint64_t rows = product(shape);
   std::optional<std::uint64_t> strings =
       count_strings(shape, shape == stored.reader->shape(), lengths);
-  if (!arguments.key.empty()) {
-    description.records = Records::jsonl;
-    description.key = arguments.key;
+  if (!arguments.keys.empty()) {
+    use_keys(arguments.keys, description);
     if (!strings && !lengths) strings = 1;
   } else if (description.records == Records::none &&
              (lengths || (strings && arguments.options.stop_at_etx))) {
@@ -245,7 +246,7 @@ void add_decode(Command tool) {
   command.choice("--padding", arguments->padding,
                  "Where a padded batch has its padding; by default right",
                  {runebook::Padding::none});
-  add_key_option(command, arguments->key, "Write each record as a JSON object with this key");
+  add_key_option(command, arguments->keys, "Write each record as a JSON object with this key");
   command.flag("--stop-at-etx", arguments->options.stop_at_etx, "End each record at its first ETX");
   command.flag("--markers", arguments->options.show_markers,
                "Show markers instead of dropping them");

@@ -16,6 +16,8 @@ class Input : private FileBuffer {
   /// Only a regular file that was named has a size.
   [[nodiscard]] std::optional<std::uint64_t> size() const { return size_; }
 
+  void seek(std::uint64_t offset) { stream_.seekg(static_cast<std::streamoff>(offset)); }
+
   /// Returns the bytes that have arrived, up to `most`, and none only at the end. They last until
   /// the next read.
   std::string_view next_chunk(std::uint64_t most = UINT64_MAX);

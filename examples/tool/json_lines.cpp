@@ -1,6 +1,7 @@
 #include "tool/json_lines.hpp"
 
 #include <simdjson.h>
+#include <nlohmann/json.hpp>
 
 #include <charconv>
 
@@ -41,61 +42,148 @@ void replace_lone_surrogates(std::string& line) {
                               simdjson::error_message(error)));
 }
 
-/// Returns the string, or nothing for a missing value.
-std::optional<std::string_view> text_in(json::value value, const std::string& key) {
+/// The outer optional is empty if there is no such string, and the inner one if its value is
+/// missing.
+using Found = std::optional<std::optional<std::string_view>>;
+
+Found find_in(json::value value, std::span<const std::string> steps);
+
+/// Of two fields with one key, the last counts, as it does in Python.
+Found find_in(json::object object, std::span<const std::string> steps) {
+  Found found;
+  for (json::field field : object) {
+    std::string_view key;
+    if (field.unescaped_key().get(key) != simdjson::SUCCESS || key != steps[0]) continue;
+    found = find_in(field.value(), steps.subspan(1));
+  }
+  return found;
+}
+
+Found find_in(json::array array, std::span<const std::string> steps) {
+  Found found;
+  std::size_t index = 0;
+  for (json::value item : array) {
+    if (std::to_string(index++) == steps[0]) found = find_in(item, steps.subspan(1));
+  }
+  return found;
+}
+
+Found find_in(json::value value, std::span<const std::string> steps) {
   const std::string_view token = value.raw_json_token();
   const std::string_view word = token.substr(0, token.find_first_of(" \t\r"));
-  if (word == "null" || word == "NaN") return std::nullopt;
-  if (!token.starts_with('"')) {
-    throw FileError("there is no string under the key " + runebook::excerpt(key));
-  }
+  if (word == "null" || word == "NaN") return Found(std::in_place);
+  if (!steps.empty() && token.starts_with('{')) return find_in(value.get_object().value(), steps);
+  if (!steps.empty() && token.starts_with('[')) return find_in(value.get_array().value(), steps);
+  if (!steps.empty() || !token.starts_with('"')) return std::nullopt;
   std::string_view text;
   if (value.get_string().get(text) == simdjson::SUCCESS) return text;
   throw FileError(
       "the text has a lone surrogate or a bad escape; --invalid replace turns a lone surrogate "
-      "into "
-      "U+FFFD");
+      "into U+FFFD");
 }
 
 }  // namespace json_lines
 
-struct JsonLines::Parser {
-  simdjson::ondemand::parser parser;
-  Codebook all = runebook::make_codebook();
+std::vector<std::string> steps_to(const std::string& key) try {
+  if (!key.starts_with('/')) return {key};
+  std::vector<std::string> steps;
+  for (nlohmann::json::json_pointer rest(key); !rest.empty(); rest.pop_back())
+    steps.insert(steps.begin(), rest.back());
+  return steps;
+} catch (const nlohmann::json::exception&) {
+  throw ConfigError("in a JSON Pointer, write ~ as ~0 and a slash within a key as ~1");
+}
+
+class JsonLines::Parser {
+ public:
+  Parser(const std::vector<std::string>& keys, runebook::Invalid invalid)
+      : texts_(keys.size()), invalid_(invalid) {
+    for (const std::string& key : keys) fields_.push_back({key, steps_to(key)});
+  }
+
+  /// The texts last until the next call.
+  std::span<const std::string_view> texts_of(std::string& line) try {
+    std::ranges::fill(texts_, std::string_view());
+    // Joining files leaves a byte order mark at the start of a line.
+    if (line.starts_with(runebook::utf8::byte_order_mark))
+      line.erase(0, runebook::utf8::byte_order_mark.size());
+    if (line.find_first_not_of(" \t\r") == std::string::npos) return texts_;
+    if (invalid_ == runebook::Invalid::replace) {
+      line = all_.decode(all_.ids(line, {.invalid = invalid_}));
+      json_lines::replace_lone_surrogates(line);
+    }
+    line.reserve(line.size() + simdjson::SIMDJSON_PADDING);
+    json_lines::json::document record = parser_.iterate(line.data(), line.size(), line.capacity());
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      if (i != 0) {
+        texts_[0] = first_text_ =
+            texts_[0];  // Rewinding reuses the memory of the parser's strings.
+        record.rewind();
+      }
+      const json_lines::Found found =
+          json_lines::find_in(record.get_object().value(), fields_[i].steps);
+      if (record.current_location().error() == simdjson::SUCCESS)
+        json_lines::refuse(simdjson::TRAILING_CONTENT, line);
+      if (!found)
+        throw FileError("there is no string under the key " + runebook::excerpt(fields_[i].key));
+      nulls += *found ? 0 : 1;
+      texts_[i] = found->value_or("");
+    }
+    return texts_;
+  } catch (const simdjson::simdjson_error& error) {
+    json_lines::refuse(error.error(), line);
+  }
+
+  std::uint64_t nulls = 0;
+
+ private:
+  struct Field {
+    std::string key;
+    std::vector<std::string> steps;
+  };
+
+  std::vector<Field> fields_;
+  std::vector<std::string_view> texts_;
+  std::string first_text_;
+  runebook::Invalid invalid_;
+  simdjson::ondemand::parser parser_;
+  Codebook all_ = runebook::make_codebook();
 };
 
-JsonLines::JsonLines(std::string key, runebook::Invalid invalid)
-    : parser_(std::make_unique<Parser>()), key_(std::move(key)), invalid_(invalid) {}
+JsonLines::JsonLines(const std::vector<std::string>& keys, runebook::Invalid invalid)
+    : parser_(std::make_unique<Parser>(keys, invalid)) {}
 
 JsonLines::~JsonLines() = default;
 
-std::string_view JsonLines::text_of(std::string& line) try {
-  using namespace json_lines;
-  // Joining files leaves a byte order mark at the start of a line.
-  if (line.starts_with(runebook::utf8::byte_order_mark))
-    line.erase(0, runebook::utf8::byte_order_mark.size());
-  if (line.find_first_not_of(" \t\r") == std::string::npos) return {};
-  if (invalid_ == runebook::Invalid::replace) {
-    line = parser_->all.decode(parser_->all.ids(line, {.invalid = invalid_}));
-    replace_lone_surrogates(line);
-  }
-  line.reserve(line.size() + simdjson::SIMDJSON_PADDING);
-  json::document record = parser_->parser.iterate(line.data(), line.size(), line.capacity());
-  bool found = false;
-  std::optional<std::string_view> text;
-  for (json::field field : record.get_object()) {
-    std::string_view key;
-    if (field.unescaped_key().get(key) != simdjson::SUCCESS || key != key_) continue;
-    found = true;
-    text = text_in(field.value(), key_);
-  }
-  if (record.current_location().error() == simdjson::SUCCESS)
-    refuse(simdjson::TRAILING_CONTENT, line);
-  if (!found) throw FileError("there is no string under the key " + runebook::excerpt(key_));
-  nulls_ += text ? 0 : 1;
-  return text.value_or("");
-} catch (const simdjson::simdjson_error& error) {
-  json_lines::refuse(error.error(), line);
+void JsonLines::for_each_record(Input& input, ByteRange range, const Visit& visit) {
+  std::string line;
+  for_each_line_piece(input, range, [&](const LinePiece& piece) {
+    if (piece.is_first) line.clear();
+    line += piece.text;
+    if (!piece.is_last) return;
+    std::span<const std::string_view> texts;
+    try {
+      texts = parser_->texts_of(line);
+    } catch (const runebook::Error& error) {
+      throw FileError(line_name(piece, range) + ": " + error.what());
+    }
+    try {
+      visit(texts);
+    } catch (const runebook::TextError& error) {
+      throw FileError(line_name(piece, range) + ", " +
+                      describe_in_record(error, error.place().in_second_text));
+    }
+  });
+}
+
+void JsonLines::report_nulls() const {
+  if (parser_->nulls != 0)
+    fmt::print(stderr, "runebook: {} null text(s) became empty records\n", parser_->nulls);
+}
+
+std::string describe_in_record(const runebook::TextError& error, bool in_second_text) {
+  return fmt::format("in its {}text at byte offset {}: {}", in_second_text ? "second " : "",
+                     error.offset(), error.cause());
 }
 
 }  // namespace tool

@@ -1,28 +1,35 @@
-// Takes the text out of JSON Lines as Python and pandas write them.
+// Takes the texts out of JSON Lines as Python and pandas write them.
 #pragma once
 
-#include "tool/common.hpp"
+#include "tool/records.hpp"
 
 namespace tool {
 
-/// Only the wanted field is parsed, so NaN, Infinity or half an emoji in another does no harm.
+/// Returns the steps to a field: a key alone, or those of a JSON Pointer if it starts with a slash.
+std::vector<std::string> steps_to(const std::string& key);
+
+/// Only the wanted fields are parsed, so NaN, Infinity or half an emoji in another does no harm.
 class JsonLines {
  public:
-  JsonLines(std::string key, runebook::Invalid invalid);
+  using Visit = std::function<void(std::span<const std::string_view>)>;
+
+  JsonLines(const std::vector<std::string>& keys, runebook::Invalid invalid);
   ~JsonLines();
 
-  /// Returns the string under the key, which lasts until the next call. A blank line and a missing
-  /// value (null, or the NaN that stands for it in pandas) give an empty text.
-  std::string_view text_of(std::string& line);
-  [[nodiscard]] std::uint64_t nulls() const { return nulls_; }
+  /// Calls `visit` for each line, with the string under each key. A blank line and a missing value
+  /// (null, or the NaN that stands for it in pandas) give empty texts. An error names the line.
+  void for_each_record(Input& input, ByteRange range, const Visit& visit);
+
+  /// Says on standard error how many values were missing, if any.
+  void report_nulls() const;
 
  private:
-  struct Parser;
+  class Parser;
 
   std::unique_ptr<Parser> parser_;
-  std::string key_;
-  runebook::Invalid invalid_;
-  std::uint64_t nulls_ = 0;
 };
+
+/// Says where an error lies in one of a record's texts.
+std::string describe_in_record(const runebook::TextError& error, bool in_second_text);
 
 }  // namespace tool

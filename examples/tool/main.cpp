@@ -29,8 +29,8 @@ void occupy_standard_descriptors() {
 
 void add_commands(tool::Command command) {
   using namespace tool;
-  for (const auto add : {add_encode, add_decode, add_table, add_info, add_plan, add_alphabet,
-                         add_train, add_sample, add_compare, add_compress, add_words})
+  for (const auto add : {add_encode, add_decode, add_tokenizer, add_table, add_info, add_plan,
+                         add_alphabet, add_train, add_sample, add_compare, add_compress, add_words})
     add(command);
 }
 

@@ -11,16 +11,14 @@ struct ByteRange {
   std::uint64_t end = UINT64_MAX;
 };
 
-/// The slice that `I/N` names. Slices meet at the start of a character, or of a line.
-ByteRange shard_range(Input& input, const std::string& shard, bool by_lines);
+using VisitIds = std::function<void(std::span<const Id>)>;
 
 /// Calls `visit(chunk, offset)` with the bytes as they arrive. A chunk may end anywhere.
 void for_each_chunk(Input& input, ByteRange range,
                     const std::function<void(std::string_view, std::uint64_t)>& visit);
 
 /// Calls `visit` with the ids of a whole document, but for a byte order mark at its start.
-void for_each_id_run(Input& input, const Codebook& book, const runebook::EncodeOptions& options,
-                     const std::function<void(std::span<const Id>)>& visit);
+void for_each_id_run(Input& input, const Tokenizer& tokenizer, const VisitIds& visit);
 
 /// A line without its end, or a part of a long one.
 struct LinePiece {
@@ -31,6 +29,9 @@ struct LinePiece {
   bool is_last;
   bool has_line_feed;  ///< False for all but the last piece, and for a last line without an end.
 };
+
+/// Names a line for a message.
+std::string line_name(const LinePiece& piece, ByteRange range);
 
 /// LF and CRLF end a line, a byte order mark at the input's start is dropped, and a final newline
 /// adds no line.

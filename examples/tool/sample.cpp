@@ -29,7 +29,9 @@ void run(Arguments args) {
       input.read_all(sizeof(float) * train::limits::parameters + 2 * runebook::limits::line_bytes);
   const train::Model model = input.naming_errors([&] { return train::load_model(bytes); });
   train::Sampler sampler(model, args.options);
-  char32_t last = runebook::naming_file("--prompt", [&] { return sampler.last_of(args.prompt); });
+  char32_t last = runebook::naming_file("--prompt", [&] {
+    return sampler.last_of(runebook::normalize(args.prompt, model.normalization()));
+  });
   Outputs outputs({args.model});
   // Nothing can be wrong with the input any more, so a pipe need not wait for the end.
   const std::optional<int> descriptor = resolve(args.output).descriptor;

@@ -30,7 +30,7 @@ void run(Arguments args) {
   if (args.constant && start.init != train::Init::constant)
     throw ConfigError("--constant needs --init constant");
   start.constant = args.constant.value_or(start.constant);
-  const Codebook book = load_settings(args.codebook).codebook;
+  const Codebook book = args.job.load_codebook(args.codebook);
   // Outputs are opened first, so that a bad path is reported before the training.
   Outputs outputs(with_codebook_file({args.job.file}, args.codebook));
 
@@ -40,7 +40,7 @@ void run(Arguments args) {
   std::ostream* const counted = outputs.open_if_named(args.counted);
   std::ostream* const heat_map = outputs.open_if_named(args.heat_map);
 
-  const train::Corpus corpus = Text(args.job).count(book.alphabet());
+  const train::Corpus corpus = args.job.read_text().count(book);
   Json report = {{"codebook", book.line()}};
   report.update(describe(args.job, corpus.training));
   const train::Model model = fit(args.job, book, corpus, "train", 10, report);

@@ -8,11 +8,12 @@
 #include <iostream>
 
 #include "runebook/train/bigram.hpp"
-#include "runebook/train/corpus.hpp"
+
 #include "tool/arguments.hpp"
-#include "tool/input.hpp"
+#include "tool/codebook_option.hpp"
 #include "tool/outputs.hpp"
 #include "tool/progress.hpp"
+#include "tool/training_text.hpp"
 
 namespace tool::training {
 
@@ -22,13 +23,29 @@ using Json = nlohmann::ordered_json;
 /// The arguments that `train` and `compare` share.
 struct Job {
   std::string file = "-";
+  std::vector<std::string> keys;
   train::CorpusOptions corpus;
   train::BigramOptions bigram;
   bool json = false;
   bool quiet = false;
+  runebook::Normalization normalization = runebook::Normalization::nfc;
+
+  /// Loads a codebook. A saved tokenizer also brings its normal form.
+  Codebook load_codebook(const std::string& spec) {
+    const runebook::Settings settings = load_settings(spec);
+    if (settings.encode.normalization != runebook::Normalization::none)
+      normalization = settings.encode.normalization;
+    return settings.codebook;
+  }
+
+  [[nodiscard]] runebook::Normalization form() const {
+    return corpus.exact ? runebook::Normalization::none : normalization;
+  }
+  [[nodiscard]] Text read_text() const { return {file, keys, corpus, form()}; }
 
   void add_to(Command command) {
     command.path("FILE", file, "UTF-8 text; standard input if left out");
+    add_key_option(command, keys, "Each line is a JSON object; learn from its text under KEY");
     command.count("--hidden", bigram.hidden, "Hidden units, or 0 for none (default 64)", 0);
     command.choice("--head", bigram.output, "The output layer (default softmax)");
     command.count("--batch", bigram.batch,
@@ -40,28 +57,10 @@ struct Job {
     command.real("--held-out", corpus.held_out,
                  "Keep this share at the end of the text, such as 0.1, out of training");
     command.flag("--exact", corpus.exact,
-                 "Keep a byte order mark, carriage returns and NULs as characters");
+                 "Do not normalise to NFC, and keep a byte order mark, carriage returns and NULs");
     command.flag("--json", json, "Print the results as JSON");
     command.flag("-q,--quiet", quiet, "Show no progress");
   }
-};
-
-/// The text of a job's file.
-class Text {
- public:
-  explicit Text(const Job& job) : job_(job), input_(job.file), text_(input_.read_all()) {}
-
-  [[nodiscard]] std::string_view body() const {
-    return job_.corpus.exact ? text_ : runebook::utf8::without_byte_order_mark(text_);
-  }
-  train::Corpus count(const Alphabet& letters) {
-    return input_.naming_errors([&] { return train::count_pairs(text_, letters, job_.corpus); });
-  }
-
- private:
-  const Job& job_;
-  Input input_;
-  std::string text_;
 };
 
 /// Shows a progress bar on a terminal. In a log it prints `lines` lines with the mean loss.
@@ -120,6 +119,7 @@ inline train::Model fit(const Job& job, const Codebook& book, const train::Corpu
   const Stopwatch watch;
   train::Model model = train::train_bigram(book, corpus.training, options);
   const double seconds = watch.seconds();
+  model.set_normalization(job.form());
   const train::Evaluation result = train::evaluate(model, corpus.training);
   report["columns"] = book.dimension();
   report["parameters"] = model.parameters();
@@ -137,7 +137,8 @@ inline train::Model fit(const Job& job, const Codebook& book, const train::Corpu
 
 /// Returns the start of a report, which describes the settings and the corpus.
 inline Json describe(const Job& job, const train::Counts& counts) {
-  return {{"head", runebook::name_of(job.bigram.output)},
+  return {{"normalization", runebook::name_of(job.form())},
+          {"head", runebook::name_of(job.bigram.output)},
           {"hidden", job.bigram.hidden},
           {"epochs", job.bigram.epochs_or_default()},
           {"batch", job.bigram.batch ? Json(*job.bigram.batch) : Json()},

@@ -26,14 +26,17 @@ struct Options {
   std::string matrix;
   std::string save_vocab;
   std::string save_config;
+  std::optional<runebook::Invisible> invisible;
   runebook::SearchOptions search;
 };
 
 runebook::Composer composer_of(const Options& options) {
   if (options.config.empty()) {
-    return runebook::Composer({runebook::parse_fields(options.fields),
-                               load_settings(options.book).codebook,
-                               options.policies.applied_to({}).unknown});
+    runebook::WordConfig config{runebook::parse_fields(options.fields),
+                                load_settings(options.book).codebook,
+                                options.policies.applied_to({}).unknown};
+    config.invisible = options.invisible.value_or(config.invisible);
+    return runebook::Composer(config);
   }
   const std::string line = runebook::read_settings_file(options.config);
   return runebook::naming_file(
@@ -160,7 +163,11 @@ void add_words(Command tool) {
   Option book = add_codebook_option(command, options->book,
                                     "The characters' codes: a line, a preset or @FILE");
   Option unknown = options->policies.add_unknown_option(command);
+  Option invisible =
+      command.choice("--invisible", options->invisible,
+                     "Whether soft hyphens, zero-width spaces and the like count (default ignore)");
   command.path("--config", options->config, "Use a saved configuration")
+      .excludes(invisible)
       .excludes(fields)
       .excludes(book)
       .excludes(unknown);

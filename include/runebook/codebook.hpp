@@ -25,7 +25,7 @@ struct Ranked {
 ///     const Matrix<float> x = book.dense<float>("héllo");
 ///     const std::string text = book.decode(x);
 ///
-/// Each output takes UTF-8 text, an array of ids or `all_ids()`. Its `_into` form fills the top
+/// Each output takes text, an array of ids or `all_ids()`. Its `_into` form fills the top
 /// rows of the caller's memory, allocates nothing, and returns the number of rows. If the input is
 /// bad or the buffer too small, it throws before it writes.
 class Codebook {

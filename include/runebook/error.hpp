@@ -47,29 +47,52 @@ class PositionedError : public Error {
   std::size_t position_size_;
 };
 
-/// Ill-formed UTF-8, a character outside the alphabet, or a string that does not fit its batch.
+/// Where a fault starts in the caller's input.
+struct TextPlace {
+  /// It counts code units from the start of the string, the word or the stream.
+  std::uint64_t offset = 0;
+  bool is_utf8 = true;                  ///< If so, the code units are bytes.
+  std::optional<std::size_t> string{};  ///< The index of the string or pair in its batch.
+  bool in_second_text = false;
+  std::optional<std::size_t> word{};  ///< The index of the word, in input that is split into words.
+};
+
+/// Ill-formed text, a character outside the alphabet, or a string that does not fit its batch.
 class TextError : public PositionedError {
  public:
-  RUNEBOOK_COLD TextError(const std::string& cause, std::uint64_t offset,
-                          std::optional<std::size_t> string = {})
-      : PositionedError(string ? fmt::format("string {}, byte offset {}: ", *string, offset)
-                               : fmt::format("byte offset {}: ", offset),
-                        cause),
-        offset_(offset),
-        string_(string) {}
+  RUNEBOOK_COLD TextError(const std::string& cause, const TextPlace& place)
+      : PositionedError(describe(place), cause), place_(place) {}
+  TextError(const std::string& cause, std::uint64_t offset, std::optional<std::size_t> string = {})
+      : TextError(cause, TextPlace{offset, true, string}) {}
 
-  /// Returns where the fault starts, in bytes from the start of its string or stream.
-  [[nodiscard]] std::uint64_t offset() const noexcept { return offset_; }
-  /// Returns the index of the string in its batch, if there is one.
-  [[nodiscard]] std::optional<std::size_t> string() const noexcept { return string_; }
-  /// Returns the same error for a text that starts `origin` bytes into a longer one.
+  [[nodiscard]] TextPlace place() const noexcept { return place_; }
+  [[nodiscard]] std::uint64_t offset() const noexcept { return place_.offset; }
+  [[nodiscard]] std::optional<std::size_t> string() const noexcept { return place_.string; }
+
+  /// Returns the same error for a text that starts `origin` code units into a longer one.
   [[nodiscard]] TextError shifted(std::uint64_t origin) const {
-    return {cause(), origin + offset_, string_};
+    TextPlace place = place_;
+    place.offset += origin;
+    return {cause(), place};
+  }
+
+  /// Returns the same error for the string with this index, or for a string that is in no batch.
+  [[nodiscard]] TextError in_string(std::optional<std::size_t> string) const {
+    TextPlace place = place_;
+    place.string = string;
+    return {cause(), place};
   }
 
  private:
-  std::uint64_t offset_;
-  std::optional<std::size_t> string_;
+  static std::string describe(const TextPlace& place) {
+    std::string text;
+    if (place.string) text += fmt::format("string {}, ", *place.string);
+    if (place.in_second_text) text += "second text, ";
+    if (place.word) text += fmt::format("word {}, ", *place.word);
+    return text + fmt::format("{}offset {}: ", place.is_utf8 ? "byte " : "", place.offset);
+  }
+
+  TextPlace place_;
 };
 
 /// A row that stands for no id: it holds a NaN or an infinity, an id out of range, or only masks.

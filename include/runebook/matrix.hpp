@@ -7,7 +7,7 @@
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
 
-#include "runebook/detail/base/common.hpp"
+#include "runebook/error.hpp"
 
 #if !EIGEN_VERSION_AT_LEAST(3, 4, 0)
 #error "runebook needs Eigen 3.4 or later"
@@ -50,6 +50,24 @@ concept EigenSparse = requires(const std::remove_cvref_t<T>& matrix) {
 /// A row-major Eigen matrix, map or block, or flat memory such as a std::vector or std::span.
 template <class T>
 concept Buffer = EigenDense<T> || std::ranges::contiguous_range<T>;
+
+/// Views flat memory, as an inference runtime returns it, as rows of `width` values. Any decoder or
+/// head takes the result: `book.decode(Logits{as_rows(output, book.dimension())})`.
+template <Number Scalar>
+Eigen::Map<const Matrix<Scalar>> as_rows(const Scalar* values, std::size_t count,
+                                         std::size_t width) {
+  if (width == 0 || count % width != 0) {
+    detail::fail<SizeError>("{} values do not divide into rows of {}", count, width);
+  }
+  return {values, static_cast<Eigen::Index>(count / width), static_cast<Eigen::Index>(width)};
+}
+
+/// Takes a span, or a variable such as a std::vector. A temporary vector would leave it dangling.
+template <std::ranges::contiguous_range Values>
+requires std::ranges::borrowed_range<Values>
+auto as_rows(Values&& values, std::size_t width) {
+  return as_rows(std::ranges::data(values), std::ranges::size(values), width);
+}
 
 /// The caller's CSR arrays. Row i has the entries from `offsets[i]` to `offsets[i + 1] - 1`.
 template <Number Scalar, IndexNumber Index = std::int32_t, IndexNumber Offset = Index>

@@ -14,7 +14,7 @@ struct Preset {
 
 inline constexpr std::string_view default_line = "utf8:4/segment";
 
-inline constexpr std::array<Preset, 35> presets = {{
+inline constexpr std::array<Preset, 36> presets = {{
     {"segment-1", "utf8:1/segment"},
     {"segment-2", "utf8:2/segment"},
     {"segment-3", "utf8:3/segment"},
@@ -27,6 +27,7 @@ inline constexpr std::array<Preset, 35> presets = {{
     {"coprime-2", "utf8:2/coprime:3,5,11,13"},
     {"coprime-3", "utf8:3/coprime:11,17,18,19"},
     {"coprime-4", "utf8:4/coprime:23,31,37,43"},
+    {"wide-4", "utf8:4/coprime:1051,1061"},
     {"choose-coprime-1", "utf8:1/choose:17,2+coprime:3,5,7"},
     {"choose-coprime-2", "utf8:2/choose:24,3+coprime:5,8,11"},
     {"choose-coprime-3", "utf8:3/choose:37,4+coprime:3,5,8,11"},

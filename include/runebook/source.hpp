@@ -6,6 +6,7 @@
 #include "runebook/detail/base/owner.hpp"
 #include "runebook/markers.hpp"
 #include "runebook/matrix.hpp"
+#include "runebook/text_view.hpp"
 
 namespace runebook {
 
@@ -15,26 +16,12 @@ struct IdRange {
   Id count;
 };
 
-template <class T>
-concept TextLike = std::convertible_to<const T&, std::string_view> ||
-    std::convertible_to<const T&, std::u8string_view>;
-
 /// Integers of 32 or 64 bits, back to back: a std::vector, a std::span, or an Eigen vector.
 template <class T>
 concept IdArray =
     IndexNumber<std::remove_cvref_t<decltype(*std::data(std::declval<const T&>()))>> &&
     (std::ranges::contiguous_range<const T> ||
      (T::IsVectorAtCompileTime != 0 && T::InnerStrideAtCompileTime == 1));
-
-template <TextLike T>
-std::string_view as_text(const T& text) {
-  if constexpr (std::convertible_to<const T&, std::string_view>) {
-    return text;
-  } else {
-    const std::u8string_view view = text;
-    return {reinterpret_cast<const char*>(view.data()), view.size()};
-  }
-}
 
 namespace detail {
 
@@ -43,14 +30,14 @@ template <class T>
 inline constexpr bool aliases_id = std::same_as<std::remove_cvref_t<T>, Id> ||
                                    std::same_as<std::remove_cvref_t<T>, std::make_signed_t<Id>>;
 
-/// Refers to UTF-8 text, to an array of ids, or to a range of ids.
+/// Refers to text, to an array of ids, or to a range of ids.
 class SourceView {
  public:
   /// `ids` can be read through a pointer to `Id`. `other_ids` have another size or type.
   enum class Kind { text, ids, other_ids, range };
 
   template <TextLike T>
-  explicit SourceView(const T& text) : SourceView(Kind::text, as_text(text)) {}
+  explicit SourceView(const T& text) : kind_(Kind::text), text_(text), size_(text_.size()) {}
   template <IdArray T>
   explicit SourceView(const T& ids)
       : SourceView(aliases_id<decltype(*std::data(ids))> ? Kind::ids : Kind::other_ids, ids) {}
@@ -58,9 +45,9 @@ class SourceView {
       : kind_(Kind::range), size_(range.count), first_(range.first) {}
 
   [[nodiscard]] Kind kind() const { return kind_; }
-  /// Returns the number of bytes of text, or the number of ids.
+  /// Returns the number of code units of text, or the number of ids.
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::string_view text() const { return {static_cast<const char*>(data_), size_}; }
+  [[nodiscard]] TextView text() const { return text_; }
   [[nodiscard]] std::span<const Id> ids() const { return {static_cast<const Id*>(data_), size_}; }
   [[nodiscard]] std::int64_t other_id(std::size_t i) const {
     return wide_ ? load<std::int64_t>(i) : load<std::int32_t>(i);
@@ -85,13 +72,14 @@ class SourceView {
   Kind kind_;
   bool wide_ = false;
   const void* data_ = nullptr;
+  TextView text_;
   std::size_t size_;
   Id first_ = 0;
 };
 
 }  // namespace detail
 
-/// What an output takes: UTF-8 text, an array of ids, or an `IdRange`. Each converts to it.
+/// What an output takes: text, an array of ids, or an `IdRange`. Each converts to it.
 /// It refers to a variable and takes over a temporary string or container, so it can be stored.
 class Source : public detail::SourceView {
  public:

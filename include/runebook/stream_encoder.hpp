@@ -12,19 +12,23 @@ namespace runebook {
 ///     consume(book.dense<float>(stream.finish()));
 class StreamEncoder {
  public:
-  /// `origin` is the offset of the first byte, for a stream that starts inside a file. Of
+  /// `origin` is the offset of the first code unit, for a stream that starts inside a file. Of
   /// `sequence`, the markers, `max_length` and truncation apply; a stream is never padded.
   explicit StreamEncoder(const Codebook& book, const EncodeOptions& options = {},
                          std::uint64_t origin = 0, const BatchOptions& sequence = {})
-      : book_(book), options_(options), sequence_(sequence), offset_(origin) {
-    options_.pad = false;
+      : StreamEncoder(detail::exact_reader(book.alphabet(), options), origin, sequence) {}
+
+  /// `Tokenizer::stream` calls this.
+  StreamEncoder(std::shared_ptr<const detail::IdReader> reader, std::uint64_t origin,
+                const BatchOptions& sequence)
+      : reader_(std::move(reader)), sequence_(sequence), offset_(origin) {
     sequence.check();
     if (sequence.overflow == Overflow::windows) {
       detail::fail<ConfigError>("a stream is one sequence, so it cannot be split into windows");
     }
   }
 
-  /// Drops any unfinished text, and starts a new one whose first byte has the offset `origin`.
+  /// Drops any unfinished text, and starts a new one whose first code unit has the offset `origin`.
   void restart(std::uint64_t origin = 0) {
     offset_ = origin;
     characters_ = 0;
@@ -32,78 +36,88 @@ class StreamEncoder {
     held_.clear();
   }
 
-  /// Returns the ids of the characters that are now complete, which last until the next call. After
-  /// an error the encoder is as it was before the call.
-  template <TextLike Text = std::string_view>
-  std::span<const Id> feed(const Text& text) & {
-    std::string_view chunk = as_text(text);
-    // If the last chunk ended inside a character, this one's first bytes complete or refute it.
-    std::string head = held_;
-    while (utf8::unfinished(head) != 0 && !chunk.empty() && utf8::is_continuation(chunk[0])) {
-      head += chunk[0];
-      chunk.remove_prefix(1);
+  /// Returns the ids that no later chunk can change, which last until the next call. After an error
+  /// the encoder is as it was before the call.
+  std::span<const Id> feed(TextView chunk) & {
+    if (held_.empty()) {
+      encoding_ = chunk.with_bytes({});
+      const std::size_t cut = reader_->boundary(chunk, chunk.size(), 0);
+      const std::span<const Id> ids = encode(chunk.substr(0, cut));
+      held_ = chunk.substr(cut).bytes();
+      return ids;
     }
-    const bool head_is_last = chunk.empty();
-    const std::size_t keep = utf8::unfinished(head_is_last ? head : chunk);
-    const std::string_view last = head_is_last ? head : chunk;
-    const std::string_view first = head_is_last ? std::string_view() : head;
-    const std::span<const Id> ids = encode(first, last.substr(0, last.size() - keep));
-    held_ = last.substr(last.size() - keep);
-    return ids;
+    if (!chunk.empty() && chunk.unit_bytes() != encoding_.unit_bytes()) {
+      detail::fail<ConfigError>("all the chunks of a text must have the same encoding");
+    }
+    const std::size_t held_bytes = held_.size();
+    const std::size_t held_units = held().size();
+    held_ += chunk.bytes();
+    try {
+      // Only the last character of what was held can have become a place to cut.
+      const std::size_t cut =
+          reader_->boundary(held(), SIZE_MAX, std::max<std::size_t>(held_units, 4) - 4);
+      const std::span<const Id> ids = encode(held().substr(0, cut));
+      held_.erase(0, cut * encoding_.unit_bytes());
+      return ids;
+    } catch (...) {
+      held_.resize(held_bytes);
+      throw;
+    }
   }
 
   /// Ends the text. A character that is still incomplete is ill-formed.
   std::span<const Id> finish() & {
-    std::size_t count = encode(held_, {}).size();
+    std::size_t count = encode(held()).size();
     if (sequence_.etx) ids_[count++] = marker::etx;
     restart(offset_);
     return {ids_.data(), count};
   }
 
   /// A temporary encoder returns a copy of its ids, which would otherwise end with it.
-  template <TextLike Text = std::string_view>
-  std::vector<Id> feed(const Text& text) && {
-    const std::span<const Id> ids = feed(text);
+  std::vector<Id> feed(TextView chunk) && {
+    const std::span<const Id> ids = feed(chunk);
     return {ids.begin(), ids.end()};
   }
 
  private:
-  std::span<const Id> encode(std::string_view first, std::string_view second) {
-    ids_.resize(std::max(ids_.size(), first.size() + second.size() + sequence_.marker_rows()));
+  [[nodiscard]] TextView held() const { return encoding_.with_bytes(held_); }
+
+  /// Reading leaves spare room after the ids, so an ETX fits too.
+  std::span<const Id> encode(TextView text) {
+    const std::size_t stx_rows = sequence_.stx && !started_ ? 1 : 0;
+    const std::size_t room = sequence_.room() - characters_;
     std::size_t count = 0;
-    if (sequence_.stx && !started_) ids_[count++] = marker::stx;
-    std::uint64_t offset = offset_;
-    std::size_t characters = characters_;
-    for (const std::string_view text : {first, second}) {
-      if (text.empty()) continue;
-      std::size_t found = 0;
-      try {
-        found = book_.ids_into(text, std::span(ids_).subspan(count), options_);
-      } catch (const TextError& error) {
-        throw error.shifted(offset);
-      }
-      const std::size_t kept = std::min(found, sequence_.room() - characters);
-      if (kept < found && sequence_.overflow == Overflow::error) {
-        throw TextError("the text is longer than max_length allows; ask for truncation",
-                        offset + utf8::skip(text, 0, kept));
-      }
-      count += kept;
-      characters += kept;
-      offset += text.size();
+    try {
+      count = reader_->read(text, ids_, stx_rows, room);
+    } catch (const TextError& error) {
+      throw error.shifted(offset_);
     }
-    offset_ = offset;
-    characters_ = characters;
+    if (count > room && sequence_.overflow == Overflow::error) refuse_length(text, room);
+    count = std::min(count, room);
+    if (stx_rows != 0) ids_[0] = marker::stx;
+    offset_ += text.size();
+    characters_ += count;
     started_ = true;
-    return {ids_.data(), count};
+    return {ids_.data(), stx_rows + count};
   }
 
-  Codebook book_;
-  EncodeOptions options_;
+  [[noreturn]] RUNEBOOK_COLD void refuse_length(TextView text, std::size_t room) const {
+    std::size_t offset = 0;
+    reader_->locate(text, [&](std::size_t begin, std::size_t) {
+      offset = begin;
+      return room-- != 0;
+    });
+    throw TextError("the text is longer than max_length allows; ask for truncation",
+                    {offset_ + offset, text.is_utf8()});
+  }
+
+  std::shared_ptr<const detail::IdReader> reader_;
   BatchOptions sequence_;
-  std::uint64_t offset_;  ///< The first byte that is not encoded yet has this offset.
+  std::uint64_t offset_;  ///< The first code unit that is not encoded yet has this offset.
   std::size_t characters_ = 0;
   bool started_ = false;
-  std::string held_;
+  std::string held_;   ///< This is the memory of the text that waits for the next chunk.
+  TextView encoding_;  ///< This is empty, and only says how to read `held_`.
   std::vector<Id> ids_;
 };
 

@@ -20,6 +20,11 @@ constexpr std::uint32_t ordinal(char32_t c) noexcept { return c < 0xD800 ? c : c
 
 constexpr char32_t from_ordinal(std::uint32_t n) noexcept { return n < 0xD800 ? n : n + 0x800; }
 
+/// Joins the two halves of a UTF-16 surrogate pair.
+constexpr char32_t from_surrogates(char32_t high, char32_t low) noexcept {
+  return 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
+}
+
 constexpr unsigned length(char32_t c) noexcept {
   return 1U + unsigned{c >= 0x80} + unsigned{c >= 0x800} + unsigned{c >= 0x10000};
 }
@@ -114,12 +119,6 @@ constexpr std::size_t unfinished(std::string_view text) noexcept {
   const std::string_view last = text.substr(boundary(text, text.size() - 1));
   const Decoded decoded = decode(last);
   return decoded.fault == Fault::incomplete && decoded.length == last.size() ? last.size() : 0;
-}
-
-/// Returns the offset `count` characters after `offset`. An ill-formed sequence counts as one.
-constexpr std::size_t skip(std::string_view text, std::size_t offset, std::size_t count) noexcept {
-  for (; count > 0 && offset < text.size(); --count) offset += decode(text.substr(offset)).length;
-  return offset;
 }
 
 constexpr std::string_view without_byte_order_mark(std::string_view text) noexcept {

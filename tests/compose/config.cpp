@@ -9,7 +9,7 @@ using support::says;
 TEST_CASE("the default's saved form spells everything out") {
   CHECK(WordConfig{}.line() == "words:1;unicode=" + std::string(utf8proc_unicode_version()) +
                                    ";fields=order:4@48+pairs:211@40+length:24@9+casing@2+class@1"
-                                   ";characters=utf8:4/coprime:31,32,33,35");
+                                   ";characters=utf8:4/coprime:31,32,33,35;invisible=ignore");
 }
 
 TEST_CASE("a saved configuration gives the same vectors") {

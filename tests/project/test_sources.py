@@ -13,13 +13,14 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
     "base version error limits random matrix",
     "simd",
-    "text names markers utf8 printable alphabet encode_options element_type",
+    "text names markers utf8 printable alphabet encode_options element_type text_view",
     "codes presets",
     "output source",
     "decode decode_inputs decode_options id_set",
     "codebook make_codebook runebook batch masking stream_encoder embedding heads code_words forms",
     "analysis",
     "io",
+    "normalize tokenizer",
     "train",
     "compose",
 ]

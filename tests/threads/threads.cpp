@@ -17,14 +17,17 @@ TEST_CASE("a const codebook serves several threads while its cache fills") {
   const Matrix<std::uint8_t> bits = alone.bits(text);
   const Matrix<std::int32_t> indices = alone.indices(text);
   const Codebook shared = make_codebook("coprime-4");
+  std::string start;
+  for (int i = 0; i < 2000; ++i)
+    start +=
+        text.substr(start.size(), utf8::decode(std::string_view(text).substr(start.size())).length);
   std::vector<int> agrees(4);
   std::vector<std::thread> workers;
   workers.reserve(agrees.size());
   for (int& result : agrees) {
     workers.emplace_back([&] {
       result = static_cast<int>(shared.bits(text) == bits && shared.indices(text) == indices &&
-                                shared.decode(Packed{bits.topRows(2000)}) ==
-                                    text.substr(0, utf8::skip(text, 0, 2000)));
+                                shared.decode(Packed{bits.topRows(2000)}) == start);
     });
   }
   for (std::thread& worker : workers) worker.join();

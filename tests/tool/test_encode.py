@@ -165,7 +165,7 @@ class Encode(ToolCase):
         shortest = self.output("plan", "--symbols", 59328)
         for code in ("choose:72,3", "choose:37,4", "choose:26,5", "choose:22,6"):
             self.assertIn(code, shortest)
-        self.assertEqual(len(json.loads(self.output("info", "--presets", "--json"))), 35)
+        self.assertEqual(len(json.loads(self.output("info", "--presets", "--json"))), 36)
 
     def test_arguments_are_taken_as_typed(self):
         self.write("draft", "z")

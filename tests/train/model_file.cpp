@@ -61,7 +61,8 @@ TEST_CASE("every cut and every flipped bit is refused") {
 }
 
 TEST_CASE("a header is not believed just because its checksum fits") {
-  CHECK_THROWS_WITH(load_model(with_word(8, 2)), says("format 2"));
+  CHECK_THROWS_WITH(load_model(with_word(8, 3)), says("format 3"));
+  CHECK_THROWS_WITH(load_model(with_word(8, 2)), says("no normalisation"));
   CHECK_THROWS_WITH(load_model(with_word(12, 0xFFFFFFFF)), says("within its codebook line"));
   CHECK_THROWS_WITH(load_model(with_word(29, 3)), says("no head 3"));
   CHECK_THROWS_WITH(load_model(with_word(33, 4096)), says("within its weights"));

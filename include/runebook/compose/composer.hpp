@@ -36,9 +36,9 @@ struct Workspace {
 template <Tokens T, class Use>
 void with_token(const T& tokens, std::size_t index, const Use& use) {
   try {
-    use(as_text(std::ranges::begin(tokens)[static_cast<std::ptrdiff_t>(index)]));
+    with_utf8(std::ranges::begin(tokens)[static_cast<std::ptrdiff_t>(index)], use);
   } catch (const TextError& error) {
-    throw TextError(error.cause(), error.offset(), index);
+    throw error.in_string(index);
   }
 }
 
@@ -82,10 +82,12 @@ class Composer {
   [[nodiscard]] const std::vector<Place>& places() const& { return places_; }
   [[nodiscard]] std::vector<Place> places() const&& { return places_; }
 
-  [[nodiscard]] Eigen::RowVectorXf vector(std::string_view token) const {
+  [[nodiscard]] Eigen::RowVectorXf vector(TextView token) const {
     Eigen::RowVectorXf row(dimension_);
     detail::Workspace workspace;
-    write(token, workspace, {row.data(), dimension_});
+    detail::with_utf8(token, [&](std::string_view bytes) {
+      write(bytes, workspace, {row.data(), dimension_});
+    });
     return row;
   }
 
@@ -115,7 +117,7 @@ class Composer {
 
   /// For the layers that are built on a composer. Not a stable interface.
   void write(std::string_view token, detail::Workspace& workspace, std::span<float> row) const {
-    workspace.form.read(token);
+    workspace.form.read(token, config_.invisible);
     if (refuses_unassigned_) require_assigned(token);
     if (any_marked_) gather(token, workspace.form.folded(), false, workspace.marked);
     if (any_bare_) gather(token, workspace.form.folded(), true, workspace.bare);
@@ -157,7 +159,9 @@ class Composer {
     std::size_t offset = 0;
     while (offset < token.size()) {
       const std::size_t length = utf8::decode(token.substr(offset)).length;
-      if (normalize(token.substr(offset, length)).find(missing) != std::u32string::npos) break;
+      if (normalize(token.substr(offset, length), config_.invisible).find(missing) !=
+          std::u32string::npos)
+        break;
       offset += length;
     }
     throw TextError("after normalisation, " + config_.characters.alphabet().why_missing(missing),

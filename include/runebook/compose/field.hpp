@@ -3,7 +3,7 @@
 //     const runebook::Field order = runebook::parse_fields("bare-order:4@50").at(0);
 #pragma once
 
-#include "runebook/detail/base/common.hpp"
+#include "runebook/names.hpp"
 
 namespace runebook {
 
@@ -22,6 +22,12 @@ struct Field {
 
   friend bool operator==(const Field&, const Field&) = default;
 };
+
+/// What becomes of format characters that are never drawn, such as a soft hyphen.
+enum class Invisible { keep, ignore };
+
+template <>
+inline constexpr Names<2> names_of<Invisible> = {"keep", "ignore"};
 
 /// The columns of the `casing` field.
 enum class Casing { upper, lower, title, mixed, none };

@@ -39,7 +39,7 @@ class Vocabulary {
       : Vocabulary(std::move(composer)) {
     append(tokens, counts);
   }
-  Vocabulary(std::initializer_list<std::string_view> tokens) : Vocabulary() { append(tokens); }
+  Vocabulary(std::initializer_list<TextView> tokens) : Vocabulary() { append(tokens); }
 
   [[nodiscard]] const Composer& composer() const& { return composer_; }
   [[nodiscard]] Composer composer() const&& { return composer_; }
@@ -49,13 +49,17 @@ class Vocabulary {
   [[nodiscard]] const std::vector<std::string>& symbols() const& { return table_.symbols(); }
   [[nodiscard]] std::vector<std::string> symbols() const&& { return symbols(); }
 
-  /// Returns the id of exactly these bytes, or `no_id`.
-  [[nodiscard]] Id find(std::string_view token) const { return table_.find(token); }
+  /// Returns the id of exactly these characters, or `no_id`.
+  [[nodiscard]] Id find(TextView token) const {
+    return detail::with_utf8(token, [&](std::string_view bytes) { return table_.find(bytes); });
+  }
 
-  [[nodiscard]] Id symbol2int(std::string_view token) const {
-    const Id id = find(token);
-    if (id == no_id) throw TextError(excerpt(token) + " is not in the vocabulary", 0);
-    return id;
+  [[nodiscard]] Id symbol2int(TextView token) const {
+    return detail::with_utf8(token, [&](std::string_view bytes) {
+      const Id id = table_.find(bytes);
+      if (id == no_id) throw TextError(excerpt(bytes) + " is not in the vocabulary", 0);
+      return id;
+    });
   }
 
   [[nodiscard]] const std::string& int2symbol(Id id) const& {
@@ -73,20 +77,22 @@ class Vocabulary {
   [[nodiscard]] Matrix<float> matrix() const { return composer_.matrix(symbols()); }
 
   /// Returns the token's id, new or old. No other id or row changes.
-  Id append(std::string_view token, double count = 0) {
-    const std::array<std::string, 1> own = {std::string(token)};
-    try {
-      append(own, std::array{count});
-    } catch (const TextError& error) {
-      throw TextError(error.cause(), error.offset());
-    }
-    return find(own[0]);
+  Id append(TextView token, double count = 0) {
+    return detail::with_utf8(token, [&](std::string_view bytes) {
+      const std::vector<std::string> own = {std::string(bytes)};
+      try {
+        add(own, {count});
+      } catch (const TextError& error) {
+        throw error.in_string(std::nullopt);
+      }
+      return table_.find(own[0]);
+    });
   }
 
   /// Appends the tokens that are new. If one is bad, none is appended.
   template <Tokens T>
   void append(const T& tokens) {
-    add(copy_of(tokens), {});
+    add_copies(tokens, {});
   }
 
   /// Appends tokens with how often each occurs, which makes searches prefer the common ones. The
@@ -97,16 +103,17 @@ class Vocabulary {
       detail::fail<SizeError>("there are {} counts for {} tokens", std::ranges::size(counts),
                               std::ranges::size(tokens));
     }
-    add(copy_of(tokens), std::vector<double>(std::ranges::begin(counts), std::ranges::end(counts)));
+    add_copies(tokens, std::vector<double>(std::ranges::begin(counts), std::ranges::end(counts)));
   }
 
   /// Finds the tokens with the highest cosine, weighted by their counts, exactly and best first. A
   /// token in the list finds itself first. Other ties go to the spelling closer to the query's
   /// before case folding, then to the lower id. The empty token resembles nothing else.
-  [[nodiscard]] std::vector<Match> nearest(std::string_view token,
+  [[nodiscard]] std::vector<Match> nearest(TextView token,
                                            const SearchOptions& options = {}) const {
     return std::move(search(1, options, [&](std::size_t, detail::RowMaker& maker) {
-      return query_of(token, maker);
+      return detail::with_utf8(token,
+                               [&](std::string_view bytes) { return query_of(bytes, maker); });
     })[0]);
   }
 
@@ -147,12 +154,17 @@ class Vocabulary {
 
   /// The tokens may be views of this list's own strings, which move as it grows.
   template <Tokens T>
-  static std::vector<std::string> copy_of(const T& tokens) {
+  void add_copies(const T& tokens, const std::vector<double>& counts) {
     std::vector<std::string> copies(std::ranges::size(tokens));
     for (std::size_t i = 0; i < copies.size(); ++i) {
       detail::with_token(tokens, i, [&](std::string_view token) { copies[i] = token; });
     }
-    return copies;
+    try {
+      add(copies, counts);
+    } catch (const TextError& error) {
+      // This gives the offset in the code units of the caller's token.
+      detail::with_token(tokens, error.string().value(), [&](std::string_view) { throw error; });
+    }
   }
 
   void add(const std::vector<std::string>& tokens, const std::vector<double>& counts) {
@@ -184,8 +196,7 @@ class Vocabulary {
       try {
         return maker.row(id);
       } catch (const TextError& error) {
-        throw TextError(error.cause(), error.offset(),
-                        std::find(given.begin(), given.end(), id) - given.begin());
+        throw error.in_string(std::find(given.begin(), given.end(), id) - given.begin());
       }
     };
     const auto fill = [&](detail::WordIndex& index, Id from) {
@@ -221,7 +232,9 @@ class Vocabulary {
 
   detail::WordQuery query_of(std::string_view token, detail::RowMaker& maker) const {
     const std::span<const float> row = maker.row(token);
-    return {{row.begin(), token.empty() ? row.begin() : row.end()}, maker.letters(), find(token)};
+    return {{row.begin(), maker.letters().empty() ? row.begin() : row.end()},
+            maker.letters(),
+            find(token)};
   }
 
   std::vector<std::vector<Match>> search(

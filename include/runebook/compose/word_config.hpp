@@ -14,9 +14,9 @@ namespace runebook {
 inline std::string_view unicode_version() { return utf8proc_unicode_version(); }
 
 /// Returns the characters that a token's code is made of: decomposed (NFKD) and case-folded.
-inline std::u32string normalize(std::string_view token) {
+inline std::u32string normalize(TextView token, Invisible invisible = Invisible::keep) {
   detail::NormalForm form;
-  form.read(token);
+  detail::with_utf8(token, [&](std::string_view bytes) { form.read(bytes, invisible); });
   return std::u32string(form.folded());
 }
 
@@ -46,6 +46,8 @@ struct WordConfig {
   /// The Unicode version that the codes follow. If the linked utf8proc is older, it may normalise
   /// a character that it does not know wrongly, so tokens with such a character are refused.
   std::string unicode{unicode_version()};
+  /// A saved form without this item keeps those characters, as it did when it was saved.
+  Invisible invisible = Invisible::ignore;
 
   [[nodiscard]] bool needs_newer_unicode() const {
     return numbers_of(unicode) > numbers_of(unicode_version());
@@ -53,9 +55,10 @@ struct WordConfig {
 
   /// Returns the saved form.
   [[nodiscard]] std::string line() const {
-    return fmt::format("{};unicode={};fields={};characters={}{}", format_tag, unicode,
+    return fmt::format("{};unicode={};fields={};characters={}{}{}", format_tag, unicode,
                        detail::line_of(fields), characters.line(),
-                       unknown == Unknown::unk ? ";unknown=unk" : "");
+                       unknown == Unknown::unk ? ";unknown=unk" : "",
+                       invisible == Invisible::ignore ? ";invisible=ignore" : "");
   }
 
   /// Reads a saved form. Unicode keeps the normalisation and folding of assigned characters
@@ -65,7 +68,8 @@ struct WordConfig {
     const auto version = items.take("unicode");
     const auto field_list = items.take("fields");
     const auto codebook = items.take("characters");
-    const std::string policy = items.take("unknown").value_or("error");
+    const Unknown unknown = take_choice(items, "unknown", Unknown::error);
+    const Invisible invisible = take_choice(items, "invisible", Invisible::keep);
     for (const auto& item : items.items()) {
       detail::fail<ConfigError>("the key {} at offset {} is unknown, or is there twice",
                                 excerpt(item.key), item.position);
@@ -75,17 +79,23 @@ struct WordConfig {
       detail::fail<ConfigError>("the configuration lacks '{}='",
                                 field_list ? "characters" : "fields");
     }
-    const std::optional<Unknown> unknown = from_name<Unknown>(policy);
-    if (!unknown) {
-      detail::fail<ConfigError>("'unknown=' takes error or unk, not {}", excerpt(policy));
-    }
-    WordConfig config{parse_fields(*field_list), make_codebook(*codebook), *unknown};
+    WordConfig config{parse_fields(*field_list), make_codebook(*codebook), unknown};
+    config.invisible = invisible;
     if (version && numbers_of(*version) > numbers_of(config.unicode)) config.unicode = *version;
     return config;
   }
 
  private:
   static constexpr std::string_view format_tag = "words:1";
+
+  template <Named Choice>
+  static Choice take_choice(detail::KeyValues& items, std::string_view key, Choice if_absent) {
+    const std::optional<std::string> name = items.take(key);
+    if (const std::optional<Choice> choice = name ? from_name<Choice>(*name) : if_absent)
+      return *choice;
+    detail::fail<ConfigError>("'{}=' takes {} or {}, not {}", key, names_of<Choice>[0],
+                              names_of<Choice>[1], excerpt(*name));
+  }
 
   static std::vector<std::uint64_t> numbers_of(std::string_view version) {
     std::vector<std::uint64_t> numbers;

@@ -14,8 +14,13 @@
 #include "runebook/detail/output/encode-inl.hpp"
 #include "runebook/detail/text/alphabet-inl.hpp"
 #include "runebook/detail/text/characters-inl.hpp"
+#include "runebook/detail/text/id_reader-inl.hpp"
+#include "runebook/detail/text/wide-inl.hpp"
 
 namespace runebook::detail {
+
+template Run read_wide<2>(const char*, std::size_t, std::uint32_t*);
+template Run read_wide<4>(const char*, std::size_t, std::uint32_t*);
 
 #define RUNEBOOK_ROWS(form, C)                                                                     \
   template std::size_t encode_rows<RowForm::form, C>(const BoundCode&, const SourceView&,          \

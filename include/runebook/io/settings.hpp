@@ -14,7 +14,7 @@ namespace runebook {
 
 struct Settings {
   Codebook codebook;
-  EncodeOptions encode{};  ///< Only its policies are saved: `pad` and `threads` change no row.
+  EncodeOptions encode{};  ///< Its `pad` and `threads` change no row, and are not saved.
   BatchOptions batch{};
 };
 

@@ -7,14 +7,14 @@
 namespace runebook {
 
 /// Returns the characters of `text`, and throws a TextError if it is ill-formed.
-inline std::u32string characters_of(std::string_view text) {
+inline std::u32string characters_of(TextView text) {
   std::u32string characters;
   detail::for_each_character(text, [&](char32_t c) { characters += c; });
   return characters;
 }
 
 /// Returns an alphabet of a string's characters, with ids in the order of first appearance.
-inline Alphabet alphabet_of(std::string_view text, std::optional<Id> capacity = {}) {
+inline Alphabet alphabet_of(TextView text, std::optional<Id> capacity = {}) {
   std::vector<CharRange> ranges;
   std::vector<bool> seen(utf8::last_character + 1);
   detail::for_each_character(text, [&](char32_t c) {
@@ -32,8 +32,8 @@ inline Alphabet alphabet_of(std::string_view text, std::optional<Id> capacity = 
 class CharacterCounts {
  public:
   /// Counts a whole file's text. A byte order mark at its start is not counted.
-  void add_document(std::string_view text, Invalid invalid = Invalid::error) {
-    const std::string_view content = utf8::without_byte_order_mark(text);
+  void add_document(TextView text, Invalid invalid = Invalid::error) {
+    const TextView content = text.without_byte_order_mark();
     const std::size_t origin = text.size() - content.size();
     // The text is checked first, so that a bad document leaves the counts alone.
     detail::read_ids(all_, content, invalid, origin, [](std::span<const Id>) {});

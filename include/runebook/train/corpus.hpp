@@ -29,7 +29,7 @@ struct Corpus {
 };
 
 /// Counts the pairs of neighbouring characters. One outside `alphabet` is a TextError.
-inline Corpus count_pairs(std::string_view text, const Alphabet& alphabet = Alphabet::utf8(4),
+inline Corpus count_pairs(TextView text, const Alphabet& alphabet = Alphabet::utf8(4),
                           const CorpusOptions& options = {}) {
   if (!detail::is_within(options.held_out, 0, 1) || options.held_out == 1) {
     detail::fail<ConfigError>("the held-out share must be at least 0 and below 1, not {}",
@@ -49,10 +49,12 @@ inline Corpus count_pairs(std::string_view text, const Alphabet& alphabet = Alph
     }
   });
   if (seen[0] && !options.exact) {
+    std::size_t offset = 0;
+    while (text.unit(offset) != 0) ++offset;
     throw TextError(
         "a NUL byte, as in UTF-16; save the text as UTF-8, or keep its NULs with the option exact "
         "(--exact)",
-        text.find('\0'));
+        {offset, text.is_utf8()});
   }
   if (length < 2) {
     detail::fail<TrainingError>("a corpus needs at least two characters, and this has {}", length);

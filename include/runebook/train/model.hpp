@@ -46,6 +46,9 @@ class Model {
   [[nodiscard]] const std::u32string& characters() const& { return characters_; }
   [[nodiscard]] std::u32string characters() const&& { return characters_; }
   [[nodiscard]] char32_t start() const { return start_; }
+  /// The corpus was in this normal form, so put a prompt in it too, with `runebook::normalize`.
+  [[nodiscard]] Normalization normalization() const { return normalization_; }
+  void set_normalization(Normalization form) { normalization_ = form; }
   [[nodiscard]] const detail::Network& network() const { return network_; }
   [[nodiscard]] detail::Network& network() { return network_; }
 
@@ -95,6 +98,7 @@ class Model {
   detail::Network network_;
   std::u32string characters_;
   char32_t start_;
+  Normalization normalization_ = Normalization::none;
 };
 
 /// These are means over the pairs of a text.

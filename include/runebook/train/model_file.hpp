@@ -8,13 +8,15 @@
 namespace runebook::train {
 
 inline constexpr std::string_view model_magic = "RUNEGRAM";
-inline constexpr std::uint32_t model_format = 1;
 
 /// Returns the bytes of a model file. A model over a user-defined generator cannot be saved.
 inline std::string save_model(const Model& model) {
   std::string bytes(model_magic);
   const std::string line = model.book().line();
-  detail::put_word(bytes, model_format);
+  // Format 2 adds only the normalisation, so a model without one still opens in older releases.
+  const bool is_normalized = model.normalization() != Normalization::none;
+  detail::put_word(bytes, is_normalized ? 2 : 1);
+  if (is_normalized) detail::put_word(bytes, static_cast<std::uint32_t>(model.normalization()));
   detail::put_word(bytes, line.size());
   bytes += line;
   detail::put_word(bytes, static_cast<std::uint32_t>(model.symbols().output()));
@@ -40,12 +42,18 @@ inline Model load_model(std::string_view bytes) {
   }
   detail::ByteReader in(bytes);
   in.take(model_magic.size(), "header");
-  if (const std::uint32_t format = in.word("header"); format != model_format) {
-    detail::fail<FileError>("the model has format {}, and this release reads only format {}",
-                            format, model_format);
+  const std::uint32_t format = in.word("header");
+  if (format != 1 && format != 2) {
+    detail::fail<FileError>("the model has format {}, and this release reads only formats 1 and 2",
+                            format);
   }
+  const std::uint32_t form = format == 1 ? 0 : in.word("header");
+  if (format == 2 && (form == 0 || form >= names_of<Normalization>.size()))
+    detail::fail<FileError>("there is no normalisation {}", form);
   try {
-    return detail::read_model(bytes, in);
+    Model model = detail::read_model(bytes, in);
+    model.set_normalization(static_cast<Normalization>(form));
+    return model;
   } catch (const ConfigError& error) {
     detail::fail<FileError>("the model's header is wrong before byte {}: {}", in.offset(),
                             error.what());

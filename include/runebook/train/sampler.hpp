@@ -58,14 +58,14 @@ class Sampler {
   }
 
   /// Returns the character that the text after `prompt` follows.
-  [[nodiscard]] char32_t last_of(std::string_view prompt) const {
+  [[nodiscard]] char32_t last_of(TextView prompt) const {
     char32_t last = model_.start();
     detail::for_each_character(prompt, [&](char32_t c) { last = c; });
     return last;
   }
 
   /// Draws the `length` characters that follow `prompt`, and returns them without it.
-  std::string text(std::size_t length, std::string_view prompt = {}) {
+  std::string text(std::size_t length, TextView prompt = {}) {
     std::string text;
     for (char32_t c = last_of(prompt); length > 0; --length) utf8::append(text, c = next(c));
     return text;

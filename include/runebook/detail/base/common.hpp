@@ -49,6 +49,7 @@
 // never reach one without a call in between, except on the way to an exception.
 #define RUNEBOOK_COLD __attribute__((noinline, cold))
 #define RUNEBOOK_UNROLL _Pragma("GCC unroll 16")
+#define RUNEBOOK_RESTRICT __restrict
 #if defined(__aarch64__) && defined(__ARM_NEON) && defined(__AARCH64EL__)
 #define RUNEBOOK_NEON 1
 #elif defined(__x86_64__)
@@ -74,6 +75,7 @@
 #define RUNEBOOK_NOINLINE
 #define RUNEBOOK_COLD
 #define RUNEBOOK_UNROLL
+#define RUNEBOOK_RESTRICT
 #endif
 
 namespace runebook::detail {

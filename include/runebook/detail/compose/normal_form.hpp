@@ -1,18 +1,14 @@
 // Normalises a token, so that all its equivalent spellings give the same characters.
 #pragma once
 
-#include <utf8proc.h>
-
+#include "runebook/compose/field.hpp"
+#include "runebook/detail/normalize/unicode.hpp"
 #include "runebook/detail/text/characters.hpp"
 #include "runebook/error.hpp"
 #include "runebook/limits.hpp"
 #include "runebook/utf8.hpp"
 
 namespace runebook::detail {
-
-inline const utf8proc_property_t& properties(char32_t c) {
-  return *utf8proc_get_property(static_cast<utf8proc_int32_t>(c));
-}
 
 /// Returns the first letter of the Unicode general category: L, M, N, P, S, Z or C.
 inline char major_category(char32_t c) {
@@ -25,12 +21,19 @@ inline bool is_unassigned(char32_t c) {
   return properties(c).category == UTF8PROC_CATEGORY_CN && !is_noncharacter;
 }
 
+/// Tests for a format character that is never drawn, such as a soft hyphen or a zero-width space.
+/// Joiners and tags are left out, because they change how emoji, flags and Persian words look.
+inline bool is_invisible(char32_t c) {
+  if (c == 0x200C || c == 0x200D || c >= 0xE0000) return false;
+  return properties(c).category == UTF8PROC_CATEGORY_CF && properties(c).ignorable != 0;
+}
+
 inline bool is_diacritic(char32_t c) { return c >= 0x300 && major_category(c) == 'M'; }
 
 /// A token in normal form. Reading one token after another reuses the memory.
 class NormalForm {
  public:
-  void read(std::string_view token) {
+  void read(std::string_view token, Invisible invisible) {
     if (token.size() > limits::token_bytes) {
       throw TextError(
           fmt::format("the token is longer than the limit of {} bytes", limits::token_bytes),
@@ -44,12 +47,14 @@ class NormalForm {
       const utf8::Decoded next = utf8::decode(rest);
       if (next.fault != utf8::Fault::none)
         for_each_character(token, [](char32_t) {});  // This throws.
-      decompose(next.character, 0, written_);
+      if (invisible == Invisible::keep || !is_invisible(next.character))
+        decompose(next.character, UTF8PROC_COMPAT, written_);
       rest.remove_prefix(next.length);
     }
     // Folding turns the mark U+0345 into a letter, so the marks must be in order by then.
-    order_marks(written_);
-    for (const char32_t c : written_) decompose(c, UTF8PROC_CASEFOLD, folded_);
+    order_marks(std::span(written_),
+                [](char32_t c) { return c < 0x300 ? 0 : properties(c).combining_class; });
+    for (const char32_t c : written_) decompose(c, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD, folded_);
   }
 
   /// Returns the token in NFKD.
@@ -68,29 +73,6 @@ class NormalForm {
       folded_[i] = c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c;
     }
     return true;
-  }
-
-  static void decompose(char32_t c, int more_options, std::u32string& out) {
-    std::array<utf8proc_int32_t, 32> parts;  // The longest decomposition, of U+FDFA, has 18.
-    const auto room = static_cast<utf8proc_ssize_t>(parts.size());
-    int unused_boundary = 0;
-    const utf8proc_ssize_t count = utf8proc_decompose_char(
-        static_cast<utf8proc_int32_t>(c), parts.data(), room,
-        static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_COMPAT | more_options),
-        &unused_boundary);
-    if (count < 0 || count > room) fail<Error>("utf8proc cannot decompose U+{:04X}", unsigned{c});
-    for (utf8proc_ssize_t i = 0; i < count; ++i) out += static_cast<char32_t>(parts[i]);
-  }
-
-  /// Sorts marks into canonical order. utf8proc's own sort takes quadratic time on a long run.
-  static void order_marks(std::u32string& text) {
-    const auto rank = [](char32_t c) { return c < 0x300 ? 0 : properties(c).combining_class; };
-    const auto before = [&](char32_t a, char32_t b) { return rank(a) < rank(b); };
-    for (auto first = text.begin(); first != text.end();) {
-      const auto last = std::find_if(first, text.end(), [&](char32_t c) { return rank(c) == 0; });
-      if (!std::is_sorted(first, last, before)) std::stable_sort(first, last, before);
-      first = last == first ? last + 1 : last;
-    }
   }
 
   std::u32string written_;

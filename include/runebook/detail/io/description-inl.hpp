@@ -11,10 +11,14 @@ RUNEBOOK_API std::string to_json(const Description& description) {
     json += fmt::format("{0}\n  \"{1}\": {2}{3}{2}", json.empty() ? '{' : ',', key,
                         quoted ? "\"" : "", json_escaped(value));
   };
-  detail::for_each_saved(description.settings, add);
+  // In format 1, a key that starts with a slash is a key like any other, and not a JSON Pointer.
+  const bool has_new_keys = description.key.starts_with('/') || !description.second_key.empty();
+  detail::for_each_saved(description.settings,
+                         has_new_keys ? "2" : detail::format_for(description.settings), add);
   if (description.form) add("as", name_of(*description.form));
   add("records", name_of(description.records));
   if (description.records == Records::jsonl) add("key", description.key);
+  if (!description.second_key.empty()) add("second_key", description.second_key);
   if (!description.shard.empty()) add("shard", description.shard);
   if (!description.shape.empty()) add("shape", shape_text(description.shape), false);
   if (!description.lengths_shape.empty()) {
@@ -25,7 +29,13 @@ RUNEBOOK_API std::string to_json(const Description& description) {
 
 RUNEBOOK_API Description parse_description(std::string_view json) {
   detail::KeyValues items = detail::parse_flat_json(utf8::without_byte_order_mark(json));
-  const auto [form, records, key, shard, shape, lengths_shape] = detail::take_array_keys(items);
+  auto [form, records, key, second_key, shard, shape, lengths_shape] =
+      detail::take_array_keys(items);
+  const auto is_format_1 = [](const auto& item) {
+    return item.key == "format" && item.value == "1";
+  };
+  if (key && key->starts_with('/') && std::ranges::any_of(items.items(), is_format_1))
+    key = pointer_to(*key);
   const auto sizes = [](const std::optional<std::string>& list) {
     return detail::Scanner(list.value_or("[]"), "shape").shape("[", "]");
   };
@@ -35,7 +45,8 @@ RUNEBOOK_API Description parse_description(std::string_view json) {
           key.value_or(""),
           shard.value_or(""),
           sizes(shape),
-          sizes(lengths_shape)};
+          sizes(lengths_shape),
+          second_key.value_or("")};
 }
 
 RUNEBOOK_API Description load_description(const std::filesystem::path& path) {

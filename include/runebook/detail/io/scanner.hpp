@@ -111,7 +111,7 @@ class Scanner {
     if (letter != 'u') refuse("an escape");
     auto c = static_cast<char32_t>(number(4, 16));
     if ((c & 0xFC00) == 0xD800 && take("\\u")) {
-      c = 0x10000 + ((c & 0x3FF) << 10 | static_cast<char32_t>(number(4, 16) & 0x3FF));
+      c = utf8::from_surrogates(c, static_cast<char32_t>(number(4, 16)));
     }
     if (!utf8::is_character(c)) refuse("the other half of a surrogate pair");
     return c;

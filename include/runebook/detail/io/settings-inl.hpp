@@ -7,11 +7,9 @@ namespace runebook {
 
 namespace detail {
 
-inline constexpr std::string_view settings_format = "1";
-
-/// Calls `visit(name, member)` for each saved option.
+/// Calls `visit(name, member)` for each option that a format saves.
 template <class S, class Visit>
-void for_each_option(S& settings, const Visit& visit) {
+void for_each_option(S& settings, std::string_view format, const Visit& visit) {
   visit("invalid", settings.encode.invalid);
   visit("unknown", settings.encode.unknown);
   visit("padding", settings.batch.padding);
@@ -22,16 +20,30 @@ void for_each_option(S& settings, const Visit& visit) {
   visit("overlap", settings.batch.overlap);
   visit("stx", settings.batch.stx);
   visit("etx", settings.batch.etx);
+  if (format == "1") return;
+  visit("normalization", settings.encode.normalization);
+  visit("truncation", settings.batch.truncation);
+  visit("space_between_words", settings.batch.space_between_words);
+}
+
+/// Returns the oldest format that can hold the settings, so that older releases open what they can.
+inline std::string_view format_for(const Settings& settings) {
+  const BatchOptions defaults;
+  return settings.encode.normalization == Normalization::none &&
+                 settings.batch.truncation == defaults.truncation &&
+                 settings.batch.space_between_words == defaults.space_between_words
+             ? "1"
+             : "2";
 }
 
 /// Calls `visit(name, value, is_string)` for all that is saved, in order.
 template <class Visit>
-void for_each_saved(const Settings& settings, const Visit& visit) {
+void for_each_saved(const Settings& settings, std::string_view format, const Visit& visit) {
   settings.batch.check();
   visit("codebook", settings.codebook.line(), true);
-  visit("format", settings_format, false);
+  visit("format", format, false);
   visit("fingerprint", fingerprint_text(settings.codebook), true);
-  for_each_option(settings, [&]<class T>(const char* name, T value) {
+  for_each_option(settings, format, [&]<class T>(const char* name, T value) {
     if constexpr (Named<T>) {
       visit(name, name_of(value), std::is_enum_v<T>);
     } else {
@@ -56,15 +68,15 @@ inline Settings settings_from(KeyValues items) {
   };
   Settings settings{make_codebook(take("codebook"))};
   if (items.items().empty()) return settings;
-  if (const std::string format = take("format"); format != settings_format) {
-    fail<FileError>("the format is {}, but this release reads format {}", excerpt(format),
-                    settings_format);
+  const std::string format = take("format");
+  if (format != "1" && format != "2") {
+    fail<FileError>("the format is {}, but this release reads formats 1 and 2", excerpt(format));
   }
   if (const std::string saved = take("fingerprint"); saved != fingerprint_text(settings.codebook)) {
     fail<FileError>("the codebook line has changed: its fingerprint is {}, not {}",
                     fingerprint_text(settings.codebook), excerpt(saved));
   }
-  for_each_option(settings, [&]<class T>(const char* name, T& value) {
+  for_each_option(settings, format, [&]<class T>(const char* name, T& value) {
     const std::string text = take(name);
     if constexpr (Named<T>) {
       value = named_setting<T>(name, text);
@@ -80,9 +92,10 @@ inline Settings settings_from(KeyValues items) {
 }
 
 /// Takes out the keys of a `Description` that are not settings.
-inline std::array<std::optional<std::string>, 6> take_array_keys(KeyValues& items) {
-  return {items.take("as"),    items.take("records"), items.take("key"),
-          items.take("shard"), items.take("shape"),   items.take("lengths_shape")};
+inline std::array<std::optional<std::string>, 7> take_array_keys(KeyValues& items) {
+  return {items.take("as"),           items.take("records"), items.take("key"),
+          items.take("second_key"),   items.take("shard"),   items.take("shape"),
+          items.take("lengths_shape")};
 }
 
 }  // namespace detail
@@ -93,9 +106,11 @@ RUNEBOOK_API std::string fingerprint_text(const Codebook& book) {
 
 RUNEBOOK_API std::string to_text(const Settings& settings) {
   std::string text;
-  detail::for_each_saved(settings, [&](std::string_view name, std::string_view value, bool) {
-    text += text.empty() ? fmt::format("{}\n", value) : fmt::format("{}={}\n", name, value);
-  });
+  detail::for_each_saved(settings, detail::format_for(settings),
+                         [&](std::string_view name, std::string_view value, bool) {
+                           text += text.empty() ? fmt::format("{}\n", value)
+                                                : fmt::format("{}={}\n", name, value);
+                         });
   return text;
 }
 

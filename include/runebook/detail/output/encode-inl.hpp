@@ -31,7 +31,9 @@ RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
     check_ids(code.alphabet(), source.ids());
     return cache_of(code).for_each_group(source.ids(), true, visit);
   }
-  const Job job(code.alphabet(), source, {options.invalid, options.unknown}, 1);
+  EncodeOptions one_thread = options;
+  one_thread.threads = 1;
+  const Job job(code.alphabet(), source, one_thread, 1);
   Job::Piece(job, 0).for_each_run(block_ids, [&](std::span<const Id> ids) {
     cache_of(code).for_each_group(ids, job.ids_repeat(), visit);
   });

@@ -71,6 +71,7 @@ class Job {
       std::size_t row_bytes, bool new_memory = false)
       : alphabet_(alphabet), source_(source), policy_{options.invalid, options.unknown} {
     cuts_[0] = first_rows_[0] = 0;
+    if (source.kind() == SourceView::Kind::text) require_exact(options);
     if (source.kind() == SourceView::Kind::text && source.size() <= block_ids) {
       const std::size_t rows =
           TextReader(alphabet, source.text(), policy_).read(short_text_.data());
@@ -113,7 +114,7 @@ class Job {
     pieces_ = pieces;
     for (std::size_t i = 1; i <= pieces; ++i) {
       const std::size_t cut = i == pieces ? source_.size() : source_.size() / pieces * i;
-      cuts_[i] = first_rows_[i] = is_text ? utf8::boundary(source_.text(), cut) : cut;
+      cuts_[i] = first_rows_[i] = is_text ? source_.text().boundary(cut) : cut;
     }
     if (is_text) {
       for_each_piece(pieces, [&](std::size_t i) { first_rows_[i + 1] = reader(i).count(); });

@@ -5,7 +5,7 @@
 
 namespace runebook::detail {
 
-RUNEBOOK_API void read_ids(const Alphabet& alphabet, std::string_view text, Invalid invalid,
+RUNEBOOK_API void read_ids(const Alphabet& alphabet, TextView text, Invalid invalid,
                            std::uint64_t origin, FunctionRef<void(std::span<const Id>)> visit) {
   IdBlock ids;
   for (TextReader reader(alphabet, text, {invalid}, origin); !reader.done();)

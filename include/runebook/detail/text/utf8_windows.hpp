@@ -3,20 +3,11 @@
 #pragma once
 
 #include "runebook/detail/simd/dispatch.hpp"
+#include "runebook/detail/text/run.hpp"
 #include "runebook/markers.hpp"
 #include "runebook/utf8.hpp"
 
 namespace runebook::detail {
-
-inline constexpr std::size_t window_bytes = 64;
-
-/// A run is the well-formed start of a text.
-struct Run {
-  std::size_t bytes = 0;
-  std::size_t characters = 0;
-  unsigned longest = 1;    ///< No character of the run has more bytes.
-  bool displaced = false;  ///< A written ordinal collides with a marker's id.
-};
 
 /// A window takes the characters that start in this many bytes, so all of them end inside it. The
 /// step is fixed because one that depends on the text would make each load wait for the last.
@@ -27,17 +18,17 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   Run run;
   std::uint64_t carried = 0;  // The last window checked these continuation bytes.
-  while (run.bytes < text.size()) {
-    const std::size_t available = text.size() - run.bytes;
-    std::size_t size = std::min(available, window_bytes);
-    const typename Set::Window window(bytes + run.bytes, available);
+  while (run.units < text.size()) {
+    const std::size_t available = text.size() - run.units;
+    std::size_t size = std::min(available, window_units);
+    const typename Set::Window window(bytes + run.units, available);
     if constexpr (Store) {
-      run.displaced |= window.displaced_controls() << (window_bytes - size) != 0;
+      run.displaced |= window.displaced_controls() << (window_units - size) != 0;
     }
     const std::uint64_t high = window.non_ascii();
     if (high == 0) {
       if constexpr (Store) window.widen(out + run.characters);
-      run.bytes += size;
+      run.units += size;
       run.characters += size;
       continue;
     }
@@ -65,15 +56,15 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
     if ((faults | (expected ^ continuations)) != 0) break;
 
     // A short window ends in zeros, so a character that is cut off there has failed above.
-    if (size == window_bytes) size = window_step;
+    if (size == window_units) size = window_step;
     carried = size == available ? 0 : continuations >> window_step & 7;
-    const std::uint64_t starts = ~continuations & ~std::uint64_t{0} >> (window_bytes - size);
+    const std::uint64_t starts = ~continuations & ~std::uint64_t{0} >> (window_units - size);
     if constexpr (Store) window.decode(starts, out + run.characters);
-    run.bytes += size;
+    run.units += size;
     run.characters += static_cast<std::size_t>(std::popcount(starts));
     run.longest = std::max(run.longest, longest);
   }
-  run.bytes += static_cast<std::size_t>(std::countr_one(carried));
+  run.units += static_cast<std::size_t>(std::countr_one(carried));
   return run;
 }
 
@@ -82,8 +73,8 @@ template <bool Store>
 Run read_words(std::string_view text, std::uint32_t* out) {
   constexpr std::uint64_t each_byte = 0x0101010101010101;
   Run run;
-  while (run.bytes < text.size()) {
-    const std::string_view rest(text.data() + run.bytes, text.size() - run.bytes);
+  while (run.units < text.size()) {
+    const std::string_view rest(text.data() + run.units, text.size() - run.units);
     if (static_cast<std::uint8_t>(rest[0]) < 0x80 && rest.size() >= 8) {
       std::uint64_t word = 0;
       std::memcpy(&word, rest.data(), sizeof word);
@@ -93,7 +84,7 @@ Run read_words(std::string_view text, std::uint32_t* out) {
           std::memcpy(eight.data(), &word, sizeof word);
           std::copy(eight.begin(), eight.end(), out + run.characters);
         }
-        run.bytes += 8;
+        run.units += 8;
         run.characters += 8;
         continue;
       }
@@ -102,7 +93,7 @@ Run read_words(std::string_view text, std::uint32_t* out) {
     if (next.fault != utf8::Fault::none) break;
     if constexpr (Store) run.displaced |= is_marker(next.character);
     if constexpr (Store) out[run.characters] = utf8::ordinal(next.character);
-    run.bytes += next.length;
+    run.units += next.length;
     ++run.characters;
     run.longest = std::max<unsigned>(run.longest, next.length);
   }

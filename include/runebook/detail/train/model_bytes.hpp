@@ -48,7 +48,7 @@ class ByteReader {
   std::size_t offset_ = 0;
 };
 
-/// Reads all that follows the format version.
+/// Reads all that follows the format and the normalisation.
 inline train::Model read_model(std::string_view bytes, ByteReader& in) {
   const Codebook book = make_codebook(in.take(in.word("header"), "codebook line"));
   const std::uint32_t output = in.word("header");

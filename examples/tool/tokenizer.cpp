@@ -1,0 +1,43 @@
+// runebook tokenizer: saves the settings that turn text into a model's input.
+#include "tool/arguments.hpp"
+#include "tool/codebook_option.hpp"
+#include "tool/outputs.hpp"
+
+namespace tool {
+namespace tokenizer_command {
+
+struct Arguments {
+  std::string book{runebook::default_tokenizer_line};
+  Policies policies;
+  SequenceOptions sequence;
+  std::string out = "-";
+};
+
+void run(const Arguments& arguments) {
+  runebook::Settings settings = load_settings(arguments.book);
+  if (!arguments.book.starts_with('@'))
+    settings.encode.normalization = runebook::TokenizerOptions().normalization;
+  settings.encode = arguments.policies.applied_to(settings.encode);
+  settings.batch = arguments.sequence.applied_to(settings.batch);
+  Outputs outputs(with_codebook_file({}, arguments.book));
+  outputs.open(arguments.out) << to_text(settings);
+  outputs.commit();
+}
+
+}  // namespace tokenizer_command
+
+void add_tokenizer(Command tool) {
+  const auto arguments = std::make_shared<tokenizer_command::Arguments>();
+  Command command =
+      tool.subcommand("tokenizer", "Save a tokenizer, for -c @FILE and for the library",
+                      [arguments] { tokenizer_command::run(*arguments); });
+  add_codebook_option(command, arguments->book,
+                      "A codebook line, a preset (wide-4 by default), or @FILE");
+  arguments->policies.add_normalize_option(command, "nfc");
+  arguments->policies.add_invalid_option(command);
+  arguments->policies.add_unknown_option(command);
+  arguments->sequence.add_to(command);
+  command.path("-o,--output", arguments->out, "By default standard output");
+}
+
+}  // namespace tool

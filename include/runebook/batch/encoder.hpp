@@ -1,0 +1,239 @@
+// Lays strings, pairs and lists of words out as a batch.
+//
+//     runebook::BatchEncoder encoder(book, {.stx = true, .etx = true});
+//     for (const auto& texts : batches) consume(encoder.encode(texts));
+#pragma once
+
+#include "runebook/batch/offsets.hpp"
+#include "runebook/codebook.hpp"
+
+namespace runebook {
+
+/// Encodes batch after batch, and keeps its memory between them. A result lasts until the next
+/// call. A TextError names the string and the offset in it.
+class BatchEncoder {
+ public:
+  explicit BatchEncoder(const Codebook& book, const BatchOptions& options = {},
+                        const EncodeOptions& policy = {})
+      : BatchEncoder(detail::exact_reader(book.alphabet(), policy), options) {}
+
+  /// `Tokenizer::batch_encoder` calls this.
+  BatchEncoder(std::shared_ptr<const detail::IdReader> reader, const BatchOptions& options)
+      : reader_(std::move(reader)), options_(options) {
+    options.check();
+  }
+
+  template <BatchInput Texts = std::vector<TextView>>
+  Batch& encode(const Texts& texts) & {
+    start(!TextList<Texts>);
+    const std::size_t room = options_.room();
+    for (const auto& text : texts) {
+      const Stored stored = read(text, options_.overflow == Overflow::windows ? SIZE_MAX : room);
+      if (stored.count > room && options_.overflow == Overflow::error) {
+        refuse(text, room,
+               fmt::format("the string has {} characters, but max_length leaves room for {}; ask "
+                           "for truncation or windows",
+                           stored.count, room));
+      }
+      add_sequences(std::nullopt, stored, room);
+    }
+    return lay_out();
+  }
+
+  /// Joins each text with the one at the same place in `pairs`.
+  template <BatchInput Texts = std::vector<TextView>, BatchInput Pairs = std::vector<TextView>>
+  Batch& encode(const Texts& texts, const Pairs& pairs) & {
+    if (std::ranges::distance(texts) != std::ranges::distance(pairs)) {
+      detail::fail<SizeError>("there are {} first texts, but {} second ones",
+                              std::ranges::distance(texts), std::ranges::distance(pairs));
+    }
+    if (options_.room() < 2 + std::max<std::size_t>(options_.overlap, 1)) {
+      detail::fail<ConfigError>(
+          "for a pair, max_length must leave room for the ETX between the texts, and for two "
+          "characters or more than the overlap");
+    }
+    start(!TextList<Texts> || !TextList<Pairs>);
+    auto second = std::ranges::begin(pairs);
+    for (const auto& first : texts) add_pair(first, *second++);
+    return lay_out();
+  }
+
+  template <BatchInput Texts = std::vector<TextView>>
+  Batch encode(const Texts& texts) && {
+    return std::move(encode(texts));
+  }
+
+  template <BatchInput Texts = std::vector<TextView>, BatchInput Pairs = std::vector<TextView>>
+  Batch encode(const Texts& texts, const Pairs& pairs) && {
+    return std::move(encode(texts, pairs));
+  }
+
+ private:
+  /// A text has `count` ids, of which those that can be used start at `characters_[at]`.
+  struct Stored {
+    std::size_t at;
+    std::size_t count;
+  };
+
+  /// The texts of a sequence start at these places in `characters_`.
+  struct Sources {
+    std::size_t first;
+    std::size_t last;
+  };
+
+  void start(bool has_words) {
+    batch_.options = options_;
+    if (batch_.reader != reader_) batch_.reader = reader_;
+    batch_.lengths.clear();
+    batch_.origins.clear();
+    sources_.clear();
+    words_.clear();
+    has_words_ = has_words;
+    in_second_ = false;
+    used_ = string_ = 0;
+  }
+
+  [[nodiscard]] TextPlace within_input(TextPlace place, std::optional<std::size_t> word) const {
+    place.string = string_;
+    place.in_second_text = in_second_;
+    place.word = word;
+    return place;
+  }
+
+  /// Stores up to `wanted` ids of a string or a list of words, and checks and counts them all.
+  template <class Item>
+  Stored read(const Item& item, std::size_t wanted) {
+    Stored stored{used_, 0};
+    const auto keep = [&](std::size_t count, std::int32_t word) {
+      stored.count += count;
+      used_ = stored.at + std::min(stored.count, wanted);
+      if (has_words_) words_.resize(used_, word);
+    };
+    const auto add = [&](TextView text, std::optional<std::size_t> word) {
+      try {
+        keep(reader_->read(text, characters_, used_, wanted - (used_ - stored.at)),
+             word ? static_cast<std::int32_t>(*word) : no_word);
+      } catch (const TextError& error) {
+        throw TextError(error.cause(), within_input(error.place(), word));
+      }
+    };
+    if constexpr (TextLike<Item>) {
+      add(item, std::nullopt);
+    } else {
+      std::size_t index = 0;
+      for (const auto& word : item) {
+        if (index != 0 && options_.space_between_words) add(" ", std::nullopt);
+        add(word, index++);
+      }
+    }
+    return stored;
+  }
+
+  /// Throws an error that points at the id with this index.
+  template <class Item>
+  [[noreturn]] RUNEBOOK_COLD void refuse(const Item& item, std::size_t index,
+                                         const std::string& cause) const {
+    TextPlace place;
+    detail::locate_ids(batch_, item, index + 1, [&](Span span, auto word, bool is_utf8) {
+      const bool is_space = span.begin == span.end;
+      place = within_input({static_cast<std::uint64_t>(is_space ? 0 : span.begin), is_utf8}, word);
+    });
+    throw TextError(cause, place);
+  }
+
+  template <class First, class Second>
+  void add_pair(const First& first_text, const Second& second_text) {
+    const std::size_t room = options_.room() - 1;
+    const bool has_windows = options_.overflow == Overflow::windows;
+    in_second_ = false;
+    Stored first = read(first_text, room);
+    in_second_ = true;
+    const Stored second = read(second_text, has_windows ? SIZE_MAX : room);
+    if (first.count + second.count <= room) return add_sequences(first, second, second.count);
+
+    const auto too_long = [&](std::string_view advice) {
+      return fmt::format(
+          "the texts have {} and {} characters, but max_length leaves room for {} in all; {}",
+          first.count, second.count, room, advice);
+    };
+    if (options_.overflow == Overflow::error) {
+      const std::string cause = too_long("ask for truncation or windows");
+      in_second_ = first.count <= room;
+      in_second_ ? refuse(second_text, room - first.count, cause) : refuse(first_text, room, cause);
+    }
+    if (!has_windows && options_.truncation == Truncation::longest_first) {
+      // If both must be cut, the longer text gets the odd place, and the second one on a tie.
+      const std::size_t half = first.count > second.count ? room - room / 2 : room / 2;
+      first.count = std::min(first.count, std::max(half, room - std::min(second.count, room)));
+    } else if (const std::size_t least = std::min(second.count, options_.overlap + 1);
+               first.count + least > room) {
+      in_second_ = false;
+      refuse(first_text, room - least,
+             too_long("the first text is never cut, so it must leave room for the second"));
+    }
+    add_sequences(first, second, room - first.count);
+  }
+
+  /// Records the sequences of the next string or pair. Each takes up to `room` ids of `last`.
+  void add_sequences(std::optional<Stored> first, Stored last, std::size_t room) {
+    const std::size_t first_rows = first ? std::size_t{options_.stx} + first->count + 1 : 0;
+    const std::size_t other_rows = options_.marker_rows() + (first ? first->count + 1 : 0);
+    for (std::size_t skipped = 0;; skipped += room - options_.overlap) {
+      batch_.lengths.push_back(std::min(last.count - skipped, room) + other_rows);
+      batch_.origins.push_back({string_, skipped, first_rows});
+      sources_.push_back({first ? first->at : 0, last.at + skipped});
+      if (last.count - skipped <= room || options_.overflow != Overflow::windows) break;
+    }
+    ++string_;
+  }
+
+  Batch& lay_out() {
+    const bool padded = options_.padding != Padding::none;
+    std::size_t width = options_.fixed_length ? options_.max_length : 0;
+    for (const std::size_t length : batch_.lengths) width = std::max(width, length);
+    width = padded ? (width + options_.multiple - 1) / options_.multiple * options_.multiple : 0;
+    batch_.width = width;
+    batch_.offsets.resize(batch_.size() + 1);
+    std::size_t rows = batch_.offsets[0] = 0;
+    for (std::size_t i = 0; i < batch_.size(); ++i) {
+      batch_.offsets[i + 1] = rows += padded ? width : batch_.lengths[i];
+    }
+    batch_.ids.clear();
+    detail::reserve(batch_.ids, rows);
+    batch_.ids.resize(rows);  // Zero is PAD.
+    fill(characters_, marker::stx, marker::etx, batch_.ids);
+    batch_.word_ids.assign(has_words_ ? rows : 0, no_word);
+    if (has_words_) fill(words_, no_word, no_word, batch_.word_ids);
+    return batch_;
+  }
+
+  /// Copies a value for each character into the sequences, and writes those of the markers.
+  template <class T>
+  void fill(const std::vector<T>& values, T stx, T etx, std::vector<T>& rows) const {
+    for (std::size_t i = 0; i < batch_.size(); ++i) {
+      T* out = rows.data() + batch_.first_row(i);
+      T* const end = out + batch_.lengths[i] - std::size_t{options_.etx};
+      if (options_.stx) *out++ = stx;
+      if (const std::size_t first_rows = batch_.origins[i].first_text_rows; first_rows != 0) {
+        out = std::copy_n(values.data() + sources_[i].first,
+                          first_rows - std::size_t{options_.stx} - 1, out);
+        *out++ = etx;
+      }
+      std::copy_n(values.data() + sources_[i].last, end - out, out);
+      if (options_.etx) *end = etx;
+    }
+  }
+
+  std::shared_ptr<const detail::IdReader> reader_;
+  BatchOptions options_;
+  Batch batch_;
+  std::vector<Id> characters_;       ///< The first `used_` of these are the ids of all the texts.
+  std::vector<std::int32_t> words_;  ///< With words, this has the word of each of those ids.
+  std::vector<Sources> sources_;     ///< There is one for each sequence.
+  std::size_t used_ = 0;
+  bool has_words_ = false;
+  std::size_t string_ = 0;  ///< The string with this index is being read.
+  bool in_second_ = false;
+};
+
+}  // namespace runebook

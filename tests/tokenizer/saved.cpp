@@ -1,0 +1,67 @@
+#include <filesystem>
+
+#include "runebook/io/description.hpp"
+#include "runebook/runebook.hpp"
+#include "support/catch.hpp"
+#include "tokenizer/texts.hpp"
+
+namespace tokenizer_tests {
+
+constexpr std::string_view format_2 =
+    "utf8:4/"
+    "coprime:1051,1061\nformat=2\nfingerprint=7d20e2049a7d4dc5\ninvalid=error\nunknown="
+    "unk\npadding=right\n"
+    "max_length=8\nfixed_length=false\nmultiple=1\noverflow=truncate\noverlap=0\nstx=false\n"
+    "etx=true\nnormalization=nfkc-casefold\ntruncation=only-second\nspace_between_words=false\n";
+
+TEST_CASE("format 2 opens, and is written the same") {
+  const Tokenizer tokenizer(parse_settings(format_2));
+  CHECK(to_text(tokenizer.settings()) == format_2);
+  CHECK(tokenizer.encode({"Ａ"}, {"bcdefghij"}).ids ==
+        std::vector<Id>{'a', 3, 'b', 'c', 'd', 'e', 'f', 3});
+}
+
+TEST_CASE("the defaults are wide-4 and NFC, and format 1 has no normalisation") {
+  CHECK(Tokenizer().codebook().line() == make_codebook("wide-4").line());
+  CHECK(Tokenizer().normalization() == Normalization::nfc);
+  const std::string old = to_text({make_codebook()});
+  CHECK(old.find("format=1") != std::string::npos);
+  CHECK(Tokenizer(parse_settings(old)).ids(U"e\u0301").size() == 2);
+}
+
+TEST_CASE("exact encoders refuse settings that ask for normalisation") {
+  const Settings saved = parse_settings(format_2);
+  const Codebook& book = saved.codebook;
+  CHECK_THROWS_AS(encode_batch(book, {"a"}, saved.batch, saved.encode), ConfigError);
+  CHECK_THROWS_AS(StreamEncoder(book, saved.encode), ConfigError);
+  CHECK_THROWS_AS(book.indices("a", saved.encode), ConfigError);
+  CHECK_THROWS_AS(book.for_each_row(
+                      "a", [](auto) {}, saved.encode),
+                  ConfigError);
+  CHECK(book.indices(book.ids("a"), saved.encode).rows() == 1);
+}
+
+TEST_CASE("saving replaces a file whole, through a link, and leaves nothing behind") {
+  namespace fs = std::filesystem;
+  const fs::path folder =
+      fs::temp_directory_path() /
+      fmt::format("runebook-{}", std::chrono::system_clock::now().time_since_epoch().count());
+  fs::create_directories(folder / "full" / "x");
+  fs::create_symlink("real", folder / "link");
+  Tokenizer().save(folder / "link");
+  Tokenizer(parse_settings(format_2)).save(folder / "link");
+  CHECK(read_settings_file(folder / "real") == format_2);
+  CHECK(Tokenizer::load(folder / "link").normalization() == Normalization::nfkc_casefold);
+  CHECK_THROWS_AS(Tokenizer().save(folder / "full"), FileError);
+  CHECK_THROWS_AS(Tokenizer().save(folder / "missing" / "file"), FileError);
+  CHECK(fs::remove_all(folder) == 5);
+}
+
+TEST_CASE("in format 1, a key that starts with a slash is no JSON Pointer") {
+  std::string json = to_json({{make_codebook()}, Form::ids, Records::jsonl, "KEY"});
+  CHECK(parse_description(json.replace(json.find("KEY"), 3, "/a~")).key == "/~1a~0");
+  CHECK(parse_description(to_json({{make_codebook()}, Form::ids, Records::jsonl, "/a"})).key ==
+        "/a");
+}
+
+}  // namespace tokenizer_tests
