@@ -47,7 +47,7 @@ class SourceView {
   [[nodiscard]] Kind kind() const { return kind_; }
   /// Returns the number of code units of text, or the number of ids.
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] TextView text() const { return text_; }
+  [[nodiscard]] const TextView& text() const { return text_; }
   [[nodiscard]] std::span<const Id> ids() const { return {static_cast<const Id*>(data_), size_}; }
   [[nodiscard]] std::int64_t other_id(std::size_t i) const {
     return wide_ ? load<std::int64_t>(i) : load<std::int32_t>(i);

@@ -61,7 +61,7 @@ class TextView {
   /// Takes a string, a string view, a literal, or a vector or span of wide code units.
   template <detail::AnyString T>
   TextView(const T& text)  // NOLINT(google-explicit-constructor)
-      : TextView(from(detail::units_of(text))) {}
+      : TextView(std::in_place, detail::units_of(text)) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
@@ -103,8 +103,9 @@ class TextView {
     return size_ != 0 && is_high(size_ - 1) ? 1 : 0;
   }
 
-  [[nodiscard]] TextView without_byte_order_mark() const {
-    return !empty() && decode(0).character == 0xFEFF ? substr(decode(0).length) : *this;
+  /// Counts the code units of a byte order mark at the start, and returns 0 if there is none.
+  [[nodiscard]] std::size_t byte_order_mark_size() const {
+    return !empty() && decode(0).character == 0xFEFF ? decode(0).length : 0;
   }
 
   [[nodiscard]] char32_t unit(std::size_t offset) const {
@@ -120,9 +121,7 @@ class TextView {
       : data_(data), size_(size), wide_(wide) {}
 
   template <class Units>
-  static TextView from(Units units) {
-    return {units.data(), units.size()};
-  }
+  TextView(std::in_place_t /*tag*/, Units units) : TextView(units.data(), units.size()) {}
 
   template <class Unit>
   [[nodiscard]] Unit load(std::size_t offset) const {

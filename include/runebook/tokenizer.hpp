@@ -120,11 +120,12 @@ class Tokenizer {
   }
 
  private:
-  [[nodiscard]] std::vector<Id> read(TextView text) const {
+  [[nodiscard]] std::vector<Id> read(const TextView& text) const {
     std::vector<Id> ids;
     if (text.size() > detail::block_ids) {
       // Normalising seldom adds many characters, so this is nearly always enough.
-      const std::size_t characters = detail::read_run<false>(text, nullptr).characters;
+      const std::size_t characters =
+          detail::read_run<false>(text, 0, text.size(), nullptr).characters;
       detail::reserve(ids, characters + characters / 64 + 2 * detail::block_ids);
     }
     ids.resize(reader_->read(text, ids, 0, SIZE_MAX));

@@ -35,7 +35,7 @@ class BatchEncoder {
                            "for truncation or windows",
                            stored.count, room));
       }
-      add_sequences(std::nullopt, stored, room);
+      add_sequences(nullptr, stored, room);
     }
     return lay_out();
   }
@@ -109,20 +109,22 @@ class BatchEncoder {
       used_ = stored.at + std::min(stored.count, wanted);
       if (has_words_) words_.resize(used_, word);
     };
-    const auto add = [&](TextView text, std::optional<std::size_t> word) {
+    const auto add = [&](const TextView& text, std::int32_t word) {
       try {
-        keep(reader_->read(text, characters_, used_, wanted - (used_ - stored.at)),
-             word ? static_cast<std::int32_t>(*word) : no_word);
+        keep(reader_->read(text, characters_, used_, wanted - (used_ - stored.at)), word);
       } catch (const TextError& error) {
-        throw TextError(error.cause(), within_input(error.place(), word));
+        throw TextError(
+            error.cause(),
+            within_input(error.place(),
+                         word == no_word ? std::nullopt : std::optional<std::size_t>(word)));
       }
     };
     if constexpr (TextLike<Item>) {
-      add(item, std::nullopt);
+      add(item, no_word);
     } else {
-      std::size_t index = 0;
+      std::int32_t index = 0;
       for (const auto& word : item) {
-        if (index != 0 && options_.space_between_words) add(" ", std::nullopt);
+        if (index != 0 && options_.space_between_words) add(" ", no_word);
         add(word, index++);
       }
     }
@@ -149,7 +151,7 @@ class BatchEncoder {
     Stored first = read(first_text, room);
     in_second_ = true;
     const Stored second = read(second_text, has_windows ? SIZE_MAX : room);
-    if (first.count + second.count <= room) return add_sequences(first, second, second.count);
+    if (first.count + second.count <= room) return add_sequences(&first, second, second.count);
 
     const auto too_long = [&](std::string_view advice) {
       return fmt::format(
@@ -171,17 +173,17 @@ class BatchEncoder {
       refuse(first_text, room - least,
              too_long("the first text is never cut, so it must leave room for the second"));
     }
-    add_sequences(first, second, room - first.count);
+    add_sequences(&first, second, room - first.count);
   }
 
   /// Records the sequences of the next string or pair. Each takes up to `room` ids of `last`.
-  void add_sequences(std::optional<Stored> first, Stored last, std::size_t room) {
+  void add_sequences(const Stored* first, Stored last, std::size_t room) {
     const std::size_t first_rows = first ? std::size_t{options_.stx} + first->count + 1 : 0;
     const std::size_t other_rows = options_.marker_rows() + (first ? first->count + 1 : 0);
     for (std::size_t skipped = 0;; skipped += room - options_.overlap) {
       batch_.lengths.push_back(std::min(last.count - skipped, room) + other_rows);
-      batch_.origins.push_back({string_, skipped, first_rows});
-      sources_.push_back({first ? first->at : 0, last.at + skipped});
+      batch_.origins.emplace_back() = {string_, skipped, first_rows};
+      sources_.emplace_back() = {first ? first->at : 0, last.at + skipped};
       if (last.count - skipped <= room || options_.overflow != Overflow::windows) break;
     }
     ++string_;

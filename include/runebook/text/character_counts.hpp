@@ -33,11 +33,10 @@ class CharacterCounts {
  public:
   /// Counts a whole file's text. A byte order mark at its start is not counted.
   void add_document(TextView text, Invalid invalid = Invalid::error) {
-    const TextView content = text.without_byte_order_mark();
-    const std::size_t origin = text.size() - content.size();
+    const std::size_t begin = text.byte_order_mark_size();
     // The text is checked first, so that a bad document leaves the counts alone.
-    detail::read_ids(all_, content, invalid, origin, [](std::span<const Id>) {});
-    detail::read_ids(all_, content, invalid, origin, [&](std::span<const Id> ids) { add(ids); });
+    detail::read_ids(all_, text, invalid, begin, [](std::span<const Id>) {});
+    detail::read_ids(all_, text, invalid, begin, [&](std::span<const Id> ids) { add(ids); });
   }
 
   /// Counts ids of utf8:4, as a `StreamEncoder` gives them.

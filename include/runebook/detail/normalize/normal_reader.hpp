@@ -14,23 +14,22 @@ class NormalReader final : public IdReader {
 
   /// Each block is decoded straight into `out`, and is normalised up to its last boundary. What
   /// follows that boundary waits there for the next block.
-  std::size_t read(TextView text, std::vector<Id>& out, std::size_t at,
+  std::size_t read(const TextView& text, std::vector<Id>& out, std::size_t at,
                    std::size_t wanted) const override {
     Normalizer normalizer(tables_);
     std::size_t count = 0;
     std::size_t waiting = 0;
     bool waiting_are_ids = true;
     bool is_checked = false;
-    TextView rest = text;
+    std::size_t next = 0;
     do {
       const std::size_t first = at + std::min(count, wanted);
-      const TextView block = rest.substr(0, rest.boundary(block_ids));
-      rest = rest.substr(block.size());
-      Run run;
-      bool accepted = read_ordinals(block, room_for_block(block, out, first + waiting), run) ||
-                      policy_.invalid == Invalid::replace;
+      const Run run =
+          read_ordinals(text, next, room_for_block(text.size() - next, out, first + waiting));
+      next += run.units;
+      bool accepted = !run.replaced || policy_.invalid == Invalid::replace;
       const std::span<const Id> ordinals(&out[first], waiting + run.characters);
-      std::size_t ready = rest.empty() ? ordinals.size() : last_boundary(ordinals, waiting);
+      std::size_t ready = next == text.size() ? ordinals.size() : last_boundary(ordinals, waiting);
       waiting = ordinals.size() - ready;
       bool has_ids = waiting_are_ids && are_ids(alphabet_, run);
       waiting_are_ids = ready == 0 ? has_ids : are_ids(alphabet_, run);
@@ -49,7 +48,7 @@ class NormalReader final : public IdReader {
         locate(text, [](std::size_t, std::size_t) { return true; });
       count += ready;
       if (count > wanted) move_within(out, first + ready, at + wanted, waiting);
-    } while (!rest.empty());
+    } while (next != text.size());
     return count;
   }
 
@@ -67,7 +66,7 @@ class NormalReader final : public IdReader {
         const Id ordinal = utf8::ordinal(next.character);
         if (!ordinals.empty() && tables_.facts(ordinal).is_boundary) break;
         if (next.fault != utf8::Fault::none && policy_.invalid == Invalid::error)
-          refuse_ill_formed(text, offset, 0);
+          refuse_ill_formed(text, offset);
         ordinals.push_back(ordinal);
         offsets.push_back(std::exchange(offset, offset + next.length));
       }

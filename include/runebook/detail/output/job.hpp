@@ -14,7 +14,13 @@ class Job {
   class Piece {
    public:
     Piece(const Job& job, std::size_t index)
-        : job_(job), index_(index), next_(job.cuts_[index]), reader_(job.reader(index)) {}
+        : job_(job),
+          index_(index),
+          next_(job.cuts_[index]),
+          text_(job.text_to_end_of(index)),
+          reader_(job.alphabet_, text_, job.policy_, text_.empty() ? 0 : next_) {}
+    Piece(const Piece&) = delete;
+    Piece& operator=(const Piece&) = delete;
 
     [[nodiscard]] std::size_t index() const { return index_; }
     [[nodiscard]] std::size_t first_row() const { return job_.first_rows_[index_]; }
@@ -42,7 +48,7 @@ class Job {
    private:
     /// Returns the next ids, or none at the end.
     std::span<const Id> next() {
-      const SourceView& source = job_.source_;
+      const SourceView& source = *job_.source_;
       if (source.kind() == SourceView::Kind::text)
         return {block_.data(), reader_.read(block_.data())};
       const std::size_t first = next_;
@@ -61,6 +67,7 @@ class Job {
     const Job& job_;
     std::size_t index_;
     std::size_t next_;
+    TextView text_;
     TextReader reader_;
     IdBlock block_;
   };
@@ -69,13 +76,13 @@ class Job {
   /// exception discards `new_memory`, so in that case `run` may be left to find unknown characters.
   Job(const Alphabet& alphabet, const SourceView& source, const EncodeOptions& options,
       std::size_t row_bytes, bool new_memory = false)
-      : alphabet_(alphabet), source_(source), policy_{options.invalid, options.unknown} {
+      : alphabet_(alphabet), source_(&source), policy_{options.invalid, options.unknown} {
     cuts_[0] = first_rows_[0] = 0;
     if (source.kind() == SourceView::Kind::text) require_exact(options);
     if (source.kind() == SourceView::Kind::text && source.size() <= block_ids) {
       const std::size_t rows =
           TextReader(alphabet, source.text(), policy_).read(short_text_.data());
-      source_ = SourceView(std::span(short_text_.data(), rows));
+      source_ = &short_source_.emplace(std::span(short_text_.data(), rows));
       cuts_[1] = first_rows_[1] = rows;
     } else {
       constexpr std::size_t least_bytes_per_thread = 2 << 20;
@@ -92,7 +99,7 @@ class Job {
   [[nodiscard]] std::size_t pieces() const { return pieces_; }
 
   /// A range names each id once, so caching its rows would only push useful ones out.
-  [[nodiscard]] bool ids_repeat() const { return source_.kind() != SourceView::Kind::range; }
+  [[nodiscard]] bool ids_repeat() const { return source_->kind() != SourceView::Kind::range; }
 
   template <class Task>
   void run(const Task& task) const {
@@ -103,37 +110,40 @@ class Job {
   }
 
  private:
-  [[nodiscard]] TextReader reader(std::size_t piece) const {
-    if (source_.kind() != SourceView::Kind::text) return {alphabet_, {}, policy_};
-    return {alphabet_, source_.text().substr(cuts_[piece], cuts_[piece + 1] - cuts_[piece]),
-            policy_, cuts_[piece]};
+  [[nodiscard]] TextView text_to_end_of(std::size_t piece) const {
+    return source_->kind() == SourceView::Kind::text ? source_->text().substr(0, cuts_[piece + 1])
+                                                     : TextView();
   }
 
   void measure(std::size_t pieces) {
-    const bool is_text = source_.kind() == SourceView::Kind::text;
+    const bool is_text = source_->kind() == SourceView::Kind::text;
     pieces_ = pieces;
     for (std::size_t i = 1; i <= pieces; ++i) {
-      const std::size_t cut = i == pieces ? source_.size() : source_.size() / pieces * i;
-      cuts_[i] = first_rows_[i] = is_text ? source_.text().boundary(cut) : cut;
+      const std::size_t cut = i == pieces ? source_->size() : source_->size() / pieces * i;
+      cuts_[i] = first_rows_[i] = is_text ? source_->text().boundary(cut) : cut;
     }
     if (is_text) {
-      for_each_piece(pieces, [&](std::size_t i) { first_rows_[i + 1] = reader(i).count(); });
+      for_each_piece(pieces, [&](std::size_t i) {
+        const TextView text = text_to_end_of(i);
+        first_rows_[i + 1] = TextReader(alphabet_, text, policy_, cuts_[i]).count();
+      });
       for (std::size_t i = 0; i < pieces; ++i) first_rows_[i + 1] += first_rows_[i];
-    } else if (source_.kind() == SourceView::Kind::ids) {
-      check_ids(alphabet_, source_.ids());
-    } else if (source_.kind() == SourceView::Kind::other_ids) {
-      for (std::size_t i = 0; i < source_.size(); ++i) {
-        const std::int64_t id = source_.other_id(i);
+    } else if (source_->kind() == SourceView::Kind::ids) {
+      check_ids(alphabet_, source_->ids());
+    } else if (source_->kind() == SourceView::Kind::other_ids) {
+      for (std::size_t i = 0; i < source_->size(); ++i) {
+        const std::int64_t id = source_->other_id(i);
         if (id < 0 || id >= alphabet_.size()) throw RowError(alphabet_.why_missing_id(id), i);
       }
-    } else if (std::uint64_t{source_.first()} + source_.size() > alphabet_.size()) {
-      const Id missing = std::max(source_.first(), alphabet_.size());
-      throw RowError(alphabet_.why_missing_id(missing), missing - source_.first());
+    } else if (std::uint64_t{source_->first()} + source_->size() > alphabet_.size()) {
+      const Id missing = std::max(source_->first(), alphabet_.size());
+      throw RowError(alphabet_.why_missing_id(missing), missing - source_->first());
     }
   }
 
   const Alphabet& alphabet_;
-  SourceView source_;
+  const SourceView* source_;  ///< This is the caller's, or the ids of a short text.
+  std::optional<SourceView> short_source_;
   EncodeOptions policy_;
   std::size_t pieces_ = 1;
   std::array<std::size_t, limits::threads + 1> cuts_;

@@ -6,9 +6,9 @@
 namespace runebook::detail {
 
 RUNEBOOK_API void read_ids(const Alphabet& alphabet, TextView text, Invalid invalid,
-                           std::uint64_t origin, FunctionRef<void(std::span<const Id>)> visit) {
+                           std::size_t begin, FunctionRef<void(std::span<const Id>)> visit) {
   IdBlock ids;
-  for (TextReader reader(alphabet, text, {invalid}, origin); !reader.done();)
+  for (TextReader reader(alphabet, text, {invalid}, begin); !reader.done();)
     visit({ids.data(), reader.read(ids.data())});
 }
 

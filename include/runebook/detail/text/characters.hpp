@@ -8,14 +8,14 @@
 
 namespace runebook::detail {
 
-/// Calls `visit` with each run of ids. `origin` is added to the offsets in errors.
+/// Calls `visit` with each run of the ids of the text from `begin` on.
 RUNEBOOK_API void read_ids(const Alphabet& alphabet, TextView text, Invalid invalid,
-                           std::uint64_t origin, FunctionRef<void(std::span<const Id>)> visit);
+                           std::size_t begin, FunctionRef<void(std::span<const Id>)> visit);
 
 template <class Visit>
 void for_each_character(TextView text, const Visit& visit,
-                        const Alphabet& alphabet = Alphabet::utf8(4), std::uint64_t origin = 0) {
-  read_ids(alphabet, text, Invalid::error, origin, [&](std::span<const Id> ids) {
+                        const Alphabet& alphabet = Alphabet::utf8(4), std::size_t begin = 0) {
+  read_ids(alphabet, text, Invalid::error, begin, [&](std::span<const Id> ids) {
     for (const Id id : ids) visit(alphabet.character(id));
   });
 }
@@ -40,14 +40,13 @@ auto with_utf8(TextView text, const Use& use) {
 /// turns CRLF and CR into LF.
 template <class Visit>
 void for_each_corpus_character(TextView text, const Alphabet& alphabet, bool exact, Visit visit) {
-  const TextView body = exact ? text : text.without_byte_order_mark();
   bool after_return = false;
   const auto unify_line_ends = [&](char32_t c) {
     const bool is_return = !exact && c == '\r';
     if (!(after_return && c == '\n')) visit(is_return ? U'\n' : c);
     after_return = is_return;
   };
-  for_each_character(body, unify_line_ends, alphabet, text.size() - body.size());
+  for_each_character(text, unify_line_ends, alphabet, exact ? 0 : text.byte_order_mark_size());
 }
 
 }  // namespace runebook::detail

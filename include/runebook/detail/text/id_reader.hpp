@@ -23,7 +23,7 @@ class IdReader {
 
   /// Checks the whole text and returns the number of its ids. It stores at least the first `wanted`
   /// of them from `out[at]` on, and enlarges `out` as needed.
-  RUNEBOOK_API virtual std::size_t read(TextView text, std::vector<Id>& out, std::size_t at,
+  RUNEBOOK_API virtual std::size_t read(const TextView& text, std::vector<Id>& out, std::size_t at,
                                         std::size_t wanted) const;
 
   /// Visits the code units that each id comes from.
@@ -52,8 +52,9 @@ inline std::shared_ptr<const IdReader> exact_reader(const Alphabet& alphabet,
   return std::make_shared<const IdReader>(alphabet, policy);
 }
 
-/// Makes room for the ids of one block of `text` from `out[at]` on, and returns that place.
-RUNEBOOK_API Id* room_for_block(TextView text, std::vector<Id>& out, std::size_t at);
+/// Makes room for the ids of one block of a text of so many code units from `out[at]` on, and
+/// returns that place.
+RUNEBOOK_API Id* room_for_block(std::size_t units, std::vector<Id>& out, std::size_t at);
 
 }  // namespace runebook::detail
 

@@ -14,6 +14,7 @@ struct Run {
   std::size_t characters = 0;
   unsigned longest = 1;    ///< No character of the run has more bytes in UTF-8.
   bool displaced = false;  ///< A written ordinal may collide with a marker's id.
+  bool replaced = false;   ///< The run goes on past ill-formed text, which became U+FFFD.
 };
 
 /// Counts the characters of UTF-16 or UTF-32 and, unless `out` is null, writes their ordinals. It

@@ -28,32 +28,38 @@ inline constexpr auto displacements = [] {
   return table;
 }();
 
+// These functions take a range beside the text, because copying views costs short strings a
+// quarter of their time.
 template <bool Store>
-Run read_run(TextView text, Id* out) {
-  if (text.is_utf8()) return read_utf8<Store>(text.bytes(), out);
-  return text.wide()->read(text.bytes().data(), text.size(), out);
+Run read_run(const TextView& text, std::size_t begin, std::size_t end, Id* out) {
+  const char* const data = text.bytes().data();
+  if (text.is_utf8()) return read_utf8<Store>({data + begin, end - begin}, out);
+  return text.wide()->read(data + begin * text.unit_bytes(), end - begin, out);
 }
 
-/// Writes the ordinals of all of `text`, with U+FFFD for each ill-formed sequence. `out` must have
-/// room for one for each code unit, plus `window_units` more. Returns false if it replaced any.
-inline bool read_ordinals(TextView text, Id* out, Run& whole) {
-  whole = read_run<true>(text, out);
-  if (whole.units == text.size()) [[likely]]
-    return true;
-  bool well_formed = true;
-  while (whole.units < text.size()) {
+RUNEBOOK_NOINLINE inline void read_past_faults(const TextView& text, std::size_t begin,
+                                               std::size_t end, Id* out, Run& whole) {
+  while (begin + whole.units < end) {
     // The kernel stops up to a window before a fault.
-    for (const std::size_t end = std::min(whole.units + window_units, text.size());
-         whole.units < end;) {
-      const utf8::Decoded next = text.decode(whole.units);
-      well_formed &= next.fault == utf8::Fault::none;
+    for (const std::size_t stop = std::min(whole.units + window_units, end - begin);
+         whole.units < stop;) {
+      const utf8::Decoded next = text.decode(begin + whole.units);
+      whole.replaced |= next.fault != utf8::Fault::none;
       out[whole.characters++] = utf8::ordinal(next.character);
       whole.units += next.length;
     }
-    const Run run = read_run<true>(text.substr(whole.units), out + whole.characters);
-    whole = {whole.units + run.units, whole.characters + run.characters, 4, true};
+    const Run run = read_run<true>(text, begin + whole.units, end, out + whole.characters);
+    whole = {whole.units + run.units, whole.characters + run.characters, 4, true, whole.replaced};
   }
-  return well_formed;
+}
+
+/// Writes the ordinals of the block that starts at `begin`, with U+FFFD for each ill-formed
+/// sequence. `out` must have room for one for each code unit, plus `window_units` more.
+RUNEBOOK_INLINE inline Run read_ordinals(const TextView& text, std::size_t begin, Id* out) {
+  const std::size_t end = text.boundary(begin + block_ids);
+  Run run = read_run<true>(text, begin, end, out);
+  if (begin + run.units != end) read_past_faults(text, begin, end, out, run);
+  return run;
 }
 
 /// Tests whether the ordinals of a run are its ids already.
@@ -82,9 +88,7 @@ inline bool ordinals_to_ids(const Alphabet& alphabet, std::span<Id> values) {
   return false;
 }
 
-/// `origin` is added to the offset in the error.
-[[noreturn]] RUNEBOOK_COLD inline void refuse_ill_formed(TextView text, std::size_t offset,
-                                                         std::uint64_t origin) {
+[[noreturn]] RUNEBOOK_COLD inline void refuse_ill_formed(const TextView& text, std::size_t offset) {
   const std::uint32_t unit = text.unit(offset);
   const utf8::Fault fault = text.decode(offset).fault;
   const std::string cause =
@@ -92,30 +96,32 @@ inline bool ordinals_to_ids(const Alphabet& alphabet, std::span<Id> values) {
           ? fmt::format("ill-formed UTF-8: the byte 0x{:02X} {}", unit, utf8::describe(fault))
           : fmt::format("ill-formed UTF-{}: 0x{:04X} is {}", 8 * text.unit_bytes(), unit,
                         fault == utf8::Fault::surrogate ? "a lone surrogate" : "past U+10FFFF");
-  throw TextError(cause, {origin + offset, text.is_utf8()});
+  throw TextError(cause, {offset, text.is_utf8()});
 }
 
 class TextReader {
  public:
-  /// `origin` is added to the offsets in errors.
-  TextReader(const Alphabet& alphabet, TextView text, EncodeOptions policy,
-             std::uint64_t origin = 0)
-      : alphabet_(alphabet), rest_(text), end_offset_(origin + text.size()), policy_(policy) {}
+  /// Reads the text from `begin` on. It keeps a reference to the view.
+  TextReader(const Alphabet& alphabet, const TextView& text, const EncodeOptions& policy,
+             std::size_t begin = 0)
+      : alphabet_(alphabet),
+        text_(text),
+        next_(begin),
+        invalid_(policy.invalid),
+        unknown_(policy.unknown) {}
+  TextReader(const Alphabet&, const TextView&&, const EncodeOptions&, std::size_t = 0) = delete;
 
-  [[nodiscard]] bool done() const { return rest_.empty(); }
+  [[nodiscard]] bool done() const { return next_ == text_.size(); }
 
   /// Decodes up to `block_ids` code units and returns the number of ids. `out` must have room for
   /// one id for each unit, plus `window_units` more.
   std::size_t read(Id* out) {
-    const TextView block = rest_.substr(0, rest_.boundary(block_ids));
-    Run run;
-    bool accepted = read_ordinals(block, out, run) || policy_.invalid == Invalid::replace;
-    if (!are_ids(alphabet_, run)) {
-      accepted &=
-          ordinals_to_ids(alphabet_, {out, run.characters}) || policy_.unknown == Unknown::unk;
-    }
-    if (!accepted) check(block);
-    rest_ = rest_.substr(block.size());
+    const Run run = read_ordinals(text_, next_, out);
+    bool accepted = !run.replaced || invalid_ == Invalid::replace;
+    if (!are_ids(alphabet_, run))
+      accepted &= ordinals_to_ids(alphabet_, {out, run.characters}) || unknown_ == Unknown::unk;
+    if (!accepted) check(next_ + run.units);
+    next_ += run.units;
     return run.characters;
   }
 
@@ -124,12 +130,12 @@ class TextReader {
     std::size_t count = 0;
     IdBlock scratch;
     // With a custom alphabet only the ids themselves tell whether every character is known.
-    bool counting_suffices = !alphabet_.is_custom() || policy_.unknown == Unknown::unk;
+    bool counting_suffices = !alphabet_.is_custom() || unknown_ == Unknown::unk;
     while (!done()) {
       if (counting_suffices) {
-        const Run run = read_run<false>(rest_, nullptr);
-        counting_suffices = run.longest <= alphabet_.longest() || policy_.unknown == Unknown::unk;
-        if (counting_suffices) rest_ = rest_.substr(run.units);
+        const Run run = read_run<false>(text_, next_, text_.size(), nullptr);
+        counting_suffices = run.longest <= alphabet_.longest() || unknown_ == Unknown::unk;
+        if (counting_suffices) next_ += run.units;
         if (counting_suffices) count += run.characters;
       }
       count += read(scratch.data());
@@ -138,24 +144,24 @@ class TextReader {
   }
 
  private:
-  /// Throws the first error in a block. There is none if only a replacement was unknown.
-  RUNEBOOK_COLD void check(TextView block) const {
-    const std::uint64_t origin = end_offset_ - rest_.size();
-    for (std::size_t offset = 0; offset < block.size();) {
-      const utf8::Decoded next = block.decode(offset);
+  /// Throws the first error before `end`. There is none if only a replacement was unknown.
+  RUNEBOOK_COLD void check(std::size_t end) const {
+    for (std::size_t offset = next_; offset < end;) {
+      const utf8::Decoded next = text_.decode(offset);
       if (next.fault != utf8::Fault::none) {
-        if (policy_.invalid == Invalid::error) refuse_ill_formed(block, offset, origin);
-      } else if (policy_.unknown == Unknown::error && !alphabet_.contains(next.character)) {
-        throw TextError(alphabet_.why_missing(next.character), {origin + offset, block.is_utf8()});
+        if (invalid_ == Invalid::error) refuse_ill_formed(text_, offset);
+      } else if (unknown_ == Unknown::error && !alphabet_.contains(next.character)) {
+        throw TextError(alphabet_.why_missing(next.character), {offset, text_.is_utf8()});
       }
       offset += next.length;
     }
   }
 
   const Alphabet& alphabet_;
-  TextView rest_;
-  std::uint64_t end_offset_;
-  EncodeOptions policy_;
+  const TextView& text_;
+  std::size_t next_;
+  Invalid invalid_;
+  Unknown unknown_;
 };
 
 }  // namespace runebook::detail
