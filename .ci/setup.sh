@@ -61,3 +61,17 @@ build() {
   cmake --build "$folder" --parallel "$jobs" ${1+--target "$@"} </dev/null |
     sed -e '/^ninja: no work/d' -e '/Re-checking globbed/d' >&2
 }
+
+# need_python: the environment in build/python that builds and tests the Python package.
+need_python() {
+  need_conda "$root/build/python" python=3.12 pip nanobind scikit-build-core numpy scipy pytest mypy \
+    pytorch-cpu onnx onnxscript onnxruntime onnxruntime-cpp pyarrow datasets distributed \
+    'libblas=*=*openblas'
+}
+
+# install_package [FOLDER]: installs the checkout into that or another environment.
+install_package() {
+  local folder=${1:-$root/build/python}
+  "$folder/bin/python" -m pip install --quiet --no-build-isolation --no-index \
+    --root-user-action=ignore -Cbuild-dir="$folder-package" "$root" </dev/null >&2
+}

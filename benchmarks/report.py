@@ -14,6 +14,7 @@ DEFAULT = (
     "tokenizer",
     "decode",
     "feed",
+    "python",
     "files",
     "growth",
     "train",
@@ -57,6 +58,7 @@ def main() -> None:
     arguments = parser.parse_args()
     # Peers get one thread, as runebook does. They read these when they are imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+    os.environ.update(TOKENIZERS_PARALLELISM="false")
 
     with tempfile.TemporaryDirectory() as scratch:
         context = Context(

@@ -21,8 +21,8 @@ struct Arguments {
 };
 
 std::vector<runebook::CharRange> characters_in(const Arguments& arguments,
-                                               runebook::Normalization saved) {
-  const runebook::EncodeOptions options = arguments.policies.applied_to({.normalization = saved});
+                                               const runebook::EncodeOptions& saved) {
+  const runebook::EncodeOptions options = arguments.policies.applied_to(saved);
   const Tokenizer all(runebook::Settings{runebook::make_codebook(), options});
   runebook::CharacterCounts counts;
   JsonLines json(arguments.keys, options.invalid);
@@ -66,7 +66,7 @@ void run(const Arguments& arguments) {
     }
   }
   const std::vector<runebook::CharRange> ranges =
-      characters_in(arguments, saved ? saved->encode.normalization : runebook::Normalization::none);
+      characters_in(arguments, saved ? saved->encode : runebook::EncodeOptions());
   try {
     const Alphabet result = base ? base->extended(ranges) : Alphabet::from_ranges(ranges, capacity);
     // The new characters must also fit the code: segment:2 has no room for three bytes.

@@ -56,6 +56,17 @@ struct Stored {
       lengths.emplace(own_lengths);
       check_shape(own_lengths, {lengths->left()}, description.lengths_shape);
     }
+    if (description.records == Records::none && !arguments.lengths.empty())
+      adopt_pairs(arguments.book);
+  }
+
+  /// A model's output has no description, so -c may name that of its input, which can hold pairs.
+  void adopt_pairs(const std::string& spec) {
+    if (!spec.starts_with('@') || !spec.ends_with(".json")) return;
+    const std::string text = runebook::read_settings_file(spec.substr(1));
+    if (text.find("\"second_key\"") == std::string::npos) return;
+    const Description input = runebook::parse_description(text);
+    use_keys({input.key, input.second_key}, description);
   }
 
   void read_description(bool book_is_given) {
@@ -195,6 +206,8 @@ void run(const Arguments& arguments) {
   const std::uint64_t rows = product(shape);
   std::optional<std::uint64_t> strings =
       count_strings(shape, shape == stored.reader->shape(), lengths);
+  if (arguments.keys.size() == 1 && !description.second_key.empty())
+    throw ConfigError("the records are pairs, so give --jsonl twice or not at all");
   if (!arguments.keys.empty()) {
     use_keys(arguments.keys, description);
     if (!strings && !lengths) strings = 1;

@@ -111,7 +111,9 @@ Description describe(const Arguments& arguments) {
     throw ConfigError("the tool keeps one record for each line, so it makes no windows");
   }
   if (description.records == Records::none && (batch.marker_rows() != 0 || batch.max_length != 0)) {
-    throw ConfigError("STX, ETX and a longest length apply to --lines or --jsonl");
+    throw ConfigError(
+        "STX, ETX and a longest length, from options or from a saved tokenizer, apply to records; "
+        "pass --lines or --jsonl");
   }
   return description;
 }

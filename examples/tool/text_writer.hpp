@@ -71,6 +71,10 @@ class TextWriter {
         // A pointer does not say whether a number is an index or a key. A small one is an index.
         const bool is_index = step.size() <= 3 && !step.empty() &&
                               step == std::to_string(std::strtoul(step.c_str(), nullptr, 10));
+        if (!is_index && place->is_array()) {
+          const std::size_t first_index = place->size() - 1;
+          *place = nlohmann::ordered_json::object({{std::to_string(first_index), place->back()}});
+        }
         place = is_index && !place->is_object() ? &(*place)[std::stoul(step)] : &(*place)[step];
       }
       *place = std::move(text);

@@ -14,9 +14,8 @@ struct Arguments {
 };
 
 void run(const Arguments& arguments) {
-  runebook::Settings settings = load_settings(arguments.book);
-  if (!arguments.book.starts_with('@'))
-    settings.encode.normalization = runebook::TokenizerOptions().normalization;
+  runebook::Settings settings =
+      load_settings(arguments.book, runebook::TokenizerOptions().normalization);
   settings.encode = arguments.policies.applied_to(settings.encode);
   settings.batch = arguments.sequence.applied_to(settings.batch);
   Outputs outputs(with_codebook_file({}, arguments.book));

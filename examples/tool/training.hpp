@@ -32,9 +32,8 @@ struct Job {
 
   /// Loads a codebook. A saved tokenizer also brings its normal form.
   Codebook load_codebook(const std::string& spec) {
-    const runebook::Settings settings = load_settings(spec);
-    if (settings.encode.normalization != runebook::Normalization::none)
-      normalization = settings.encode.normalization;
+    const runebook::Settings settings = load_settings(spec, normalization);
+    normalization = settings.encode.normalization;
     return settings.codebook;
   }
 

@@ -9,7 +9,7 @@
 
 namespace runebook {
 
-template <BatchInput Texts = std::vector<TextView>>
+template <BatchInput Texts = BracedTexts>
 Batch encode_batch(const Codebook& book, const Texts& texts, const BatchOptions& options = {},
                    const EncodeOptions& policy = {}) {
   return BatchEncoder(book, options, policy).encode(texts);

@@ -46,7 +46,7 @@ class StreamEncoder {
       held_ = chunk.substr(cut).bytes();
       return ids;
     }
-    if (!chunk.empty() && chunk.unit_bytes() != encoding_.unit_bytes()) {
+    if (!chunk.empty() && chunk.wide() != encoding_.wide()) {
       detail::fail<ConfigError>("all the chunks of a text must have the same encoding");
     }
     const std::size_t held_bytes = held_.size();
@@ -65,7 +65,8 @@ class StreamEncoder {
     }
   }
 
-  /// Ends the text. A character that is still incomplete is ill-formed.
+  /// Ends the text. A character that is still incomplete is ill-formed. If another text follows,
+  /// its offsets count on from here unless `restart` is called.
   std::span<const Id> finish() & {
     std::size_t count = encode(held()).size();
     if (sequence_.etx) ids_[count++] = marker::etx;
@@ -73,10 +74,12 @@ class StreamEncoder {
     return {ids_.data(), count};
   }
 
-  /// A temporary encoder returns a copy of its ids, which would otherwise end with it.
+  /// A temporary encoder can get no other chunk, so it ends the text and returns a copy of the ids.
   std::vector<Id> feed(TextView chunk) && {
-    const std::span<const Id> ids = feed(chunk);
-    return {ids.begin(), ids.end()};
+    const std::span<const Id> fed = feed(chunk);
+    std::vector<Id> ids(fed.begin(), fed.end());
+    for (const Id id : finish()) ids.push_back(id);
+    return ids;
   }
 
  private:

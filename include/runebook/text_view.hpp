@@ -55,7 +55,15 @@ class TextView {
   template <CodeUnit Unit>
   TextView(const Unit* units, std::size_t size)
       : data_(reinterpret_cast<const char*>(units)), size_(size) {
-    if constexpr (WideUnit<Unit>) wide_ = &detail::wide_encoding<sizeof(Unit)>;
+    if constexpr (WideUnit<Unit>) wide_ = &detail::wide_encoding<sizeof(Unit), sizeof(Unit) == 2>;
+  }
+
+  /// Views an array with one code point in each element, as Python stores its strings. That is
+  /// Latin-1, UCS-2 or UTF-32, none of which has surrogate pairs.
+  template <std::unsigned_integral Point>
+  static TextView of_code_points(const Point* points, std::size_t size) {
+    return {reinterpret_cast<const char*>(points), size,
+            &detail::wide_encoding<sizeof(Point), false>};
   }
 
   /// Takes a string, a string view, a literal, or a vector or span of wide code units.
@@ -109,7 +117,7 @@ class TextView {
   }
 
   [[nodiscard]] char32_t unit(std::size_t offset) const {
-    if (is_utf8()) return static_cast<std::uint8_t>(data_[offset]);
+    if (unit_bytes() == 1) return static_cast<std::uint8_t>(data_[offset]);
     return unit_bytes() == 2 ? load<char16_t>(offset) : load<char32_t>(offset);
   }
 
@@ -131,7 +139,7 @@ class TextView {
   }
 
   [[nodiscard]] bool is_high(std::size_t offset) const {
-    return unit_bytes() == 2 && (unit(offset) & 0xFC00) == 0xD800;
+    return wide_->has_pairs && (unit(offset) & 0xFC00) == 0xD800;
   }
   [[nodiscard]] bool is_low(std::size_t offset) const { return (unit(offset) & 0xFC00) == 0xDC00; }
 

@@ -30,6 +30,9 @@ class Tokenizer {
  public:
   Tokenizer() : Tokenizer(default_tokenizer_line) {}
 
+  explicit Tokenizer(const TokenizerOptions& options)
+      : Tokenizer(default_tokenizer_line, options) {}
+
   /// Takes a codebook line or the name of a preset.
   explicit Tokenizer(std::string_view line, const TokenizerOptions& options = {})
       : Tokenizer(make_codebook(line), options) {}
@@ -69,15 +72,22 @@ class Tokenizer {
   [[nodiscard]] Normalization normalization() const { return settings_.encode.normalization; }
 
   /// Returns a batch for a list of strings, or for a list of sentences that are split into words.
-  template <BatchInput Texts = std::vector<TextView>>
+  template <BatchInput Texts = BracedTexts>
   [[nodiscard]] Batch encode(const Texts& texts) const {
     return batch_encoder().encode(texts);
   }
 
   /// Joins each text with the one at the same place in `pairs`.
-  template <BatchInput Texts = std::vector<TextView>, BatchInput Pairs = std::vector<TextView>>
+  template <BatchInput Texts = BracedTexts, BatchInput Pairs = BracedTexts>
   [[nodiscard]] Batch encode(const Texts& texts, const Pairs& pairs) const {
     return batch_encoder().encode(texts, pairs);
+  }
+
+  /// One text, or one pair, gives a batch of one.
+  template <TextLike... Text>
+  requires(sizeof...(Text) == 1 || sizeof...(Text) == 2) [[nodiscard]] Batch
+      encode(const Text&... text) const {
+    return encode(BracedTexts{TextView(text)}...);
   }
 
   /// Returns the ids of one whole text, without markers or truncation. It uses up to `threads`

@@ -29,6 +29,19 @@ TEST_CASE("the defaults are wide-4 and NFC, and format 1 has no normalisation") 
   CHECK(Tokenizer(parse_settings(old)).ids(U"e\u0301").size() == 2);
 }
 
+TEST_CASE("one text is a batch of one, and a temporary stream loses nothing") {
+  const Tokenizer tokenizer({.normalization = Normalization::nfkc});
+  CHECK(tokenizer.encode("Ａ").ids == std::vector<Id>{'A'});
+  CHECK(tokenizer.encode(std::string("a"), u"b").ids == std::vector<Id>{'a', marker::etx, 'b'});
+  CHECK(tokenizer.stream().feed("ab") == std::vector<Id>{'a', 'b'});
+}
+
+template <class T>
+concept TakesNestedBraces = requires(const T& tokenizer) {
+  tokenizer.encode({{"a", "b"}});
+};
+static_assert(!TakesNestedBraces<Tokenizer>);
+
 TEST_CASE("exact encoders refuse settings that ask for normalisation") {
   const Settings saved = parse_settings(format_2);
   const Codebook& book = saved.codebook;

@@ -83,6 +83,24 @@ class Tokenizers(ToolCase):
             back = self.output("decode", "x.npy", *options).splitlines()
             self.assertEqual(list(map(json.loads, back)), records)
 
+    def test_pairs_stay_pairs(self):
+        record = {"a": {"0": "x", "b": "y"}}
+        self.ids(self.write_records([record]), "--jsonl", "/a/0", "--jsonl", "/a/b")
+        self.assertEqual(json.loads(self.output("decode", "x.npy")), record)
+        self.write("out.npy", (self.dir / "x.npy").read_bytes())
+        decode = ["decode", "out.npy", "-c", "@x.npy.json", "--lengths", "x.npy.lengths.npy"]
+        self.assertEqual(json.loads(self.output(*decode)), record)
+        self.assertIn("pairs", self.refusal("decode", "x.npy", "--jsonl", "t", status=2))
+
+    def test_only_saved_settings_bring_a_normalisation(self):
+        self.write("line", "wide-4\n")
+        self.assertIn("normalization=nfc", self.output("tokenizer", "-c", "@line"))
+        self.run_tool("tokenizer", "--normalize", "none", "-o", "exact")
+        for spec, form in (("@line", "nfc"), ("@exact", "none")):
+            report = self.output("train", "-c", spec, "--json", "--epochs", 1, stdin="ab")
+            self.assertEqual(json.loads(report)["normalization"], form)
+        self.assertIn("put @ before", self.refusal("encode", "-c", "exact", status=2))
+
     def test_pairs_are_truncated(self):
         self.write_records([{"q": "abcd", "c": "123456"}])
         pair = ["r.jsonl", "--jsonl", "q", "--jsonl", "c", "--truncate", 7]

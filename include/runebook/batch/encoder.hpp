@@ -23,9 +23,9 @@ class BatchEncoder {
     options.check();
   }
 
-  template <BatchInput Texts = std::vector<TextView>>
+  template <BatchInput Texts = BracedTexts>
   Batch& encode(const Texts& texts) & {
-    start(!TextList<Texts>);
+    start(texts, !TextList<Texts>);
     const std::size_t room = options_.room();
     for (const auto& text : texts) {
       const Stored stored = read(text, options_.overflow == Overflow::windows ? SIZE_MAX : room);
@@ -41,29 +41,29 @@ class BatchEncoder {
   }
 
   /// Joins each text with the one at the same place in `pairs`.
-  template <BatchInput Texts = std::vector<TextView>, BatchInput Pairs = std::vector<TextView>>
+  template <BatchInput Texts = BracedTexts, BatchInput Pairs = BracedTexts>
   Batch& encode(const Texts& texts, const Pairs& pairs) & {
     if (std::ranges::distance(texts) != std::ranges::distance(pairs)) {
       detail::fail<SizeError>("there are {} first texts, but {} second ones",
                               std::ranges::distance(texts), std::ranges::distance(pairs));
     }
-    if (options_.room() < 2 + std::max<std::size_t>(options_.overlap, 1)) {
-      detail::fail<ConfigError>(
-          "for a pair, max_length must leave room for the ETX between the texts, and for two "
-          "characters or more than the overlap");
+    if (const std::size_t least = 2 + std::max<std::size_t>(options_.overlap, 1);
+        options_.room() < least) {
+      detail::fail<ConfigError>("a pair with these options needs a max_length of at least {}",
+                                least + options_.marker_rows());
     }
-    start(!TextList<Texts> || !TextList<Pairs>);
+    start(texts, !TextList<Texts> || !TextList<Pairs>);
     auto second = std::ranges::begin(pairs);
     for (const auto& first : texts) add_pair(first, *second++);
     return lay_out();
   }
 
-  template <BatchInput Texts = std::vector<TextView>>
+  template <BatchInput Texts = BracedTexts>
   Batch encode(const Texts& texts) && {
     return std::move(encode(texts));
   }
 
-  template <BatchInput Texts = std::vector<TextView>, BatchInput Pairs = std::vector<TextView>>
+  template <BatchInput Texts = BracedTexts, BatchInput Pairs = BracedTexts>
   Batch encode(const Texts& texts, const Pairs& pairs) && {
     return std::move(encode(texts, pairs));
   }
@@ -81,12 +81,17 @@ class BatchEncoder {
     std::size_t last;
   };
 
-  void start(bool has_words) {
+  template <class Texts>
+  void start(const Texts& texts, bool has_words) {
     batch_.options = options_;
     if (batch_.reader != reader_) batch_.reader = reader_;
     batch_.lengths.clear();
     batch_.origins.clear();
     sources_.clear();
+    if constexpr (std::ranges::sized_range<const Texts>) {
+      batch_.lengths.reserve(std::ranges::size(texts));
+      batch_.origins.reserve(std::ranges::size(texts));
+    }
     words_.clear();
     has_words_ = has_words;
     in_second_ = false;
@@ -164,7 +169,8 @@ class BatchEncoder {
       in_second_ ? refuse(second_text, room - first.count, cause) : refuse(first_text, room, cause);
     }
     if (!has_windows && options_.truncation == Truncation::longest_first) {
-      // If both must be cut, the longer text gets the odd place, and the second one on a tie.
+      // If both must be cut, each gets half of the room. Of an odd number of rows, the longer text
+      // keeps one more, or the second text if they were equally long.
       const std::size_t half = first.count > second.count ? room - room / 2 : room / 2;
       first.count = std::min(first.count, std::max(half, room - std::min(second.count, room)));
     } else if (const std::size_t least = std::min(second.count, options_.overlap + 1);

@@ -16,6 +16,13 @@ template <class T>
 concept BatchInput = TextList<T> ||
     (std::ranges::forward_range<const T>&& TextList<std::ranges::range_value_t<T>>);
 
+/// What a list of strings in braces becomes. Braces within the list do not compile, because
+/// `{{"a", "b"}}` would be taken for two strings and not for one sentence of two words.
+struct BracedTexts : std::vector<TextView> {
+  BracedTexts(std::initializer_list<TextView> texts = {}) : vector(texts) {}
+  BracedTexts(std::initializer_list<std::initializer_list<TextView>>) = delete;
+};
+
 /// Markers, padding and the spaces between words have this in place of a word's index.
 inline constexpr std::int32_t no_word = -1;
 
@@ -27,7 +34,7 @@ struct Batch {
     std::size_t string;
     /// The window starts at this character of the string, or of a pair's second text.
     std::size_t first_character;
-    /// So many rows come before a pair's second text. It is 0 if there is no pair.
+    /// This counts the rows of a pair's first text, with STX and ETX. It is 0 if there is no pair.
     std::size_t first_text_rows = 0;
   };
 

@@ -85,7 +85,7 @@ inline void require_pairs(const Batch& batch, bool pairs) {
 }  // namespace detail
 
 /// Returns the span of each row, given the same texts that the batch was made from.
-template <BatchInput Texts = std::vector<TextView>>
+template <BatchInput Texts = BracedTexts>
 std::vector<Span> offset_mapping(const Batch& batch, const Texts& texts) {
   detail::require_pairs(batch, false);
   std::vector<Span> spans(batch.ids.size());
@@ -93,7 +93,7 @@ std::vector<Span> offset_mapping(const Batch& batch, const Texts& texts) {
   return spans;
 }
 
-template <BatchInput Texts = std::vector<TextView>, BatchInput Pairs = std::vector<TextView>>
+template <BatchInput Texts = BracedTexts, BatchInput Pairs = BracedTexts>
 std::vector<Span> offset_mapping(const Batch& batch, const Texts& texts, const Pairs& pairs) {
   detail::require_pairs(batch, true);
   std::vector<Span> spans(batch.ids.size());
@@ -103,7 +103,7 @@ std::vector<Span> offset_mapping(const Batch& batch, const Texts& texts, const P
 }
 
 /// Returns only the `begin` of each row's span.
-template <TextList Texts = std::vector<TextView>>
+template <TextList Texts = BracedTexts>
 std::vector<std::int64_t> byte_offsets(const Batch& batch, const Texts& texts) {
   std::vector<std::int64_t> offsets;
   offsets.reserve(batch.ids.size());

@@ -19,8 +19,10 @@
 
 namespace runebook::detail {
 
-template Run read_wide<2>(const char*, std::size_t, std::uint32_t*);
-template Run read_wide<4>(const char*, std::size_t, std::uint32_t*);
+template Run read_wide<1, false>(const char*, std::size_t, std::uint32_t*);
+template Run read_wide<2, false>(const char*, std::size_t, std::uint32_t*);
+template Run read_wide<2, true>(const char*, std::size_t, std::uint32_t*);
+template Run read_wide<4, false>(const char*, std::size_t, std::uint32_t*);
 
 #define RUNEBOOK_ROWS(form, C)                                                                     \
   template std::size_t encode_rows<RowForm::form, C>(const BoundCode&, const SourceView&,          \

@@ -16,14 +16,21 @@ namespace runebook {
 /// A file that the system cannot open, read or write. The message names the file.
 class AccessError : public FileError {
  public:
-  using FileError::FileError;
+  AccessError(const std::string& message, int number) : FileError(message), number_(number) {}
+
+  /// Returns the value that `errno` had.
+  [[nodiscard]] int number() const noexcept { return number_; }
+
+ private:
+  int number_;
 };
 
 /// Throws for the system call that has just failed on `path`.
 [[noreturn]] inline void fail_on_file(const char* action, const std::filesystem::path& path,
                                       int error = errno) {
-  detail::fail<AccessError>("cannot {} {}: {}", action, printable(path.string()),
-                            std::generic_category().message(error));
+  throw AccessError(fmt::format("cannot {} {}: {}", action, printable(path.string()),
+                                std::generic_category().message(error)),
+                    error);
 }
 
 inline std::ifstream open_for_reading(const std::filesystem::path& path) {

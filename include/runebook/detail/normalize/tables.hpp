@@ -37,9 +37,10 @@ class NormalTables {
     bool is_boundary = true;  ///< Nothing before it affects it or what follows.
   };
 
-  /// Each entry has three fields. A pair of neighbours may need work only if the first one's
-  /// `pull` and the second one's `give` add up to 256 or more. The third field is the index of its
-  /// facts.
+  /// An entry packs the index of a character's facts with two numbers that make the quick check of
+  /// Annex #15 one addition. `pull` says how strongly the character can affect the next one, and
+  /// `give` how readily it is affected by the one before. Two neighbours can reorder or compose
+  /// only if the first one's pull and the second one's give add up to 256 or more.
   static constexpr std::uint32_t pull(std::uint32_t entry) { return entry & 0xFF; }
   static constexpr std::uint32_t give(std::uint32_t entry) { return entry >> 8 & 0x1FF; }
   static constexpr bool is_suspect(std::uint32_t before, std::uint32_t entry) {
@@ -103,7 +104,9 @@ class NormalTables {
 
  private:
   static constexpr unsigned facts_shift = 17;
-  /// A mark pulls with its class and gives way to any higher one. These are the other values.
+  /// A mark of the combining class c has a pull of c and a give of 255 - c, so two marks are
+  /// suspect
+  /// exactly if they are out of order. These values are for characters that compose or decompose.
   static constexpr std::uint32_t pulls_marks = 1;
   static constexpr std::uint32_t pulls_starters = 254;
   static constexpr std::uint32_t gives_to_any_pull = 255;

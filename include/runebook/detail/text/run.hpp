@@ -17,18 +17,20 @@ struct Run {
   bool replaced = false;   ///< The run goes on past ill-formed text, which became U+FFFD.
 };
 
-/// Counts the characters of UTF-16 or UTF-32 and, unless `out` is null, writes their ordinals. It
-/// stops at a lone surrogate, or at a value past U+10FFFF.
-template <std::size_t UnitBytes>
+/// Counts the characters of a text in any encoding but UTF-8 and, unless `out` is null, writes
+/// their ordinals. It stops at a lone surrogate, or at a value past U+10FFFF. Only UTF-16 has
+/// pairs.
+template <std::size_t UnitBytes, bool HasPairs>
 Run read_wide(const char* data, std::size_t units, std::uint32_t* out);
 
 /// Readers reach the kernel through this, so a program without wide text never compiles it.
 struct WideEncoding {
   std::size_t unit_bytes;
-  decltype(&read_wide<2>) read;
+  bool has_pairs;
+  decltype(&read_wide<2, true>) read;
 };
 
-template <std::size_t UnitBytes>
-inline constexpr WideEncoding wide_encoding = {UnitBytes, read_wide<UnitBytes>};
+template <std::size_t UnitBytes, bool HasPairs>
+inline constexpr WideEncoding wide_encoding = {UnitBytes, HasPairs, read_wide<UnitBytes, HasPairs>};
 
 }  // namespace runebook::detail

@@ -1,5 +1,5 @@
-// Validates and decodes UTF-16 and UTF-32. The loops have a fixed length and no branches, so the
-// compiler vectorises them for each instruction set.
+// Validates and decodes the encodings other than UTF-8. The loops have a fixed length and no
+// branches, so the compiler vectorises them for each instruction set.
 #pragma once
 
 #include "runebook/detail/simd/dispatch.hpp"
@@ -9,7 +9,7 @@
 
 namespace runebook::detail {
 
-template <class Unit>
+template <class Unit, bool HasPairs>
 class WideKernel {
  public:
   WideKernel(const char* data, std::size_t units, std::uint32_t* out)
@@ -56,12 +56,13 @@ class WideKernel {
       highest = std::max(highest, unit);
       lowest = std::min(lowest, std::min(unit, near_marker));
     }
-    if (highest >= 0xD800) {
-      Unit past_first_surrogate = 0x800;
+    if (char32_t{highest} >= 0xD800) {
+      Unit past_first_surrogate = std::numeric_limits<Unit>::max();
       for (std::size_t i = 0; i < step; ++i)
         past_first_surrogate =
             std::min(past_first_surrogate, static_cast<Unit>(load(units, i) - 0xD800));
-      if (past_first_surrogate < 0x800 || highest > utf8::last_character) return false;
+      if (char32_t{past_first_surrogate} < 0x800 || char32_t{highest} > utf8::last_character)
+        return false;
     }
     if (out_ != nullptr) write(units, out_ + run_.characters);
     all_bits_ |= highest;
@@ -79,8 +80,7 @@ class WideKernel {
     for (; run.units < end; ++run.units, ++run.characters) {
       char32_t c = load(data_, run.units);
       if (!utf8::is_character(c)) {
-        const char32_t low =
-            sizeof(Unit) == 2 && run.units + 1 < units_ ? load(data_, run.units + 1) : 0;
+        const char32_t low = HasPairs && run.units + 1 < units_ ? load(data_, run.units + 1) : 0;
         if (c >= 0xDC00 || (low & 0xFC00) != 0xDC00) break;
         c = utf8::from_surrogates(c, low);
         ++run.units;
@@ -101,11 +101,13 @@ class WideKernel {
   char32_t all_bits_ = 0;  ///< The OR of the characters is as long in UTF-8 as the longest.
 };
 
-template <std::size_t UnitBytes>
+template <std::size_t UnitBytes, bool HasPairs>
 Run read_wide(const char* data, std::size_t units, std::uint32_t* out) {
-  using Unit = std::conditional_t<UnitBytes == 2, char16_t, char32_t>;
-  return simd::dispatch([=]<class Set>(Set)
-                            RUNEBOOK_INLINE { return WideKernel<Unit>(data, units, out).read(); });
+  using Unit = std::conditional_t<UnitBytes == 1, std::uint8_t,
+                                  std::conditional_t<UnitBytes == 2, char16_t, char32_t>>;
+  return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
+    return WideKernel<Unit, HasPairs>(data, units, out).read();
+  });
 }
 
 }  // namespace runebook::detail

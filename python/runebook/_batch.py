@@ -1,0 +1,123 @@
+"""The result of a tokenizer: a mapping whose arrays are computed when they are first read."""
+
+import operator
+from collections.abc import Callable, Iterator, MutableMapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from runebook import _core
+from runebook._arrays import Array
+
+if TYPE_CHECKING:
+    from runebook._tokenizer import Tokenizer
+
+
+class Batch(MutableMapping[str, Any]):
+    """NumPy arrays under the names that Hugging Face uses, with a row for each sequence.
+
+    Iteration gives a model's inputs: "input_ids", "attention_mask" and "indices", and for pairs
+    "token_type_ids". The keys "offset_mapping", "word_ids", "special_tokens_mask", "length" and
+    "overflow_to_sample_mapping" can always be read too, and cost nothing until they are.
+    Without padding, a value is a list with an array for each sequence.
+    """
+
+    __slots__ = ("_encoded", "_keys", "_tokenizer", "_values")
+
+    def __init__(self, tokenizer: "Tokenizer", encoded: _core.Encoded, keys: tuple[str, ...]):
+        self._tokenizer = tokenizer
+        self._encoded = encoded
+        self._keys = keys
+        self._values: dict[str, Any] = {}
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in self._values:
+            if key in _OF_SEQUENCES:
+                self._values[key] = _OF_SEQUENCES[key](self._encoded)
+            else:
+                self._values[key] = self._split(_OF_ROWS[key](self))
+        return self._values[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        self._values[key] = value
+        if key not in self._keys:
+            self._keys += (key,)
+
+    def __delitem__(self, key: str) -> None:
+        self._values.pop(key, None)
+        self._keys = tuple(other for other in self._keys if other != key)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __repr__(self) -> str:
+        return f"Batch({dict(self)})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Encoding again is quicker than computing the arrays that nobody has asked for.
+        return _restore, (self._tokenizer, self._encoded.arguments(), self._keys, self._values)
+
+    def masked(self, probability: float = 0.15, *, seed: int) -> "Batch":
+        """Returns a copy for masked language modelling, with some characters replaced by MSK.
+
+        Its "labels" have the hidden ids, and -100 elsewhere. The draws depend only on the seed and
+        on a sequence's own ids, so use a new seed for each epoch.
+        """
+        ids, labels = self._encoded.masked(probability, operator.index(seed) % 2**64)
+        copy = Batch(self._tokenizer, self._encoded, self._keys)
+        copy._values = {key: value for key, value in self._values.items() if key != "indices"}
+        copy.update(input_ids=self._split(ids), labels=self._split(labels))
+        return copy
+
+    def _split(self, values: Array) -> Array | list[Array]:
+        if self._tokenizer._pads:
+            return values
+        ends = np.cumsum(self._encoded.lengths()).tolist()
+        return [values[begin:end] for begin, end in zip([0, *ends], ends, strict=False)]
+
+    def _indices(self) -> Array:
+        ids = self["input_ids"]
+        if not self._tokenizer._pads:
+            ids = np.concatenate([np.zeros(0, np.int32), *ids])
+        return self._tokenizer.codebook.indices(ids)
+
+    def _special_tokens_mask(self) -> Array:
+        markers = [_core.markers[name] for name in ("PAD", "STX", "ETX")]
+        return np.isin(self._encoded.ids(), markers).view(np.int8)
+
+    def _word_ids(self) -> Array:
+        """A text that was not split is one word."""
+        ids = self._encoded.word_ids()
+        return ids if ids.size else -self._special_tokens_mask().astype(np.int32)
+
+
+_OF_ROWS: dict[str, Callable[[Batch], Array]] = {
+    "input_ids": lambda batch: batch._encoded.ids(),
+    "attention_mask": lambda batch: batch._encoded.mask(),
+    "indices": Batch._indices,
+    "token_type_ids": lambda batch: batch._encoded.type_ids().astype(np.int32),
+    "offset_mapping": lambda batch: batch._encoded.offsets(),
+    "word_ids": Batch._word_ids,
+    "special_tokens_mask": Batch._special_tokens_mask,
+}
+_OF_SEQUENCES: dict[str, Callable[[_core.Encoded], Array]] = {
+    "length": _core.Encoded.lengths,
+    "overflow_to_sample_mapping": _core.Encoded.strings,
+}
+
+
+def _restore(
+    tokenizer: "Tokenizer",
+    arguments: tuple[Any, ...],
+    keys: tuple[str, ...],
+    values: dict[str, Any],
+) -> Batch:
+    batch = Batch(tokenizer, tokenizer._core.encode(*arguments), keys)
+    batch._values = dict(values)
+    return batch

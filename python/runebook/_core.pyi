@@ -1,0 +1,175 @@
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+from runebook._arrays import Array, ArrayLike
+
+_Source: TypeAlias = str | bytes | ArrayLike
+_Invalid: TypeAlias = Literal["error", "replace"]
+_Unknown: TypeAlias = Literal["error", "unk"]
+_Figures: TypeAlias = tuple[str, int, int, int, int, bool, int]
+_Matches: TypeAlias = list[list[tuple[str, float]]]
+
+version: str
+presets: dict[str, str]
+markers: dict[str, int]
+
+class Codebook:
+    def __init__(self, line: str = "utf8:4/segment") -> None: ...
+    @property
+    def line(self) -> str:
+        """The canonical line, which is all that needs saving."""
+    @property
+    def size(self) -> int:
+        """The number of ids, markers included."""
+    @property
+    def dimension(self) -> int:
+        """The number of columns in a dense row."""
+    @property
+    def max_weight(self) -> int:
+        """The most ones in a row, which is the width of `indices`."""
+    def char2int(self, character: str) -> int:
+        """Returns the id of a character."""
+    def int2char(self, id: int) -> str:
+        """Returns the character of an id, or a marker's glyph."""
+    def ids(
+        self,
+        source: _Source,
+        dtype: Any = None,
+        out: ArrayLike = None,
+        *,
+        invalid: _Invalid = "error",
+        unknown: _Unknown = "error",
+        threads: int = 1,
+    ) -> Array:
+        """Returns the id of each character, as int32 by default."""
+    def indices(
+        self,
+        source: _Source,
+        dtype: Any = None,
+        out: ArrayLike = None,
+        *,
+        invalid: _Invalid = "error",
+        unknown: _Unknown = "error",
+        threads: int = 1,
+    ) -> Array:
+        """Returns the columns of each row's ones, padded with `dimension`, as int32 by default."""
+    def bits(
+        self,
+        source: _Source,
+        dtype: Any = None,
+        out: ArrayLike = None,
+        *,
+        invalid: _Invalid = "error",
+        unknown: _Unknown = "error",
+        threads: int = 1,
+    ) -> Array:
+        """Returns rows of bytes, as numpy.packbits(dense, bitorder="little") would."""
+    def dense(
+        self,
+        source: _Source,
+        dtype: Any = None,
+        out: ArrayLike = None,
+        *,
+        invalid: _Invalid = "error",
+        unknown: _Unknown = "error",
+        threads: int = 1,
+    ) -> Array:
+        """Returns a row of zeros and ones for each character, as float32 by default."""
+    def targets(
+        self, source: _Source, *, invalid: _Invalid = "error", unknown: _Unknown = "error"
+    ) -> Array:
+        """Returns the training targets of a head, with -100 for empty blocks and padding."""
+    def _sparse(
+        self, source: _Source, invalid: str, unknown: str, threads: int, /
+    ) -> tuple[Array, Array, Array]: ...
+    def _blocks(self) -> list[tuple[int, int, int, int]]: ...
+
+class IdSet:
+    def __init__(self, ids: Array, /) -> None: ...
+    @property
+    def ids(self) -> Array:
+        """The ids, in ascending order."""
+
+class DecodeOptions:
+    def __init__(
+        self,
+        allowed: IdSet | None,
+        lengths: Sequence[int],
+        padding: str,
+        stop_at_etx: bool,
+        show_markers: bool,
+        threads: int,
+    ) -> None: ...
+
+class Encoded:
+    def ids(self) -> Array: ...
+    def word_ids(self) -> Array: ...
+    def mask(self) -> Array: ...
+    def type_ids(self) -> Array: ...
+    def lengths(self) -> Array: ...
+    def offsets(self) -> Array: ...
+    def strings(self) -> Array: ...
+    def masked(self, probability: float, seed: int, /) -> tuple[Array, Array]: ...
+    def arguments(self) -> tuple[Any, Any, bool]: ...
+
+class Tokenizer:
+    def __init__(self, book: Codebook, **options: str | int) -> None: ...
+    @staticmethod
+    def parse(saved: str, /) -> Tokenizer: ...
+    @staticmethod
+    def load(path: bytes, /) -> Tokenizer: ...
+    def save(self, path: bytes, /) -> None: ...
+    def saved(self) -> str: ...
+    def encode(self, texts: Any, pairs: Any, has_words: bool) -> Encoded: ...
+    def ids(self, text: str | bytes, threads: int, /) -> Array: ...
+
+class SearchOptions:
+    def __init__(self, k: int, min_score: float, threads: int, count_weight: float, /) -> None: ...
+
+class Vocabulary:
+    def __init__(self, words: Any, counts: Sequence[float] | None, config: str | None) -> None: ...
+    def size(self) -> int: ...
+    def words(self) -> list[str]: ...
+    def config(self) -> str: ...
+    def has(self, word: object, /) -> bool: ...
+    def counts(self) -> Array: ...
+    def vectors(self, words: Any, /) -> Array: ...
+    def nearest(self, queries: Any, options: SearchOptions, /) -> _Matches: ...
+    def decode(self, vectors: Array, options: SearchOptions, /) -> _Matches: ...
+
+def normalize(
+    text: str | bytes, form: Literal["none", "nfc", "nfkc", "nfkc-casefold"] = "nfc"
+) -> str:
+    """Returns a text in a normal form, as a Tokenizer sees it."""
+
+def summarize(book: Codebook, /) -> _Figures: ...
+def plan(alphabet: str, width: int | None) -> list[_Figures]: ...
+def decode_array(
+    book: Codebook, array: Array, form: str, head: str, options: DecodeOptions, /
+) -> Array: ...
+def decode_sparse(
+    book: Codebook,
+    values: Array,
+    columns: Array,
+    offsets: Array,
+    width: int,
+    options: DecodeOptions,
+    /,
+) -> Array: ...
+def texts(book: Codebook, ids: Array, options: DecodeOptions, /) -> list[str]: ...
+def top_k(
+    book: Codebook, array: Array, k: int, form: str, head: str, options: DecodeOptions, /
+) -> tuple[Array, Array]: ...
+def sample(
+    book: Codebook,
+    array: Array,
+    form: str,
+    head: str,
+    allowed: IdSet | None,
+    temperature: float,
+    seed: int,
+) -> Array: ...
+def log_probabilities(
+    book: Codebook, array: Array, form: str, head: str, ids: Array, /
+) -> Array: ...
+def probabilities(book: Codebook, array: Array, head: str, /) -> Array: ...

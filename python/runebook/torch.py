@@ -1,0 +1,92 @@
+"""The embedding layer and a collate function for PyTorch."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch.utils.data import default_collate
+
+from runebook._codebook import Codebook
+from runebook._errors import Error
+from runebook._tokenizer import Tokenizer
+
+__all__ = ["CodeEmbedding", "collate"]
+
+
+class CodeEmbedding(torch.nn.Module):
+    """Maps the `indices` of characters, of shape [..., ones], to vectors [..., embedding_dim].
+
+    A character's vector is the sum of the rows of `weight` at its ones, so it equals
+    `dense @ weight`, and C++ gets the same from `embed`. Padding gives zeros and no gradient.
+    """
+
+    def __init__(
+        self,
+        codebook: Codebook | str,
+        embedding_dim: int,
+        device: torch.device | str | None = None,
+        dtype: torch.dtype | None = None,
+    ):
+        super().__init__()
+        book = Codebook(codebook) if isinstance(codebook, str) else codebook
+        # Plain values keep the layer free of extension objects, which no exporter can trace.
+        self.line = book.line
+        self.max_weight = book.max_weight
+        self.embedding_dim = embedding_dim
+        shape = (book.dimension, embedding_dim)
+        self.weight = torch.nn.Parameter(torch.empty(shape, device=device, dtype=dtype))
+        self.reset_parameters()
+
+    def reset_parameters(self) -> None:
+        """Gives a character's vector the unit variance that `torch.nn.Embedding` starts with."""
+        torch.nn.init.normal_(self.weight, std=self.max_weight**-0.5)
+
+    def forward(self, indices: torch.Tensor) -> torch.Tensor:
+        if not torch.jit.is_tracing() and (
+            indices.dim() == 0 or indices.shape[-1] != self.max_weight
+        ):
+            raise Error(
+                f'expected a batch\'s "indices", whose last dimension is {self.max_weight}, '
+                f"but the shape is {tuple(indices.shape)}"
+            )
+        if not indices.is_floating_point() and indices.dtype != torch.int32:
+            indices = indices.long()
+        # Indices are padded with the number of columns, which picks this last row of zeros.
+        weight = torch.nn.functional.pad(self.weight, (0, 0, 0, 1))
+        return torch.nn.functional.embedding(indices, weight).sum(dim=-2)
+
+    def extra_repr(self) -> str:
+        return f"{self.line!r}, {self.embedding_dim}"
+
+
+def collate(
+    samples: Sequence[Any],
+    tokenizer: Tokenizer,
+    text: str = "text",
+    text_pair: str | None = None,
+    is_split_into_words: bool = False,
+) -> dict[str, Any]:
+    """Tokenizes samples into a dictionary of tensors. Bind the tokenizer with `functools.partial`.
+
+    A sample is a text, a tuple of a text and its label, or a mapping with the text under the key
+    `text`. Labels, under "labels", and a mapping's other values are collated as PyTorch does.
+    """
+    records = [_as_record(sample, text, is_split_into_words) for sample in samples]
+    texts = [record.pop(text) for record in records]
+    pairs = None if text_pair is None else [record.pop(text_pair) for record in records]
+    batch = tokenizer(texts, pairs, is_split_into_words=is_split_into_words)
+    if isinstance(batch["input_ids"], list):
+        raise Error("tensors need a tokenizer that pads")
+    keys = [*batch, "word_ids"] if is_split_into_words else batch
+    tensors = {key: torch.from_numpy(batch[key]) for key in keys}
+    # Each window of a long text gets the values of its sample.
+    others = [records[i] for i in batch["overflow_to_sample_mapping"]]
+    return {**(default_collate(others) if others else {}), **tensors}
+
+
+def _as_record(sample: Any, text: str, is_split_into_words: bool) -> dict[str, Any]:
+    if isinstance(sample, Mapping):
+        return dict(sample)
+    if isinstance(sample, tuple) and not (is_split_into_words and isinstance(sample[0], str)):
+        return dict(zip((text, "labels"), sample, strict=True))
+    return {text: sample}

@@ -1,0 +1,193 @@
+// The outputs of a codebook.
+#include "arrays.hpp"
+#include "runebook/heads.hpp"
+#include "texts.hpp"
+
+namespace binding {
+namespace encoding {
+
+/// These objects are never released, since they could otherwise outlive the interpreter.
+struct NumPy {
+  nb::handle module = nb::module_::import_("numpy").release();
+  nb::handle empty = nb::object(module.attr("empty")).release();
+  nb::handle float32 = module.attr("dtype")("float32").release();
+  nb::handle int32 = module.attr("dtype")("int32").release();
+  nb::handle uint8 = module.attr("dtype")("uint8").release();
+};
+
+const NumPy& numpy() {
+  static const NumPy objects;
+  return objects;
+}
+
+/// A text, or an array of ids of any shape.
+class Input {
+ public:
+  explicit Input(nb::handle object) {
+    if (is_text(object)) {
+      source_.emplace(text_in(object));
+      return;
+    }
+    nb::object ids = numpy().module.attr("asarray")(object);
+    const auto kind = nb::cast<std::string>(ids.attr("dtype").attr("kind"));
+    if (kind != "i" && kind != "u" && nb::cast<std::size_t>(ids.attr("size")) != 0) {
+      throw nb::type_error("expected str, bytes or integer ids; a Tokenizer takes a list of texts");
+    }
+    const bool is_narrow = ids.attr("dtype").equal(numpy().int32);
+    ids_ = nb::cast<InputArray>(
+        numpy().module.attr("require")(ids, is_narrow ? "int32" : "int64", "CA"));
+    is_narrow ? view<std::int32_t>() : view<std::int64_t>();
+  }
+
+  [[nodiscard]] const Source& source() const { return *source_; }
+  [[nodiscard]] const InputArray& ids() const { return ids_; }
+
+ private:
+  template <class T>
+  void view() {
+    source_.emplace(std::span(static_cast<const T*>(ids_.data()), ids_.size()));
+  }
+
+  InputArray ids_;
+  std::optional<Source> source_;
+};
+
+/// Returns the sizes of the dimensions that come before those of a row.
+Shape leading_shape(const Input& input, std::size_t rows) {
+  const InputArray& ids = input.ids();
+  return ids.is_valid() ? Shape(ids.shape_ptr(), ids.shape_ptr() + ids.ndim()) : Shape{rows};
+}
+
+/// Allocates through `numpy.empty`, which takes a fraction of the time that wrapping memory does.
+nb::object new_array(const Input& input, std::size_t rows, std::optional<std::size_t> columns,
+                     nb::handle dtype) {
+  nb::object shape;
+  if (input.ids().is_valid()) {
+    Shape sizes = leading_shape(input, rows);
+    if (columns) sizes.push_back(*columns);
+    shape = nb::cast(sizes);
+  } else {
+    shape = columns ? nb::object(nb::make_tuple(rows, *columns)) : nb::int_(rows);
+  }
+  return numpy().empty(shape, dtype);
+}
+
+void* memory_of(nb::handle array) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_WRITABLE) != 0) throw nb::python_error();
+  void* const memory = buffer.buf;
+  PyBuffer_Release(&buffer);  // Nothing else knows the array yet, so its memory cannot move.
+  return memory;
+}
+
+ArrayView writable_rows(nb::handle out, Form form, const Input& input, OutputArray& kept) {
+  if (!nb::try_cast(out, kept, false))
+    refuse_type(out, "out", "a writable CPU array or tensor of real numbers, without a gradient");
+  const ArrayView rows = rows_in(kept, form == Form::ids);
+  const auto* const first = static_cast<const char*>(rows.data);
+  const auto* const ids = static_cast<const char*>(input.ids().data());
+  if (input.ids().is_valid() && ids < first + rows.rows * rows.stride * size_of(rows.type) &&
+      first < ids + input.ids().nbytes()) {
+    throw SizeError("out must not overlap the ids");
+  }
+  return rows;
+}
+
+template <Form F>
+nb::object encode(const Codebook& book, nb::handle source, nb::handle dtype, nb::handle out,
+                  std::string_view invalid, std::string_view unknown, unsigned threads) {
+  EncodeOptions options = policy(invalid, unknown, threads);
+  const Input input(source);
+  const std::size_t columns = columns_of(book, F);
+  const bool is_large =
+      input.source().size() * (F == Form::dense ? 1 + columns / 16 : 1) > large_call;
+  nb::object result = nb::borrow(out);
+  ArrayView rows{nullptr,
+                 F == Form::dense ? ElementType::float32
+                                  : (F == Form::bits ? ElementType::uint8 : ElementType::int32),
+                 input.source().size(), columns};
+  if (out.is_none()) {
+    // In all but bytes, each element gives one row.
+    if (PyBytes_Check(source.ptr()))
+      rows.rows = unlocked_if(is_large, [&] { return book.count(input.source(), options); });
+    const nb::handle usual =
+        F == Form::dense ? numpy().float32 : (F == Form::bits ? numpy().uint8 : numpy().int32);
+    result = new_array(input, rows.rows, F == Form::ids ? std::nullopt : std::optional(columns),
+                       dtype.is_none() ? usual : dtype);
+  }
+  OutputArray kept;
+  if (out.is_none() && dtype.is_none()) {
+    rows.data = memory_of(result);
+  } else {
+    rows = writable_rows(result, F, input, kept);
+    options.pad = true;
+  }
+  unlocked_if(is_large, [&] { return encode_into(book, input.source(), F, rows, options); });
+  return result;
+}
+
+template <Form F>
+void add_output(nb::class_<Codebook>& book, const char* name, const char* summary) {
+  const std::string doc = std::string(summary) + R"(
+
+`source` is a str, UTF-8 bytes, or integer ids of any shape. `out` is any CPU array or tensor to
+fill and return; its rows past the text become padding. `invalid="replace"` turns ill-formed text
+into U+FFFD, and `unknown="unk"` turns a character outside the alphabet into UNK. `threads=0` uses
+every core. Nothing is normalised: a Tokenizer does that.)";
+  book.def(name, encode<F>, "source"_a, "dtype"_a = nb::none(), "out"_a = nb::none(), nb::kw_only(),
+           "invalid"_a = "error", "unknown"_a = "error", "threads"_a = 1, doc.c_str());
+}
+
+/// Returns SciPy's `(data, indices, indptr)`.
+template <class Index>
+nb::tuple sparse_arrays(const Codebook& book, const Source& source, const EncodeOptions& options) {
+  const auto [matrix, owner] = hand_over(unlocked_if(
+      source.size() > large_call, [&] { return book.sparse<float, Index>(source, options); }));
+  const Shape entries = {static_cast<std::size_t>(matrix->nonZeros())};
+  return nb::make_tuple(
+      numpy_view(matrix->valuePtr(), entries, owner),
+      numpy_view(matrix->innerIndexPtr(), entries, owner),
+      numpy_view(matrix->outerIndexPtr(), {static_cast<std::size_t>(matrix->rows()) + 1}, owner));
+}
+
+nb::tuple sparse(const Codebook& book, nb::handle source, std::string_view invalid,
+                 std::string_view unknown, unsigned threads) {
+  const Input input(source);
+  const bool is_narrow = input.source().size() * book.max_weight() < INT32_MAX;
+  return (is_narrow ? sparse_arrays<std::int32_t>
+                    : sparse_arrays<std::int64_t>)(book, input.source(),
+                                                   policy(invalid, unknown, threads));
+}
+
+nb::object head_targets(const Codebook& book, nb::handle source, std::string_view invalid,
+                        std::string_view unknown) {
+  const Input input(source);
+  const EncodeOptions options = policy(invalid, unknown);
+  const auto [rows, owner] = hand_over(unlocked_if(
+      input.source().size() > large_call, [&] { return targets(book, input.source(), options); }));
+  Shape shape = leading_shape(input, rows->rows());
+  shape.push_back(rows->cols());
+  return numpy_view(rows->data(), shape, owner);
+}
+
+}  // namespace encoding
+
+void add_encoding(nb::class_<Codebook>& book) {
+  using namespace encoding;
+  numpy();  // An import inside a static initialiser could deadlock with another thread.
+  add_output<Form::ids>(book, "ids", "Returns the id of each character, as int32 by default.");
+  add_output<Form::indices>(
+      book, "indices",
+      "Returns the columns of each row's ones, padded with `dimension`, as int32 by default.");
+  add_output<Form::bits>(
+      book, "bits", "Returns rows of bytes, as numpy.packbits(dense, bitorder=\"little\") would.");
+  add_output<Form::dense>(
+      book, "dense", "Returns a row of zeros and ones for each character, as float32 by default.");
+  book.def("_sparse", sparse);
+  book.def("targets", head_targets, "source"_a, nb::kw_only(), "invalid"_a = "error",
+           "unknown"_a = "error",
+           "Returns the training targets of a head: for each block, the column of its one within "
+           "the\nblock. Empty blocks and padding have -100, which PyTorch's cross-entropy skips.");
+}
+
+}  // namespace binding

@@ -1,0 +1,116 @@
+// The extension module runebook._core, with its exceptions and the properties of a codebook.
+#include "binding.hpp"
+#include "runebook/analysis/plan.hpp"
+#include "runebook/io/files.hpp"
+#include "texts.hpp"
+
+namespace binding {
+namespace core {
+
+nb::object make_error(const char* type, const Error& error) {
+  return nb::module_::import_("runebook._errors").attr(type)(printable(error.what()));
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  nb::object raised;
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const TextError& error) {
+    raised = make_error("TextError", error);
+    raised.attr("offset") = error.offset();
+    raised.attr("string") = error.string();
+    raised.attr("word") = error.place().word;
+    raised.attr("in_second_text") = error.place().in_second_text;
+  } catch (const RowError& error) {
+    raised = make_error("RowError", error);
+    raised.attr("row") = error.row();
+  } catch (const AccessError& error) {
+    // Given the number of the system's error, Python picks a subclass such as FileNotFoundError.
+    raised = nb::handle(PyExc_OSError)(error.number(), printable(error.what()));
+  } catch (const Error& error) {
+    raised = make_error("Error", error);
+  }
+  PyErr_SetObject(raised.type().ptr(), raised.ptr());
+}
+
+Id char2int(const Codebook& book, const nb::str& character) {
+  const TextView text = text_in(character);
+  if (text.size() != 1)
+    throw Error(fmt::format("expected one character, but the string has {}", text.size()));
+  return book.char2int(text.unit(0));
+}
+
+std::string int2char(const Codebook& book, std::int64_t id) {
+  if (id < 0 || id >= book.size()) throw Error(book.alphabet().why_missing_id(id));
+  std::string character;
+  utf8::append(character, book.int2char(static_cast<Id>(id)));
+  return character;
+}
+
+nb::tuple figures(const Summary& summary) {
+  return nb::make_tuple(summary.codebook.line(), summary.codebook.dimension(), summary.min_weight,
+                        summary.max_weight, summary.distance.bits, summary.distance.exact,
+                        summary.corrects());
+}
+
+void add_codebook(nb::module_& module) {
+  nb::class_<Codebook> book(module, "Codebook");
+  book.def(
+          "__init__",
+          [](Codebook* self, std::string_view line) { new (self) Codebook(make_codebook(line)); },
+          "line"_a = default_line)
+      .def_prop_ro("line", &Codebook::line, "The canonical line, which is all that needs saving.")
+      .def_prop_ro("size", &Codebook::size, "The number of ids, markers included.")
+      .def_prop_ro("dimension", &Codebook::dimension, "The number of columns in a dense row.")
+      .def_prop_ro("max_weight", &Codebook::max_weight,
+                   "The most ones in a row, which is the width of `indices`.")
+      .def("char2int", char2int, "character"_a, "Returns the id of a character.")
+      .def("int2char", int2char, "id"_a, "Returns the character of an id, or a marker's glyph.")
+      .def("_blocks", [](const Codebook& self) {
+        nb::list blocks;
+        for (const Block& block : self.blocks())
+          blocks.append(nb::make_tuple(block.offset, block.width, block.min_ones, block.max_ones));
+        return blocks;
+      });
+  add_encoding(book);
+  module.def("summarize", [](const Codebook& self) {
+    return figures(unlocked_if(true, [&] { return summarize(self); }));
+  });
+  module.def(
+      "plan",
+      [](std::string_view line, std::optional<Column> width) {
+        const Alphabet alphabet(line);
+        nb::list all;
+        for (const Summary& summary :
+             unlocked_if(true, [&] { return width ? plan(alphabet, *width) : plan(alphabet); }))
+          all.append(figures(summary));
+        return all;
+      },
+      "alphabet"_a, "width"_a.none());
+}
+
+void add_constants(nb::module_& module) {
+  const nb::dict lines;
+  for (const Preset& preset : presets) lines[nb::cast(preset.name)] = preset.line;
+  module.attr("presets") = lines;
+  const nb::dict ids;
+  for (const Marker& marker : markers) ids[nb::cast(marker.name)] = marker.id;
+  module.attr("markers") = ids;
+  module.attr("version") = fmt::format("{}.{}.{}", RUNEBOOK_VERSION_MAJOR, RUNEBOOK_VERSION_MINOR,
+                                       RUNEBOOK_VERSION_PATCH);
+}
+
+}  // namespace core
+}  // namespace binding
+
+NB_MODULE(_core, module) {
+  // PyTorch and others keep objects alive past the end of the interpreter, which is no leak of
+  // ours.
+  nanobind::set_leak_warnings(false);
+  nanobind::register_exception_translator(binding::core::translate);
+  binding::core::add_constants(module);
+  binding::core::add_codebook(module);
+  binding::add_decoding(module);
+  binding::add_tokenizer(module);
+  binding::add_words(module);
+}

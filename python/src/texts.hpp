@@ -1,0 +1,131 @@
+// Views Python's strings where they lie, without converting them to UTF-8.
+#pragma once
+
+#include "arrow.hpp"
+
+namespace binding {
+
+inline bool is_text(nb::handle object) {
+  return PyUnicode_Check(object.ptr()) || PyBytes_Check(object.ptr());
+}
+
+/// Takes a `str`, or `bytes` that hold UTF-8. The view lasts as long as the object.
+inline TextView text_in(nb::handle object) {
+  PyObject* const text = object.ptr();
+  if (PyBytes_Check(text))
+    return {PyBytes_AS_STRING(text), static_cast<std::size_t>(PyBytes_GET_SIZE(text))};
+  // Before Python 3.12, asking for the length also makes the storage ready.
+  const auto size = static_cast<std::size_t>(PyUnicode_GetLength(text));
+  const void* const data = PyUnicode_DATA(text);
+  if (PyUnicode_IS_ASCII(text)) return {static_cast<const char*>(data), size};
+  const auto kind = PyUnicode_KIND(text);
+  if (kind == PyUnicode_1BYTE_KIND)
+    return TextView::of_code_points(static_cast<const Py_UCS1*>(data), size);
+  if (kind == PyUnicode_2BYTE_KIND)
+    return TextView::of_code_points(static_cast<const Py_UCS2*>(data), size);
+  return TextView::of_code_points(static_cast<const Py_UCS4*>(data), size);
+}
+
+[[noreturn]] inline void refuse_type(nb::handle object, const std::string& place,
+                                     const char* expected) {
+  throw nb::type_error(
+      fmt::format("{} must be {}, not {}", place, expected, Py_TYPE(object.ptr())->tp_name)
+          .c_str());
+}
+
+inline TextView required_text(nb::handle object, const char* name) {
+  if (!is_text(object)) refuse_type(object, name, "str or bytes");
+  return text_in(object);
+}
+
+/// Any iterable of strings, or an Arrow column. It keeps them alive, even if a list changes later.
+class Texts {
+ public:
+  /// `name` says in a message what an item is.
+  Texts(nb::handle items, const std::string& name) {
+    const bool is_list = PyList_Check(items.ptr()) || PyTuple_Check(items.ptr());
+    if (is_text(items) || nb::isinstance<nb::dict>(items))
+      refuse_type(items, name + "s", "a list of strings");
+    if (!is_list && ArrowColumn::is_offered_by(items)) {
+      arrow_ = std::make_shared<const ArrowColumn>(items, views_);
+      source_ = nb::borrow(items);
+    } else {
+      source_ = nb::tuple(items);
+      views_.reserve(nb::len(source_));
+      for (const nb::handle item : nb::borrow<nb::tuple>(source_)) {
+        if (!is_text(item))
+          refuse_type(item, fmt::format("{} {}", name, views_.size()), "str or bytes");
+        views_.push_back(text_in(item));
+      }
+    }
+    for (const TextView& text : views_) work_ += text.size() + 16;
+  }
+
+  [[nodiscard]] auto begin() const { return views_.begin(); }
+  [[nodiscard]] auto end() const { return views_.end(); }
+  /// Returns a measure of the time that encoding takes, in code units.
+  [[nodiscard]] std::size_t work() const { return work_; }
+  /// Returns an object from which the same texts can be read again.
+  [[nodiscard]] nb::object source() const { return source_; }
+
+  /// Arrow's strings are UTF-8, but Python's offsets count characters. This gives each such text
+  /// one code unit for each character, so that the library's offsets count those.
+  [[nodiscard]] Texts counting_characters() const {
+    Texts copy = *this;
+    if (!arrow_ || !arrow_->holds_strings()) return copy;
+    const auto points = std::make_shared<std::vector<std::u32string>>(views_.size());
+    for (std::size_t i = 0; i < views_.size(); ++i) {
+      std::u32string& own = (*points)[i];
+      for (std::size_t at = 0; at < views_[i].size(); at += views_[i].decode(at).length) {
+        // An ill-formed sequence must stay one, and a lone surrogate is that in UTF-32.
+        const utf8::Decoded next = views_[i].decode(at);
+        own += next.fault == utf8::Fault::none ? next.character : 0xDC00 + views_[i].unit(at);
+      }
+      copy.views_[i] = own;
+    }
+    copy.points_ = points;
+    return copy;
+  }
+
+ private:
+  std::vector<TextView> views_;
+  std::size_t work_ = 0;
+  nb::object source_;
+  std::shared_ptr<const ArrowColumn> arrow_;
+  std::shared_ptr<const void> points_;
+};
+
+/// An iterable of sentences that are each a list of words.
+class Sentences {
+ public:
+  Sentences(nb::handle items, const std::string& name) {
+    for (const nb::handle words : items) {
+      work_ +=
+          sentences_.emplace_back(words, fmt::format("in {} {}, the word", name, sentences_.size()))
+              .work() +
+          16;
+    }
+  }
+
+  [[nodiscard]] auto begin() const { return sentences_.begin(); }
+  [[nodiscard]] auto end() const { return sentences_.end(); }
+  [[nodiscard]] std::size_t work() const { return work_; }
+
+  [[nodiscard]] nb::object source() const {
+    nb::list all;
+    for (const Texts& words : sentences_) all.append(words.source());
+    return std::move(all);
+  }
+
+  [[nodiscard]] Sentences counting_characters() const {
+    Sentences copy = *this;
+    for (Texts& words : copy.sentences_) words = words.counting_characters();
+    return copy;
+  }
+
+ private:
+  std::vector<Texts> sentences_;
+  std::size_t work_ = 0;
+};
+
+}  // namespace binding
