@@ -31,12 +31,13 @@ class Batch(MutableMapping[str, Any]):
         self._values: dict[str, Any] = {}
 
     def __getitem__(self, key: str) -> Any:
-        if key not in self._values:
-            if key in _OF_SEQUENCES:
-                self._values[key] = _OF_SEQUENCES[key](self._encoded)
-            else:
-                self._values[key] = self._split(_OF_ROWS[key](self))
-        return self._values[key]
+        values = self._values
+        if key not in values:
+            rows = _COMPUTE[key](self)
+            values[key] = (
+                rows if self._tokenizer._pads or key in _OF_SEQUENCES else self._split(rows)
+            )
+        return values[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
         self._values[key] = value
@@ -97,7 +98,7 @@ class Batch(MutableMapping[str, Any]):
         return ids if ids.size else -self._special_tokens_mask().astype(np.int32)
 
 
-_OF_ROWS: dict[str, Callable[[Batch], Array]] = {
+_COMPUTE: dict[str, Callable[[Batch], Array]] = {
     "input_ids": lambda batch: batch._encoded.ids(),
     "attention_mask": lambda batch: batch._encoded.mask(),
     "indices": Batch._indices,
@@ -105,11 +106,10 @@ _OF_ROWS: dict[str, Callable[[Batch], Array]] = {
     "offset_mapping": lambda batch: batch._encoded.offsets(),
     "word_ids": Batch._word_ids,
     "special_tokens_mask": Batch._special_tokens_mask,
+    "length": lambda batch: batch._encoded.lengths(),
+    "overflow_to_sample_mapping": lambda batch: batch._encoded.strings(),
 }
-_OF_SEQUENCES: dict[str, Callable[[_core.Encoded], Array]] = {
-    "length": _core.Encoded.lengths,
-    "overflow_to_sample_mapping": _core.Encoded.strings,
-}
+_OF_SEQUENCES = ("length", "overflow_to_sample_mapping")
 
 
 def _restore(

@@ -133,8 +133,9 @@ class Tokenizer:
         if text_pair is not None:
             keys += ("token_type_ids",)
             text_pair = _as_batch(text_pair, is_split_into_words)
-        texts = _as_batch(text, is_split_into_words)
-        return Batch(self, self._core.encode(texts, text_pair, is_split_into_words), keys)
+        if is_split_into_words or type(text) is not list:
+            text = _as_batch(text, is_split_into_words)
+        return Batch(self, self._core.encode(text, text_pair, is_split_into_words), keys)
 
     def ids(self, text: str | bytes, *, threads: int = 1) -> Array:
         """Returns the ids of one whole text in its normal form, with no markers or truncation."""

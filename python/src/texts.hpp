@@ -10,12 +10,13 @@ inline bool is_text(nb::handle object) {
 }
 
 /// Takes a `str`, or `bytes` that hold UTF-8. The view lasts as long as the object.
-inline TextView text_in(nb::handle object) {
+RUNEBOOK_INLINE inline TextView text_in(nb::handle object) {
   PyObject* const text = object.ptr();
   if (PyBytes_Check(text))
     return {PyBytes_AS_STRING(text), static_cast<std::size_t>(PyBytes_GET_SIZE(text))};
   // Before Python 3.12, asking for the length also makes the storage ready.
-  const auto size = static_cast<std::size_t>(PyUnicode_GetLength(text));
+  const auto size = static_cast<std::size_t>(
+      PY_VERSION_HEX < 0x030C0000 ? PyUnicode_GetLength(text) : PyUnicode_GET_LENGTH(text));
   const void* const data = PyUnicode_DATA(text);
   if (PyUnicode_IS_ASCII(text)) return {static_cast<const char*>(data), size};
   const auto kind = PyUnicode_KIND(text);
@@ -51,11 +52,12 @@ class Texts {
       source_ = nb::borrow(items);
     } else {
       source_ = nb::tuple(items);
-      views_.reserve(nb::len(source_));
+      views_.resize(nb::len(source_));
+      TextView* next = views_.data();
       for (const nb::handle item : nb::borrow<nb::tuple>(source_)) {
         if (!is_text(item))
-          refuse_type(item, fmt::format("{} {}", name, views_.size()), "str or bytes");
-        views_.push_back(text_in(item));
+          refuse_type(item, fmt::format("{} {}", name, next - views_.data()), "str or bytes");
+        *next++ = text_in(item);
       }
     }
     for (const TextView& text : views_) work_ += text.size() + 16;

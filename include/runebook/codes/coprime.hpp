@@ -24,20 +24,18 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
                                     m[j], m[i], factor);
         }
       }
-      quotients_.emplace_back(1, m[i]);
+      const Column offset = i == 0 ? 0 : blocks_.back().offset + m[i - 1];
+      blocks_.push_back({offset, m[i], 1 / static_cast<float>(m[i])});
     }
   }
 
   [[nodiscard]] std::vector<Block> blocks() const { return detail::one_hot_blocks(moduli_.get()); }
 
   void ones(Id id, OnesLike auto& row) const {
-    const detail::Ratio* quotient = quotients_.data();
-    Column offset = 0;
-    for (const std::uint32_t modulus : moduli_.get()) {
-      row.add(offset + id - quotient++->of(id) * modulus);
-      offset += modulus;
-    }
+    for (const detail::Modulus& block : blocks_) row.add(block.column_of(id));
   }
+
+  [[nodiscard]] const std::vector<detail::Modulus>& moduli() const { return blocks_; }
 
   [[nodiscard]] std::uint64_t period() const {
     const auto m = moduli_.get();
@@ -91,7 +89,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
   };
 
   P moduli_;
-  std::vector<detail::Ratio> quotients_;
+  std::vector<detail::Modulus> blocks_;
   std::vector<Term> terms_;
   std::uint64_t key_period_ = 1;
 };

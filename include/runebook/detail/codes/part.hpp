@@ -15,6 +15,7 @@ struct PartFacts {
   std::string line;  ///< It is empty for a user-defined generator.
   Key key;
   std::vector<Separation> separations;
+  std::vector<Modulus> moduli;  ///< Only a co-prime part has these.
 };
 
 /// Sorts the ones that a user's generator gave, and checks them against its blocks. Decoders and
@@ -84,6 +85,7 @@ class PartOf final : public Part {
       if constexpr (requires { g.max_weight(); }) facts.max_weight = g.max_weight();
       if constexpr (requires { g.key(); }) facts.key = g.key();
       if constexpr (requires { g.separations(); }) facts.separations = g.separations();
+      if constexpr (requires { g.moduli(); }) facts.moduli = g.moduli();
     }
   }
 

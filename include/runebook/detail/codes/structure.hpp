@@ -100,6 +100,21 @@ class Ratio {
   std::uint64_t factor_;
 };
 
+/// One block of a co-prime code.
+struct Modulus {
+  Column offset;
+  std::uint32_t value;
+  float inverse;
+
+  /// Vector registers cannot divide integers, so this multiplies floats. For ids below 2^21 the
+  /// rounding moves the quotient by under half of `inverse`, which the added half absorbs.
+  [[nodiscard]] RUNEBOOK_INLINE Column column_of(Id id) const {
+    static_assert(limits::capacity <= 1U << 21);
+    const float quotient = (static_cast<float>(static_cast<std::int32_t>(id)) + 0.5F) * inverse;
+    return offset + id - static_cast<Id>(static_cast<std::int32_t>(quotient)) * value;
+  }
+};
+
 inline std::vector<Block> one_hot_blocks(std::span<const std::uint32_t> widths) {
   std::vector<Block> blocks;
   for (const std::uint32_t width : widths) blocks.push_back(Block::one_hot(width));

@@ -30,11 +30,14 @@ class NormalReader final : public IdReader {
       bool accepted = !run.replaced || policy_.invalid == Invalid::replace;
       const std::span<const Id> ordinals(&out[first], waiting + run.characters);
       std::size_t ready = next == text.size() ? ordinals.size() : last_boundary(ordinals, waiting);
+      const bool is_idle_ascii = waiting == 0 && run.longest == 1 && !tables_.folds();
       waiting = ordinals.size() - ready;
       bool has_ids = waiting_are_ids && are_ids(alphabet_, run);
       waiting_are_ids = ready == 0 ? has_ids : are_ids(alphabet_, run);
 
-      if (const auto normal = normalizer.normalize(ordinals.first(ready)); !normal.empty()) {
+      const auto normal =
+          is_idle_ascii ? std::span<const Id>() : normalizer.normalize(ordinals.first(ready));
+      if (!normal.empty()) {
         move_within(out, first + ready, first + normal.size(), waiting);
         std::copy(normal.begin(), normal.end(), out.data() + first);
         ready = normal.size();

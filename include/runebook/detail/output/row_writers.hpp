@@ -3,6 +3,7 @@
 
 #include "runebook/detail/output/job.hpp"
 #include "runebook/detail/output/outlet.hpp"
+#include "runebook/detail/output/remainders.hpp"
 #include "runebook/detail/output/row_cache.hpp"
 
 namespace runebook::detail {
@@ -89,6 +90,12 @@ void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T on
 template <class T, class Advance>
 void write_indices(const BoundCode& code, std::span<const Id> ids, bool keep, T* out,
                    Advance advance) {
+  if constexpr (sizeof(T) == sizeof(Column) && std::is_same_v<Advance, Every>) {
+    const std::size_t done = write_remainders(code, ids, out);
+    if (done == ids.size()) return;
+    ids = ids.subspan(done);
+    out += done * advance.cells;
+  }
   const auto copy_rows = [&](auto copy) RUNEBOOK_INLINE {
     const auto copy_ones = [copy](T* to, const Column* cells)
                                RUNEBOOK_INLINE { copy(to, Record(cells).begin()); };

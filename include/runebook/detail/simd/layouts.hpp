@@ -88,4 +88,19 @@ using TileDots = std::array<std::int32_t, tile_rows>;
 
 enum class Is { equal, at_least };
 
+/// The compiler's own vector of integers, for the sets other than the portable one. It splits a
+/// vector that is wider than `vector_bytes` into slow pieces.
+template <class T, std::size_t Count>
+struct Vector {
+#if defined(RUNEBOOK_X86) || defined(RUNEBOOK_NEON)
+  using Type [[gnu::vector_size(Count * sizeof(T))]] = T;
+#endif
+};
+
+#ifdef RUNEBOOK_X86
+inline constexpr std::size_t vector_bytes = 32;
+#else
+inline constexpr std::size_t vector_bytes = 16;
+#endif
+
 }  // namespace runebook::detail::simd

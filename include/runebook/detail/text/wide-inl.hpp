@@ -1,5 +1,4 @@
-// Validates and decodes the encodings other than UTF-8. The loops have a fixed length and no
-// branches, so the compiler vectorises them for each instruction set.
+// Validates and decodes the encodings other than UTF-8. One kernel serves every instruction set.
 #pragma once
 
 #include "runebook/detail/simd/dispatch.hpp"
@@ -15,23 +14,25 @@ class WideKernel {
   WideKernel(const char* data, std::size_t units, std::uint32_t* out)
       : data_(data), units_(units), out_(out) {}
 
+  template <class Set>
   RUNEBOOK_INLINE Run read() {
-    std::array<Unit, step> padded;
     while (run_.units < units_) {
-      const std::size_t count = std::min(step, units_ - run_.units);
-      const char* units = data_ + run_.units * sizeof(Unit);
-      if (count < step) {
-        padded.fill(' ');
-        units = static_cast<const char*>(std::memcpy(padded.data(), units, count * sizeof(Unit)));
+      // A fault or a surrogate pair sends one stretch to the slow loop, so UTF-16 takes short ones.
+      const std::size_t left = units_ - run_.units;
+      const std::size_t count = left < stretch + lanes ? left : stretch;
+      if constexpr (Set::has_window) {
+        if (count >= lanes && read_single_units<typename simd::Vector<Unit, lanes>::Type>(count))
+          continue;
       }
-      if (!read_single_units(units, count) && !read_pairs(count)) break;
+      if (!read_pairs(count)) break;
     }
     run_.longest = utf8::length(all_bits_);
     return run_;
   }
 
  private:
-  static constexpr std::size_t step = window_units;
+  static constexpr std::size_t lanes = std::min<std::size_t>(simd::vector_bytes / sizeof(Unit), 16);
+  static constexpr std::size_t stretch = HasPairs ? 256 : 4096;
 
   static Unit load(const char* units, std::size_t offset) {
     Unit value = 0;
@@ -39,37 +40,52 @@ class WideKernel {
     return value;
   }
 
-  RUNEBOOK_INLINE static void write(const char* RUNEBOOK_RESTRICT units,
+  RUNEBOOK_INLINE static void write(const void* RUNEBOOK_RESTRICT units,
                                     std::uint32_t* RUNEBOOK_RESTRICT out) {
-    for (std::size_t i = 0; i < step; ++i) out[i] = utf8::ordinal(load(units, i));
+    for (std::size_t i = 0; i < lanes; ++i) out[i] = load(static_cast<const char*>(units), i);
   }
 
-  /// Takes `count` of the `step` units, unless one of them is not a character by itself.
-  RUNEBOOK_INLINE bool read_single_units(const char* units, std::size_t count) {
-    // Minima and maxima vectorise where a branch or a bool would not.
-    Unit highest = 0;
-    Unit lowest = ' ';  // This ends at 4 or less if a marker has one of these values as its id.
-    for (std::size_t i = 0; i < step; ++i) {
-      const Unit unit = load(units, i);
-      const auto near_marker =
-          std::min(static_cast<Unit>(unit ^ marker::unk), static_cast<Unit>(unit ^ marker::msk));
-      highest = std::max(highest, unit);
-      lowest = std::min(lowest, std::min(unit, near_marker));
+  /// Takes `count` units, unless one of them is not a character by itself.
+  template <class Units>
+  RUNEBOOK_INLINE bool read_single_units(std::size_t count) {
+    Units bits{};
+    Units faults{};
+    Units displaced{};
+    const char* const data = data_ + run_.units * sizeof(Unit);
+    std::uint32_t* const out = out_ == nullptr ? nullptr : out_ + run_.characters;
+    for (std::size_t next = 0; next < count; next += lanes) {
+      const std::size_t first = std::min(next, count - lanes);  // The last group overlaps.
+      Units units;
+      std::memcpy(&units, data + first * sizeof(Unit), sizeof units);
+      bits |= units;
+      displaced |= Units((units <= Unit{marker::eot}) | (units == Unit{marker::unk}) |
+                         (units == Unit{marker::msk}));
+      if constexpr (sizeof(Unit) == 4) faults |= Units(units > Unit{utf8::last_character});
+      if constexpr (sizeof(Unit) > 1) {
+        faults |= Units(units >> 11 == 0xD800 >> 11);
+        units -= Units(units >= 0xD800) & 0x800;
+      }
+      if (out != nullptr) write(&units, out + first);
     }
-    if (char32_t{highest} >= 0xD800) {
-      Unit past_first_surrogate = std::numeric_limits<Unit>::max();
-      for (std::size_t i = 0; i < step; ++i)
-        past_first_surrogate =
-            std::min(past_first_surrogate, static_cast<Unit>(load(units, i) - 0xD800));
-      if (char32_t{past_first_surrogate} < 0x800 || char32_t{highest} > utf8::last_character)
-        return false;
-    }
-    if (out_ != nullptr) write(units, out_ + run_.characters);
-    all_bits_ |= highest;
-    run_.displaced |= lowest <= marker::eot;
+    if (any_bits(faults) != 0) return false;
+    all_bits_ |= any_bits(bits);
+    run_.displaced |= any_bits(displaced) != 0;
     run_.units += count;
     run_.characters += count;
     return true;
+  }
+
+  /// Returns the OR of all the lanes.
+  template <class Units>
+  RUNEBOOK_INLINE static Unit any_bits(const Units& units) {
+    std::array<std::uint64_t, sizeof units / 8> words;
+    std::memcpy(words.data(), &units, sizeof units);
+    std::uint64_t all = 0;
+    RUNEBOOK_UNROLL
+    for (const std::uint64_t word : words) all |= word;
+    RUNEBOOK_UNROLL
+    for (unsigned shift = 32; shift >= 8 * sizeof(Unit); shift /= 2) all |= all >> shift;
+    return static_cast<Unit>(all);
   }
 
   /// Takes at least `count` units, one character at a time. Returns false at a fault.
@@ -104,9 +120,9 @@ class WideKernel {
 template <std::size_t UnitBytes, bool HasPairs>
 Run read_wide(const char* data, std::size_t units, std::uint32_t* out) {
   using Unit = std::conditional_t<UnitBytes == 1, std::uint8_t,
-                                  std::conditional_t<UnitBytes == 2, char16_t, char32_t>>;
+                                  std::conditional_t<UnitBytes == 2, std::uint16_t, std::uint32_t>>;
   return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
-    return WideKernel<Unit, HasPairs>(data, units, out).read();
+    return WideKernel<Unit, HasPairs>(data, units, out).template read<Set>();
   });
 }
 
