@@ -8,3 +8,6 @@ add_subdirectory(../.. runebook)
 
 add_executable(serve serve.cpp)
 target_link_libraries(serve PRIVATE runebook::tokenizer onnxruntime::onnxruntime)
+# conda-forge puts the headers deeper than the package says.
+get_target_property(headers onnxruntime::onnxruntime INTERFACE_INCLUDE_DIRECTORIES)
+target_include_directories(serve SYSTEM PRIVATE ${headers}/core/session)

@@ -7,6 +7,7 @@ import subprocess
 import unicodedata
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import runebook
 import torch
@@ -43,7 +44,7 @@ class Classifier(torch.nn.Module):
 
 
 def train(tokenizer: runebook.Tokenizer) -> Classifier:
-    samples = [
+    samples: Any = [
         (" ".join(random.sample(words.split(), 4)), label)
         for label, words in enumerate(WORDS.values())
         for _ in range(500)
@@ -52,21 +53,21 @@ def train(tokenizer: runebook.Tokenizer) -> Classifier:
         samples,
         batch_size=32,
         shuffle=True,
-        collate_fn=partial(collate, tokenizer=tokenizer),  # type: ignore[arg-type, var-annotated]
+        collate_fn=partial(collate, tokenizer=tokenizer),
     )
     model = Classifier(tokenizer.codebook)
     optimiser = torch.optim.Adam(model.parameters(), lr=0.01)
     for batch in batches:
         logits = model(batch["indices"], batch["attention_mask"])
         optimiser.zero_grad()
-        torch.nn.functional.cross_entropy(logits, batch["labels"]).backward()  # type: ignore[no-untyped-call]
+        torch.nn.functional.cross_entropy(logits, batch["labels"]).backward()
         optimiser.step()
     return model.eval()
 
 
 def export(model: Classifier, tokenizer: runebook.Tokenizer, path: Path) -> None:
     example = collate(["any two texts", "will do"], tokenizer)
-    varying = {0: torch.export.Dim("batch"), 1: torch.export.Dim("length")}
+    varying = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
     torch.onnx.export(
         model,
         (example["indices"], example["attention_mask"]),

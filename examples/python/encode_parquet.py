@@ -54,9 +54,9 @@ def encode(arguments: argparse.Namespace, folder: Path) -> int:
         return sum(encode_row_group(*task) for task in tasks)
     with ExitStack() as stack:
         cluster = arguments.scheduler or stack.enter_context(
-            LocalCluster(n_workers=arguments.workers, threads_per_worker=1, dashboard_address=None)  # type: ignore[no-untyped-call]
+            LocalCluster(n_workers=arguments.workers, threads_per_worker=1, dashboard_address=None)
         )
-        client = stack.enter_context(Client(cluster))  # type: ignore[no-untyped-call]
+        client = stack.enter_context(Client(cluster))
         return sum(client.gather([client.submit(encode_row_group, *task) for task in tasks]))
 
 

@@ -246,7 +246,7 @@ class Codebook(_core.Codebook):
         if is_sparse:
             if form != "dense":
                 raise Error(f"a sparse matrix cannot hold the form {form!r}")
-            matrix = array.reshape(-1, array.shape[-1]).tocsr()
+            matrix = rows.reshape(-1, rows.shape[-1]).tocsr()
             matrix.check_format(full_check=True)
             arrays = (matrix.data, matrix.indices, matrix.indptr)
             ids = _core.decode_sparse(self, *arrays, matrix.shape[1], options)

@@ -25,7 +25,8 @@ class Vocabulary:
         config: str | None = None,
     ):
         if isinstance(words, Mapping):
-            words, counts = list(words), words.values() if counts is None else counts
+            counts = words.values() if counts is None else counts
+            words = list(words)
         given = (
             None
             if counts is None

@@ -42,9 +42,8 @@ class CodeEmbedding(torch.nn.Module):
         torch.nn.init.normal_(self.weight, std=self.max_weight**-0.5)
 
     def forward(self, indices: torch.Tensor) -> torch.Tensor:
-        if not torch.jit.is_tracing() and (
-            indices.dim() == 0 or indices.shape[-1] != self.max_weight
-        ):
+        is_traced = torch.jit.is_tracing()  # type: ignore[attr-defined]
+        if not is_traced and (indices.dim() == 0 or indices.shape[-1] != self.max_weight):
             raise Error(
                 f'expected a batch\'s "indices", whose last dimension is {self.max_weight}, '
                 f"but the shape is {tuple(indices.shape)}"

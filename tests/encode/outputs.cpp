@@ -180,4 +180,19 @@ TEST_CASE("a result that cannot be held is refused") {
   CHECK_THROWS_WITH(heavy.sparse(std::string(2'200'000, 'a')), says("too many for 32-bit"));
 }
 
+TEST_CASE("co-prime indices are the remainders of every id", "[exhaustive]") {
+  for (const std::vector<Id>& moduli :
+       {std::vector<Id>{1051, 1061}, {23, 31, 37, 43}, {3, 2097152}, {1, 2, 555557, 7}}) {
+    const Codebook book{Alphabet::utf8(4), Coprime{moduli}};
+    Matrix<std::int32_t> expected(book.size(), moduli.size());
+    for (Id id = 0; id < book.size(); ++id) {
+      for (Id j = 0, offset = 0; j < moduli.size(); offset += moduli[j++]) {
+        expected(id, j) = static_cast<std::int32_t>(id == marker::pad ? book.dimension()
+                                                                      : offset + id % moduli[j]);
+      }
+    }
+    support::on_every_isa([&] { CHECK(bool{book.indices(book.all_ids()) == expected}); });
+  }
+}
+
 }  // namespace outputs

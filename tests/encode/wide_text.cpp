@@ -71,6 +71,23 @@ TEST_CASE("a lone surrogate follows the policy, and its offset counts code units
                              {.invalid = Invalid::replace})) == "����");
 }
 
+TEST_CASE("arrays of code points have no surrogate pairs") {
+  const Codebook book = make_codebook();
+  std::vector<std::uint8_t> latin(256);
+  std::iota(latin.begin(), latin.end(), std::uint8_t{0});
+  std::vector<std::uint16_t> basic(40, 0xFFFD);
+  basic[20] = 0xD83D;
+  basic[21] = 0xDE00;
+  support::on_every_isa([&] {
+    for (const std::size_t size : {5, 16, 37, 256}) {
+      CHECK(book.ids(TextView::of_code_points(latin.data(), size)) ==
+            book.ids(std::u32string(latin.begin(), latin.begin() + size)));
+    }
+    CHECK(book.ids(TextView::of_code_points(basic.data(), 40), {Invalid::replace}) ==
+          std::vector(40, book.char2int(0xFFFD)));
+  });
+}
+
 TEST_CASE("a stream may cut a surrogate pair, but not change its encoding") {
   const Codebook book = make_codebook();
   StreamEncoder stream(book);
