@@ -148,7 +148,7 @@ class Tokenizer {
 
 /// Returns a text in a normal form, as UTF-8. Ill-formed text is a TextError.
 inline std::string normalize(TextView text, Normalization form) {
-  static const Codebook all = make_codebook();
+  static const Codebook& all = *new Codebook(make_codebook());  // It outlives every thread.
   StreamEncoder stream = Tokenizer(all, {form}).stream();
   std::string normal;
   normal.reserve(text.size());

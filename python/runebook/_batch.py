@@ -19,7 +19,8 @@ class Batch(MutableMapping[str, Any]):
     Iteration gives a model's inputs: "input_ids", "attention_mask" and "indices", and for pairs
     "token_type_ids". The keys "offset_mapping", "word_ids", "special_tokens_mask", "length" and
     "overflow_to_sample_mapping" can always be read too, and cost nothing until they are.
-    Without padding, a value is a list with an array for each sequence.
+    Without padding, a value is a list with an array for each sequence. "indices" and `masked`
+    follow changes to "input_ids". The other keys describe the text as it was encoded.
     """
 
     __slots__ = ("_encoded", "_keys", "_tokenizer", "_values")
@@ -41,10 +42,20 @@ class Batch(MutableMapping[str, Any]):
 
     def __setitem__(self, key: str, value: Any) -> None:
         self._values[key] = value
+        if key == "input_ids":
+            self._values.pop("indices", None)
         if key not in self._keys:
             self._keys += (key,)
 
+    def pop(self, key: str, *default: Any) -> Any:
+        return default[0] if default and key not in self else super().pop(key)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
     def __delitem__(self, key: str) -> None:
+        if key not in self:
+            raise KeyError(key)
         self._values.pop(key, None)
         self._keys = tuple(other for other in self._keys if other != key)
 
@@ -70,9 +81,11 @@ class Batch(MutableMapping[str, Any]):
         Its "labels" have the hidden ids, and -100 elsewhere. The draws depend only on the seed and
         on a sequence's own ids, so use a new seed for each epoch.
         """
-        ids, labels = self._encoded.masked(probability, operator.index(seed) % 2**64)
+        ids, labels = self._encoded.masked(
+            np.asarray(self._ids()), probability, operator.index(seed) % 2**64
+        )
         copy = Batch(self._tokenizer, self._encoded, self._keys)
-        copy._values = {key: value for key, value in self._values.items() if key != "indices"}
+        copy._values = dict(self._values)
         copy.update(input_ids=self._split(ids), labels=self._split(labels))
         return copy
 
@@ -82,30 +95,24 @@ class Batch(MutableMapping[str, Any]):
         ends = np.cumsum(self._encoded.lengths()).tolist()
         return [values[begin:end] for begin, end in zip([0, *ends], ends, strict=False)]
 
-    def _indices(self) -> Array:
+    def _ids(self) -> Any:
         ids = self["input_ids"]
-        if not self._tokenizer._pads:
-            ids = np.concatenate([np.zeros(0, np.int32), *ids])
-        return self._tokenizer.codebook.indices(ids)
-
-    def _special_tokens_mask(self) -> Array:
-        markers = [_core.markers[name] for name in ("PAD", "STX", "ETX")]
-        return np.isin(self._encoded.ids(), markers).view(np.int8)
+        return ids if self._tokenizer._pads else np.concatenate([np.zeros(0, np.int32), *ids])
 
     def _word_ids(self) -> Array:
         """A text that was not split is one word."""
         ids = self._encoded.word_ids()
-        return ids if ids.size else -self._special_tokens_mask().astype(np.int32)
+        return ids if ids.size else -self._encoded.special_mask().astype(np.int32)
 
 
 _COMPUTE: dict[str, Callable[[Batch], Array]] = {
     "input_ids": lambda batch: batch._encoded.ids(),
     "attention_mask": lambda batch: batch._encoded.mask(),
-    "indices": Batch._indices,
+    "indices": lambda batch: batch._tokenizer.codebook.indices(batch._ids()),
     "token_type_ids": lambda batch: batch._encoded.type_ids().astype(np.int32),
     "offset_mapping": lambda batch: batch._encoded.offsets(),
     "word_ids": Batch._word_ids,
-    "special_tokens_mask": Batch._special_tokens_mask,
+    "special_tokens_mask": lambda batch: batch._encoded.special_mask(),
     "length": lambda batch: batch._encoded.lengths(),
     "overflow_to_sample_mapping": lambda batch: batch._encoded.strings(),
 }

@@ -92,7 +92,11 @@ class Codebook(_core.Codebook):
 
     def id_set(self, allowed: str | ArrayLike | IdSet) -> IdSet:
         """Prepares some characters or ids for `allowed=`, which is quicker if it is reused."""
-        return allowed if isinstance(allowed, IdSet) else IdSet(self.ids(allowed).ravel())
+        if isinstance(allowed, IdSet):
+            return allowed
+        if isinstance(allowed, set | frozenset | list | tuple):
+            allowed = [self.char2int(item) if isinstance(item, str) else item for item in allowed]
+        return IdSet(self.ids(allowed).ravel())
 
     def decode_ids(
         self,
@@ -175,7 +179,10 @@ class Codebook(_core.Codebook):
         """Returns the log-probability that each row of a head gives its id, or 0 for PAD."""
         array = as_numpy(output)
         rows = as_rows(array, floats=True)
-        logs = _core.log_probabilities(self, rows, form, head, self.ids(ids).ravel())
+        wanted = self.ids(ids)
+        if wanted.ndim > 1 and wanted.shape != array.shape[:-1]:
+            raise Error(f"the ids have the shape {wanted.shape}, but the rows {array.shape[:-1]}")
+        logs = _core.log_probabilities(self, rows, form, head, wanted.ravel())
         return logs.reshape(array.shape[:-1])
 
     def sample(

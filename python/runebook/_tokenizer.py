@@ -29,7 +29,7 @@ class Tokenizer:
         self,
         codebook: Codebook | str = "wide-4",
         *,
-        normalization: Literal["none", "nfc", "nfkc", "nfkc-casefold"] = "nfc",
+        normalization: Literal["none", "nfc", "nfkc", "nfkc-casefold"] | None = "nfc",
         max_length: int | None = None,
         truncation: bool | Literal["longest_first", "only_second"] | None = None,
         return_overflowing_tokens: bool = False,
@@ -54,10 +54,14 @@ class Tokenizer:
             raise Error(
                 "max_length must be positive, and stride and pad_to_multiple_of not negative"
             )
+        if stride and not return_overflowing_tokens:
+            raise Error("stride needs return_overflowing_tokens")
+        if (max_length or 0) % (pad_to_multiple_of or 1) != 0:
+            raise Error("pad_to_multiple_of must divide max_length")
         truncates = max_length is not None if truncation is None else bool(truncation)
         core = _core.Tokenizer(
             Codebook(codebook) if isinstance(codebook, str) else codebook,
-            normalization=normalization,
+            normalization=normalization or "none",
             invalid=invalid,
             unknown=unknown,
             padding="none" if padding in (False, "do_not_pad") else padding_side,
@@ -157,7 +161,8 @@ class Tokenizer:
 
 def _as_batch(texts: Any, is_split_into_words: bool) -> Any:
     if is_split_into_words:
-        texts = texts.to_pylist() if hasattr(texts, "to_pylist") else texts
+        if hasattr(texts, "to_pylist"):
+            texts = [words or [] for words in texts.to_pylist()]
         is_one = isinstance(texts, list | tuple) and texts and isinstance(texts[0], str | bytes)
         return (texts,) if is_one else texts
     return (texts,) if isinstance(texts, (str, bytes)) else texts

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils.data import default_collate
 
@@ -38,15 +39,16 @@ class CodeEmbedding(torch.nn.Module):
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
-        """Gives a character's vector the unit variance that `torch.nn.Embedding` starts with."""
+        """Gives a row of `max_weight` ones the unit variance of `torch.nn.Embedding`."""
         torch.nn.init.normal_(self.weight, std=self.max_weight**-0.5)
 
     def forward(self, indices: torch.Tensor) -> torch.Tensor:
+        if not isinstance(indices, torch.Tensor):
+            raise TypeError("expected a tensor; convert an array with torch.from_numpy")
         is_traced = torch.jit.is_tracing()  # type: ignore[attr-defined]
         if not is_traced and (indices.dim() == 0 or indices.shape[-1] != self.max_weight):
-            raise Error(
-                f'expected a batch\'s "indices", whose last dimension is {self.max_weight}, '
-                f"but the shape is {tuple(indices.shape)}"
+            raise ValueError(
+                f"expected a batch's indices, with a last dimension of {self.max_weight}"
             )
         if not indices.is_floating_point() and indices.dtype != torch.int32:
             indices = indices.long()
@@ -68,7 +70,9 @@ def collate(
     """Tokenizes samples into a dictionary of tensors. Bind the tokenizer with `functools.partial`.
 
     A sample is a text, a tuple of a text and its label, or a mapping with the text under the key
-    `text`. Labels, under "labels", and a mapping's other values are collated as PyTorch does.
+    `text`. Labels, under "labels", and a mapping's other values are stacked into tensors where they
+    are numbers. If split words have a list with a label for each, every row gets the label of its
+    word, and the other rows get -100.
     """
     records = [_as_record(sample, text, is_split_into_words) for sample in samples]
     texts = [record.pop(text) for record in records]
@@ -79,8 +83,30 @@ def collate(
     keys = [*batch, "word_ids"] if is_split_into_words else batch
     tensors = {key: torch.from_numpy(batch[key]) for key in keys}
     # Each window of a long text gets the values of its sample.
-    others = [records[i] for i in batch["overflow_to_sample_mapping"]]
+    others = []
+    for sequence, i in enumerate(batch["overflow_to_sample_mapping"]):
+        values = {key: _as_tensor(value) for key, value in records[i].items()}
+        labels = values.get("labels")
+        if is_split_into_words and isinstance(labels, torch.Tensor) and labels.dim() == 1:
+            if len(labels) != len(texts[i]):
+                raise Error(f"sample {i} has {len(labels)} labels for {len(texts[i])} words")
+            words = tensors["word_ids"][sequence]
+            if pairs is not None:
+                words = words.masked_fill(tensors["token_type_ids"][sequence] == 1, -1)
+            values["labels"] = torch.cat([labels, torch.tensor([-100])])[words]
+        others.append(values)
     return {**(default_collate(others) if others else {}), **tensors}
+
+
+def _as_tensor(value: Any) -> Any:
+    """PyTorch would collate lists item by item, which transposes them."""
+    if isinstance(value, list) and all(isinstance(item, int | float) for item in value):
+        return torch.tensor(value) if value else torch.zeros(0, dtype=torch.long)
+    return (
+        torch.from_numpy(value)
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf"
+        else value
+    )
 
 
 def _as_record(sample: Any, text: str, is_split_into_words: bool) -> dict[str, Any]:

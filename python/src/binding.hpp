@@ -9,6 +9,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <thread>
+
 #include "runebook/forms.hpp"
 #include "runebook/runebook.hpp"
 
@@ -21,10 +23,32 @@ using namespace runebook;
 /// Releasing the global interpreter lock takes longer than encoding fewer items than this.
 inline constexpr std::size_t large_call = 16384;
 
+/// Releases the global interpreter lock for its lifetime.
+class Unlocked {
+ public:
+  Unlocked() = default;
+  Unlocked(const Unlocked&) = delete;
+  Unlocked& operator=(const Unlocked&) = delete;
+
+  /// Before 3.14, Python unwinds a daemon thread that asks for the lock while the interpreter
+  /// exits, which would abort the process. Such a thread waits here instead, as it does in later
+  /// versions.
+  ~Unlocked() {
+    try {
+      PyEval_RestoreThread(state_);
+    } catch (...) {
+      while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+  }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
 /// Returns `work()`, which must not touch Python, and lets other threads run if it is large.
 template <class Work>
 auto unlocked_if(bool is_large, const Work& work) {
-  std::optional<nb::gil_scoped_release> unlocked;
+  std::optional<Unlocked> unlocked;
   if (is_large) unlocked.emplace();
   return work();
 }

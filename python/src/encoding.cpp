@@ -28,6 +28,8 @@ class Input {
       source_.emplace(text_in(object));
       return;
     }
+    if (PyByteArray_Check(object.ptr()) || PyMemoryView_Check(object.ptr()))
+      refuse_type(object, "UTF-8 text", "bytes");
     nb::object ids = numpy().module.attr("asarray")(object);
     const auto kind = nb::cast<std::string>(ids.attr("dtype").attr("kind"));
     if (kind != "i" && kind != "u" && nb::cast<std::size_t>(ids.attr("size")) != 0) {
@@ -82,7 +84,15 @@ void* memory_of(nb::handle array) {
 
 ArrayView writable_rows(nb::handle out, Form form, const Input& input, OutputArray& kept) {
   if (!nb::try_cast(out, kept, false))
-    refuse_type(out, "out", "a writable CPU array or tensor of real numbers, without a gradient");
+    throw nb::type_error(
+        "the result needs a writable CPU array or tensor without a gradient, of booleans, integers "
+        "or floats of up to 64 bits in native byte order");
+  // Spare rows anywhere but at the end would move ids into the wrong sequences.
+  for (std::size_t axis = 1; input.ids().is_valid() && axis < input.ids().ndim(); ++axis) {
+    if (axis < kept.ndim() && kept.shape(axis) == input.ids().shape(axis)) continue;
+    throw SizeError(
+        "out must have the shape of the ids, except that its first dimension may be longer");
+  }
   const ArrayView rows = rows_in(kept, form == Form::ids);
   const auto* const first = static_cast<const char*>(rows.data);
   const auto* const ids = static_cast<const char*>(input.ids().data());

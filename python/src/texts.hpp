@@ -49,7 +49,7 @@ class Texts {
       refuse_type(items, name + "s", "a list of strings");
     if (!is_list && ArrowColumn::is_offered_by(items)) {
       arrow_ = std::make_shared<const ArrowColumn>(items, views_);
-      source_ = nb::borrow(items);
+
     } else {
       source_ = nb::tuple(items);
       views_.resize(nb::len(source_));
@@ -67,8 +67,23 @@ class Texts {
   [[nodiscard]] auto end() const { return views_.end(); }
   /// Returns a measure of the time that encoding takes, in code units.
   [[nodiscard]] std::size_t work() const { return work_; }
-  /// Returns an object from which the same texts can be read again.
-  [[nodiscard]] nb::object source() const { return source_; }
+
+  /// Returns the texts as Python objects, for pickling. An Arrow slice would pickle its whole
+  /// column.
+  [[nodiscard]] nb::object source() const {
+    if (!arrow_) return source_;
+    nb::list all;
+    for (const TextView& text : counting_characters()) {
+      const char* const data = text.bytes().data();
+      const auto size = static_cast<Py_ssize_t>(text.size());
+      PyObject* const item = text.is_utf8()
+                                 ? PyBytes_FromStringAndSize(data, size)
+                                 : PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, data, size);
+      if (item == nullptr) throw nb::python_error();
+      all.append(nb::steal(item));
+    }
+    return std::move(all);
+  }
 
   /// Arrow's strings are UTF-8, but Python's offsets count characters. This gives each such text
   /// one code unit for each character, so that the library's offsets count those.

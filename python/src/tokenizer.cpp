@@ -85,6 +85,12 @@ class PythonTokenizer {
   BatchEncoder shared_ = tokenizer.batch_encoder();
 };
 
+std::filesystem::path path_in(const nb::bytes& path) {
+  const std::string_view name = text_in(path).bytes();
+  if (name.find('\0') != std::string_view::npos) throw Error("a path cannot hold a NUL");
+  return name;
+}
+
 void add_encoded(nb::module_& module) {
   nb::class_<Encoded>(module, "Encoded")
       .def("ids",
@@ -97,6 +103,8 @@ void add_encoded(nb::module_& module) {
                              self.batch.word_ids.empty() ? Shape{0} : self.shape());
            })
       .def("mask", [](const Encoded& self) { return to_numpy(self.batch.mask(), self.shape()); })
+      .def("special_mask",
+           [](const Encoded& self) { return to_numpy(self.batch.special_mask(), self.shape()); })
       .def("type_ids",
            [](const Encoded& self) { return to_numpy(self.batch.type_ids(), self.shape()); })
       .def("lengths", [](const Encoded& self) { return to_numpy(self.batch.lengths); })
@@ -109,8 +117,13 @@ void add_encoded(nb::module_& module) {
              return to_numpy(std::move(strings));
            })
       .def("masked",
-           [](const Encoded& self, double probability, std::uint64_t seed) {
+           [](const Encoded& self,
+              const nb::ndarray<const std::int32_t, nb::c_contig, nb::device::cpu>& ids,
+              double probability, std::uint64_t seed) {
              Batch copy = self.batch;
+             if (ids.size() != copy.ids.size())
+               throw SizeError("input_ids no longer has the shape that the tokenizer gave it");
+             std::copy_n(ids.data(), ids.size(), copy.ids.data());
              std::vector<std::int64_t> labels = unlocked_if(copy.ids.size() > large_call, [&] {
                return mask_characters(copy, probability, seed);
              });
@@ -151,12 +164,11 @@ void add_tokenizer(nb::module_& module) {
            "stx"_a, "etx"_a, "only_second"_a, "space_between_words"_a)
       .def_static("parse",
                   [](std::string_view saved) { return PythonTokenizer(parse_settings(saved)); })
-      .def_static("load",
-                  [](const nb::bytes& path) {
-                    return PythonTokenizer(load_settings(text_in(path).bytes()));
-                  })
+      .def_static(
+          "load",
+          [](const nb::bytes& path) { return PythonTokenizer(load_settings(path_in(path))); })
       .def("save", [](const PythonTokenizer& self,
-                      const nb::bytes& path) { self.tokenizer.save(text_in(path).bytes()); })
+                      const nb::bytes& path) { self.tokenizer.save(path_in(path)); })
       .def("saved", [](const PythonTokenizer& self) { return to_text(self.tokenizer.settings()); })
       .def(
           "encode",
@@ -164,7 +176,7 @@ void add_tokenizer(nb::module_& module) {
             return has_words ? self.encode<Sentences>(texts, pairs)
                              : self.encode<Texts>(texts, pairs);
           },
-          "texts"_a, "pairs"_a.none(), "has_words"_a)
+          "texts"_a.none(), "pairs"_a.none(), "has_words"_a)
       .def("ids", [](const PythonTokenizer& self, nb::handle object, unsigned threads) {
         const TextView text = required_text(object, "the text");
         return to_numpy(unlocked_if(text.size() > large_call,

@@ -21,7 +21,7 @@ void make(Vocabulary* self, nb::handle words, const std::optional<std::vector<do
           const std::optional<std::string>& config) {
   const Texts tokens(words, "word");
   const Composer composer(config ? WordConfig::parse(*config) : WordConfig());
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   counts ? new (self) Vocabulary(tokens, *counts, composer)
          : new (self) Vocabulary(tokens, composer);
 }
@@ -40,7 +40,11 @@ void add_words(nb::module_& module) {
       .def("config", [](const Vocabulary& self) { return self.composer().config().line(); })
       .def("has",
            [](const Vocabulary& self, nb::handle word) {
-             return is_text(word) && self.find(text_in(word)) != no_id;
+             try {
+               return is_text(word) && self.find(text_in(word)) != no_id;
+             } catch (const TextError&) {
+               return false;
+             }
            })
       .def("counts",
            [](const Vocabulary& self) {

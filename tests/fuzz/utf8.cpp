@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <string>
 
+#include "runebook/detail/simd/dispatch.hpp"
 #include "runebook/make_codebook.hpp"
 #include "runebook/stream_encoder.hpp"
 #include "support/reference_utf8.hpp"

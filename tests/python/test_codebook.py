@@ -58,7 +58,7 @@ def test_ids_of_any_shape_and_type():
         assert np.array_equal(BOOK.indices(source), expected)
     assert BOOK.indices([]).shape == (0, 4)
     assert BOOK.decode(ids, "ids") == ["abc", "def"]
-    for wrong in (["a", "b"], [1.5], None):
+    for wrong in (["a", "b"], [1.5], None, bytearray(b"a")):
         with pytest.raises(TypeError):
             BOOK.ids(wrong)
 
@@ -83,6 +83,8 @@ def test_a_bad_out_is_refused_and_left_alone():
         with pytest.raises((ValueError, TypeError)):
             BOOK.dense("hé", out=out)
         assert np.all(np.asarray(out) == 1)
+    with pytest.raises(ValueError, match="shape of the ids"):
+        BOOK.dense([[97], [98]], out=np.ones((2, 3, 134)))
     memory = np.full((2, 4), 97, np.int32)
     with pytest.raises(ValueError, match="overlap"):
         BOOK.indices(memory[1, :2], out=memory)
@@ -134,9 +136,11 @@ def test_heads():
     logs = BOOK.log_probabilities(np.repeat(logits, 2, 0), "ab")
     assert np.allclose(np.exp(logs), probabilities[0, BOOK.indices("ab")].prod(axis=1))
     assert BOOK.decode(probabilities, "probs", allowed="ab") == "ab"[logs.argmax()]
+    with pytest.raises(ValueError, match="shape"):
+        BOOK.log_probabilities(np.zeros((2, 3, 134)), np.ones((3, 2), int))
     many = np.broadcast_to(logits, (4000, 134))
     drawn = BOOK.sample(many, allowed=pickle.loads(pickle.dumps(BOOK.id_set("ab"))), seed=1)
-    assert np.array_equal(drawn, BOOK.sample(many, allowed=[97, 98], seed=1))
+    assert np.array_equal(drawn, BOOK.sample(many, allowed={"a", 98}, seed=1))
     assert (drawn == 97).mean() == pytest.approx(1 / (1 + np.exp(logs[1] - logs[0])), abs=0.03)
 
 
@@ -183,6 +187,7 @@ def test_plan_and_pickle():
 def test_word_search():
     words = pickle.loads(pickle.dumps(runebook.Vocabulary({"the": 2e10, "tech": 9e7, "Straße": 1})))
     assert list(words) == ["the", "tech", "Straße"] and "Straße" in words and 1 not in words
+    assert "\ud800" not in words
     assert words.nearest("teh")[0][0] == "the"
     assert words.nearest_each(["strasse", "tech"], 1)[1] == [("tech", pytest.approx(1))]
     assert [found[0][0] for found in words.decode(words.vectors())] == list(words)

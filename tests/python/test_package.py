@@ -40,6 +40,17 @@ def test_importing_needs_only_numpy():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
+@pytest.mark.parametrize("call", ["tokenizer([text] * 9)", "book.decode(book.dense(text))"])
+def test_a_daemon_thread_may_be_inside_a_call_at_exit(call):
+    code = f"""import runebook, threading, time
+tokenizer, book, text = runebook.Tokenizer(), runebook.Codebook(), "é" * 9000
+def work():
+    while True: {call}
+threading.Thread(target=work, daemon=True).start()
+time.sleep(0.05)"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 @pytest.mark.parametrize("code", PROGRAMS)
 def test_the_programs_in_the_docs(code, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

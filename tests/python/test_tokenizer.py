@@ -103,6 +103,21 @@ def test_a_batch_outlives_its_texts_and_pickles():
         assert copy["offset_mapping"][0, 3].tolist() == [6, 7]
 
 
+def test_only_indices_and_masking_follow_edits():
+    batch = Tokenizer(stx=True)(["ab", ""], ["c", ""])
+    assert batch["indices"][0, 1, 0] == 97
+    batch["input_ids"][:] = 99
+    batch["input_ids"] = batch["input_ids"] + 1
+    assert batch["indices"][0, 1, 0] == 100 and (batch.masked(0, seed=1)["input_ids"] == 100).all()
+    assert batch["special_tokens_mask"].tolist() == [[1, 0, 0, 1, 0], [1] * 5]
+    assert batch.pop("word_ids", None) is None and batch.pop("indices").shape == (2, 5, 2)
+    with pytest.raises(KeyError):
+        del batch["indices"]
+    batch["input_ids"] = batch["input_ids"][:, :2]
+    with pytest.raises(ValueError, match="shape"):
+        batch.masked(seed=1)
+
+
 def test_masking():
     tokenizer = Tokenizer(add_special_tokens=True)
     batch = tokenizer(["x" * 2000, "y"])
@@ -124,13 +139,16 @@ def test_arrow_columns_equal_lists(kind):
     column = pa.array(VALUES, kind)
     expected = Tokenizer()([value or "" for value in VALUES[1:]])
     for source in (column[1:], pa.chunked_array([column[1:3], column[:0], column[3:]])):
-        batch = Tokenizer()(source)
+        batch = pickle.loads(pickle.dumps(Tokenizer()(source)))
         del source
         for key in ("input_ids", "offset_mapping"):
             assert np.array_equal(batch[key], expected[key])
 
 
 def test_other_arrow_data():
+    assert len(pickle.dumps(Tokenizer()(pa.array(["a" * 99] * 999)[:1]))) < 2000
+    words = pa.array([["a", "b"], None])
+    assert Tokenizer()(words, is_split_into_words=True)["length"].tolist() == [3, 0]
     assert Tokenizer()(pa.array([None, None]))["length"].tolist() == [0, 0]
     assert Tokenizer()(pa.array(["é".encode()]))["offset_mapping"].tolist() == [[[0, 2]]]
     for wrong in (pa.array([1]), pa.table({"text": ["a"]})):
@@ -148,6 +166,8 @@ def test_files_are_shared_with_the_tool(tmp_path):
     assert Tokenizer.load(tmp_path / "x.npy.json") == tokenizer
     old = Tokenizer.load(ROOT / "tests" / "data" / "released-0.1" / "model.runebook")
     assert len(old.ids("e\u0301")) == 2
+    with pytest.raises(ValueError, match="NUL"):
+        tokenizer.save(tmp_path / "a\0b")
     with pytest.raises(FileNotFoundError):
         Tokenizer.load(tmp_path / "missing")
     with pytest.raises(ValueError, match="x.npy"):

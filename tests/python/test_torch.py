@@ -56,7 +56,7 @@ def test_compile_and_export():
     shapes = ({0: torch.export.Dim("batch"), 1: torch.export.Dim("length")},)
     exported = torch.export.export(layer, (example,), dynamic_shapes=shapes).module()
     compiled = torch.compile(layer, fullgraph=True, backend="aot_eager")
-    for version in (exported, compiled):
+    for version in (exported, compiled, torch.jit.script(layer)):
         torch.testing.assert_close(version(other), layer(other))
 
 
@@ -82,6 +82,16 @@ def test_collate_keeps_labels_with_their_windows():
     assert collate([["a", "b"]], tokenizer, is_split_into_words=True)["word_ids"].tolist() == [
         [0, -1, 1]
     ]
+
+
+def test_collate_stacks_lists_and_spreads_the_labels_of_words():
+    samples = [{"text": "a", "labels": [1, 0, 0]}, {"text": "b", "labels": [0, 1, 1]}]
+    assert collate(samples, TOKENIZER)["labels"].tolist() == [[1, 0, 0], [0, 1, 1]]
+    tagged = [(["ab", "c"], [5, 6]), (["d"], np.array([7])), ([], [])]
+    labels = collate(tagged, TOKENIZER, is_split_into_words=True)["labels"]
+    assert labels.tolist() == [[5, 5, -100, 6], [7, -100, -100, -100], [-100] * 4]
+    with pytest.raises(ValueError, match="2 labels for 1 words"):
+        collate([(["a"], [1, 2])], TOKENIZER, is_split_into_words=True)
 
 
 @pytest.mark.parametrize("start", ["fork", "spawn"])

@@ -69,6 +69,17 @@ struct Batch {
     return flags;
   }
 
+  /// Returns 1 for each row of padding or of a marker that the batch added, and 0 for the others.
+  [[nodiscard]] std::vector<std::uint8_t> special_mask() const {
+    std::vector<std::uint8_t> flags(ids.size(), 1);
+    for (std::size_t i = 0; i < size(); ++i) {
+      std::uint8_t* const first = flags.data() + first_row(i);
+      std::fill_n(first + std::size_t{options.stx}, lengths[i] - options.marker_rows(), 0);
+      if (origins[i].first_text_rows != 0) first[origins[i].first_text_rows - 1] = 1;
+    }
+    return flags;
+  }
+
   /// Returns 1 for each row of a pair's second text and for the ETX after it, and 0 for the others.
   [[nodiscard]] std::vector<std::uint8_t> type_ids() const {
     std::vector<std::uint8_t> types(ids.size());

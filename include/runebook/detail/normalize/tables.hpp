@@ -199,7 +199,8 @@ class NormalTables {
 /// `form` must not be `none`.
 inline const NormalTables& tables_of(Normalization form) {
   const auto build = []<Normalization Form>() -> const NormalTables& {
-    static const NormalTables tables(Form);
+    // They are never freed, so that another thread may still use them while the program exits.
+    static const NormalTables& tables = *new NormalTables(Form);
     return tables;
   };
   if (form == Normalization::nfc) return build.operator()<Normalization::nfc>();
