@@ -19,7 +19,8 @@ Option add_key_option(Command command, std::vector<std::string>& keys, const cha
     const std::vector<std::string> steps = steps_to(key);
     if (!keys.empty()) {
       const std::vector<std::string> first = steps_to(keys[0]);
-      const auto [own, other] = std::ranges::mismatch(steps, first);
+      const auto [own, other] =
+          std::mismatch(steps.begin(), steps.end(), first.begin(), first.end());
       if (own == steps.end() || other == first.end())
         throw ConfigError("the texts of a pair must be in different fields");
     }

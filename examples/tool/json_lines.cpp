@@ -103,7 +103,7 @@ class JsonLines::Parser {
 
   /// The texts last until the next call.
   std::span<const std::string_view> texts_of(std::string& line) try {
-    std::ranges::fill(texts_, std::string_view());
+    std::fill(texts_.begin(), texts_.end(), std::string_view());
     // Joining files leaves a byte order mark at the start of a line.
     if (line.starts_with(runebook::utf8::byte_order_mark))
       line.erase(0, runebook::utf8::byte_order_mark.size());

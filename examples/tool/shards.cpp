@@ -93,8 +93,8 @@ void for_each_id_run(const std::vector<FilePart>& parts, const Tokenizer& tokeni
       if (&part == &parts.back()) visit(stream.finish());
     } catch (const runebook::TextError& error) {
       // The stream holds the end of a file back, so the fault may be in an earlier one.
-      const auto at = static_cast<std::size_t>(std::ranges::upper_bound(starts, error.offset()) -
-                                               starts.begin() - 1);
+      const auto at = static_cast<std::size_t>(
+          std::upper_bound(starts.begin(), starts.end(), error.offset()) - starts.begin() - 1);
       const auto refuse = [&] { throw error.shifted(parts[at].range.begin - starts[at]); };
       &parts[at] == &part ? input.naming_errors(refuse)
                           : runebook::naming_file(parts[at].path, refuse);

@@ -32,7 +32,7 @@ class Text {
         const runebook::TextError error = as_written(in_normal_form, book);
         if (starts_.empty()) throw runebook::TextError(error);
         const auto text = static_cast<std::size_t>(
-            std::ranges::upper_bound(starts_, error.offset()) - starts_.begin() - 1);
+            std::upper_bound(starts_.begin(), starts_.end(), error.offset()) - starts_.begin() - 1);
         throw FileError(fmt::format(
             "line {}, {}", text / texts_per_line_ + 1,
             describe_in_record(error.shifted(0 - starts_[text]), text % texts_per_line_ == 1)));

@@ -36,7 +36,7 @@ TEST_CASE("Unicode's NormalizationTest passes in one call, in streams and in sha
     WARN("not tested, since Debian's unicode-data is missing: NormalizationTest.txt");
     return;
   }
-  REQUIRE(std::ranges::count(columns[0], U'\n') > 18000);
+  REQUIRE(std::count(columns[0].begin(), columns[0].end(), U'\n') > 18000);
   const Codebook book = make_codebook();
   Random random(1);
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -94,7 +94,7 @@ TEST_CASE("tricky texts normalise alike in every encoding, on every instruction 
 
 TEST_CASE("the quick check misses no pair of neighbours") {
   std::u32string alphabet = tricky_text(3000, 1);
-  std::ranges::sort(alphabet);
+  std::sort(alphabet.begin(), alphabet.end());
   alphabet.erase(std::unique(alphabet.begin(), alphabet.end()), alphabet.end());
   std::u32string pairs;
   for (const char32_t first : alphabet) {

@@ -43,9 +43,9 @@ class BatchEncoder {
   /// Joins each text with the one at the same place in `pairs`.
   template <BatchInput Texts = BracedTexts, BatchInput Pairs = BracedTexts>
   Batch& encode(const Texts& texts, const Pairs& pairs) & {
-    if (std::ranges::distance(texts) != std::ranges::distance(pairs)) {
-      detail::fail<SizeError>("there are {} first texts, but {} second ones",
-                              std::ranges::distance(texts), std::ranges::distance(pairs));
+    if (count_of(texts) != count_of(pairs)) {
+      detail::fail<SizeError>("there are {} first texts, but {} second ones", count_of(texts),
+                              count_of(pairs));
     }
     if (const std::size_t least = 2 + std::max<std::size_t>(options_.overlap, 1);
         options_.room() < least) {
@@ -82,16 +82,23 @@ class BatchEncoder {
   };
 
   template <class Texts>
+  static std::ptrdiff_t count_of(const Texts& texts) {
+    if constexpr (std::ranges::sized_range<const Texts>)
+      return static_cast<std::ptrdiff_t>(std::ranges::size(texts));
+    std::ptrdiff_t count = 0;
+    for ([[maybe_unused]] const auto& text : texts) ++count;
+    return count;
+  }
+
+  template <class Texts>
   void start(const Texts& texts, bool has_words) {
     batch_.options = options_;
     if (batch_.reader != reader_) batch_.reader = reader_;
     batch_.lengths.clear();
     batch_.origins.clear();
     sources_.clear();
-    if constexpr (std::ranges::sized_range<const Texts>) {
-      batch_.lengths.reserve(std::ranges::size(texts));
-      batch_.origins.reserve(std::ranges::size(texts));
-    }
+    batch_.lengths.reserve(count_of(texts));
+    batch_.origins.reserve(batch_.lengths.capacity());
     words_.clear();
     has_words_ = has_words;
     in_second_ = false;

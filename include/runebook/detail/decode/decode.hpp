@@ -65,7 +65,7 @@ std::vector<Id> decode_ids(const BoundCode& code, const Input& input,
   auto next = std::ranges::begin(input);
   std::size_t reached = 0;
   const auto id_at = [&](std::size_t row) {
-    std::ranges::advance(next, static_cast<std::ptrdiff_t>(row - std::exchange(reached, row)));
+    for (; reached < row; ++reached) ++next;
     return *next;
   };
   return checked_ids(code.alphabet(), std::ranges::size(input), id_at, options);

@@ -34,7 +34,8 @@ RUNEBOOK_API Description parse_description(std::string_view json) {
   const auto is_format_1 = [](const auto& item) {
     return item.key == "format" && item.value == "1";
   };
-  if (key && key->starts_with('/') && std::ranges::any_of(items.items(), is_format_1))
+  if (key && key->starts_with('/') &&
+      std::any_of(items.items().begin(), items.items().end(), is_format_1))
     key = pointer_to(*key);
   const auto sizes = [](const std::optional<std::string>& list) {
     return detail::Scanner(list.value_or("[]"), "shape").shape("[", "]");
