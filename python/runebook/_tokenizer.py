@@ -59,6 +59,7 @@ class Tokenizer:
         if (max_length or 0) % (pad_to_multiple_of or 1) != 0:
             raise Error("pad_to_multiple_of must divide max_length")
         truncates = max_length is not None if truncation is None else bool(truncation)
+        overflow = "truncate" if truncates else "error"
         core = _core.Tokenizer(
             Codebook(codebook) if isinstance(codebook, str) else codebook,
             normalization=normalization or "none",
@@ -68,25 +69,24 @@ class Tokenizer:
             max_length=max_length or 0,
             fixed_length=padding == "max_length",
             multiple=pad_to_multiple_of or 1,
-            overflow="windows"
-            if return_overflowing_tokens
-            else "truncate"
-            if truncates
-            else "error",
+            overflow="windows" if return_overflowing_tokens else overflow,
             overlap=stride,
             stx=add_special_tokens if stx is None else stx,
             etx=add_special_tokens if etx is None else etx,
             only_second=truncation == "only_second",
             space_between_words=space_between_words,
         )
-        self.__setstate__(core.saved())
+        self._adopt(core)
 
     def __getstate__(self) -> str:
         return self._core.saved()
 
     def __setstate__(self, saved: str) -> None:
-        self._core = _core.Tokenizer.parse(saved)
-        line, *options = saved.splitlines()
+        self._adopt(_core.Tokenizer.parse(saved))
+
+    def _adopt(self, core: _core.Tokenizer) -> None:
+        self._core = core
+        line, *options = core.saved().splitlines()
         self._codebook = Codebook(line)
         self._pads = "padding=none" not in options
         has_windows = "overflow=windows" in options
@@ -114,7 +114,7 @@ class Tokenizer:
     def load(cls, path: str | os.PathLike[str]) -> "Tokenizer":
         """Opens a file that Python, C++ or the command-line tool saved."""
         tokenizer = cls.__new__(cls)
-        tokenizer.__setstate__(_core.Tokenizer.load(os.fsencode(path)).saved())
+        tokenizer._adopt(_core.Tokenizer.load(os.fsencode(path)))
         return tokenizer
 
     def __call__(

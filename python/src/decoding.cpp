@@ -17,9 +17,7 @@ template <class Task>
 auto with_floats(const InputArray& array, const Task& task) {
   const ConstArrayView rows = rows_in(array, false);
   const auto as = [&]<class T>(T) {
-    using Map = Eigen::Map<const Matrix<T>, 0, Eigen::OuterStride<>>;
-    const Map matrix(static_cast<const T*>(rows.data), static_cast<Eigen::Index>(rows.rows),
-                     static_cast<Eigen::Index>(rows.columns), Eigen::OuterStride<>(rows.stride));
+    const auto matrix = detail::map_of<T>(rows);
     return unlocked_if(true, [&] { return task(matrix); });
   };
   if (rows.type != ElementType::float32 && rows.type != ElementType::float64)
