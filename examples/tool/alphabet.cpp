@@ -50,7 +50,7 @@ Alphabet base_alphabet(const std::string& spec, std::optional<runebook::Settings
       line.find('/') == std::string_view::npos) {
     return Alphabet(line);
   }
-  return saved.emplace(load_settings(spec)).codebook.alphabet();
+  return saved.emplace(load_codebook_option(spec).settings).codebook.alphabet();
 }
 
 void run(const Arguments& arguments) {

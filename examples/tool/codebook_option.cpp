@@ -41,11 +41,11 @@ void use_keys(const std::vector<std::string>& keys, Description& description) {
   description.second_key = keys.size() == 2 ? keys[1] : "";
 }
 
-runebook::Settings load_settings(const std::string& spec, runebook::Normalization unsaved) {
+Description load_codebook_option(const std::string& spec, runebook::Normalization unsaved) {
   if (!spec.starts_with('@')) {
     try {
-      return {runebook::make_codebook(spec.empty() ? runebook::default_line : spec),
-              {.normalization = unsaved}};
+      return {{runebook::make_codebook(spec.empty() ? runebook::default_line : spec),
+               {.normalization = unsaved}}};
     } catch (const ConfigError& error) {
       if (std::error_code ignored; !fs::is_regular_file(spec, ignored)) throw;
       throw ConfigError(
@@ -55,12 +55,8 @@ runebook::Settings load_settings(const std::string& spec, runebook::Normalizatio
   const std::string text = runebook::read_settings_file(spec.substr(1));
   if (text.starts_with(runebook::train::model_magic))
     throw FileError(spec.substr(1) + " is a trained model, not a codebook or a tokenizer");
-  runebook::Settings settings =
-      runebook::naming_file(spec.substr(1), [&] { return runebook::parse_settings(text); });
-  // Saved settings always hold their fingerprint, and a codebook line alone never does.
-  if (text.find(fingerprint_text(settings.codebook)) == std::string::npos)
-    settings.encode.normalization = unsaved;
-  return settings;
+  return runebook::naming_file(spec.substr(1),
+                               [&] { return runebook::parse_description(text, unsaved); });
 }
 
 void Policies::add_normalize_option(Command command, std::string_view usual) {

@@ -21,7 +21,7 @@ void use_keys(const std::vector<std::string>& keys, Description& description);
 
 /// Loads a codebook line, a preset's name, or `@FILE` with a line, saved settings or an OUT.json.
 /// An empty `spec` gives the default codebook. A codebook alone gets the normalisation `unsaved`.
-runebook::Settings load_settings(const std::string& spec,
+Description load_codebook_option(const std::string& spec,
                                  runebook::Normalization unsaved = runebook::Normalization::none);
 
 /// --invalid, --unknown and --normalize, which override the settings only when they are given.

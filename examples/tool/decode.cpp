@@ -35,7 +35,10 @@ fs::path companion(const std::string& file, const fs::path& usual, const char* s
 
 /// An array with its companions, all opened at one moment so that they come from one run.
 struct Stored {
-  explicit Stored(const Arguments& arguments) : description{load_settings(arguments.book)} {
+  explicit Stored(const Arguments& arguments)
+      : Stored(arguments, load_codebook_option(arguments.book)) {}
+
+  Stored(const Arguments& arguments, const Description& given) : description{given.settings} {
     const std::string& file = arguments.file;
     const bool has_companions = file != "-" && !resolve(file).is_stream;
     const FolderLock lock(has_companions ? std::vector{resolve(file).path.parent_path()}
@@ -56,17 +59,10 @@ struct Stored {
       lengths.emplace(own_lengths);
       check_shape(own_lengths, {lengths->left()}, description.lengths_shape);
     }
-    if (description.records == Records::none && !arguments.lengths.empty())
-      adopt_pairs(arguments.book);
-  }
-
-  /// A model's output has no description, so -c may name that of its input, which can hold pairs.
-  void adopt_pairs(const std::string& spec) {
-    if (!spec.starts_with('@') || !spec.ends_with(".json")) return;
-    const std::string text = runebook::read_settings_file(spec.substr(1));
-    if (text.find("\"second_key\"") == std::string::npos) return;
-    const Description input = runebook::parse_description(text);
-    use_keys({input.key, input.second_key}, description);
+    // A model's output has no description, so -c may name that of its input, which can hold pairs.
+    if (description.records == Records::none && !arguments.lengths.empty() &&
+        !given.second_key.empty())
+      use_keys({given.key, given.second_key}, description);
   }
 
   void read_description(bool book_is_given) {

@@ -100,7 +100,7 @@ void encode_json(const std::vector<FilePart>& parts, const std::vector<std::stri
 }
 
 Description describe(const Arguments& arguments) {
-  Description description{load_settings(arguments.book), arguments.format.form,
+  Description description{load_codebook_option(arguments.book).settings, arguments.format.form,
                           arguments.lines ? Records::lines : Records::none};
   description.shard = arguments.shard;
   use_keys(arguments.keys, description);

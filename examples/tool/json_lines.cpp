@@ -82,7 +82,46 @@ Found find_in(json::value value, std::span<const std::string> steps) {
       "into U+FFFD");
 }
 
+/// Returns a line with these texts under the description's keys.
+std::string record_with(const Description& description, const char* first, const char* second) {
+  nlohmann::ordered_json record = nlohmann::ordered_json::object();
+  const auto put = [&](const std::string& key, const char* text) {
+    nlohmann::ordered_json* place = &record;
+    for (const std::string& step : steps_to(key)) {
+      // A pointer does not say whether a number is an index or a key. A small one is an index.
+      const bool is_index = step.size() <= 3 && !step.empty() &&
+                            step == std::to_string(std::strtoul(step.c_str(), nullptr, 10));
+      if (!is_index && place->is_array()) {
+        const std::size_t first_index = place->size() - 1;
+        *place = nlohmann::ordered_json::object({{std::to_string(first_index), place->back()}});
+      }
+      place = is_index && !place->is_object() ? &(*place)[std::stoul(step)] : &(*place)[step];
+    }
+    *place = text;
+  };
+  put(description.key, first);
+  if (!description.second_key.empty()) put(description.second_key, second);
+  return record.dump() + '\n';
+}
+
 }  // namespace json_lines
+
+RecordFrame frame_for(const Description& description) try {
+  const std::string empty = json_lines::record_with(description, "", "");
+  const auto place_of = [&](const char* first, const char* second) -> std::size_t {
+    const std::string filled = json_lines::record_with(description, first, second);
+    return std::mismatch(empty.begin(), empty.end(), filled.begin()).first - empty.begin();
+  };
+  const std::size_t first = place_of("x", "");
+  if (description.second_key.empty()) return {{empty.substr(0, first), empty.substr(first)}};
+  const std::size_t second = place_of("", "x");
+  const auto [low, high] = std::minmax(first, second);
+  if (high == empty.size()) throw FileError("the texts of a pair must be in different fields");
+  return {{empty.substr(0, low), empty.substr(low, high - low), empty.substr(high)},
+          second < first};
+} catch (const nlohmann::json::exception& error) {
+  throw FileError(fmt::format("the description's keys make no JSON object: {}", error.what()));
+}
 
 std::vector<std::string> steps_to(const std::string& key) try {
   if (!key.starts_with('/')) return {key};

@@ -8,6 +8,14 @@ namespace tool {
 /// Returns the steps to a field: a key alone, or those of a JSON Pointer if it starts with a slash.
 std::vector<std::string> steps_to(const std::string& key);
 
+/// The JSON around the texts of a record: a text goes between each two neighbouring pieces.
+struct RecordFrame {
+  std::vector<std::string> pieces;
+  bool second_text_is_first = false;  ///< This can be so for two items of one array.
+};
+
+RecordFrame frame_for(const Description& description);
+
 /// Only the wanted fields are parsed, so NaN, Infinity or half an emoji in another does no harm.
 class JsonLines {
  public:

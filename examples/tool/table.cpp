@@ -36,7 +36,7 @@ Shape write_lookup(const runebook::Settings& settings, const RowFormat& format, 
 void run(Arguments arguments) {
   if (arguments.format.form == Form::ids) arguments.format.form = Form::lookup;
   const RowFormat& format = arguments.format;
-  runebook::Settings settings = load_settings(arguments.book);
+  runebook::Settings settings = load_codebook_option(arguments.book).settings;
   settings.encode = arguments.policies.applied_to(settings.encode);
   const Codebook& book = settings.codebook;
   Outputs outputs(with_codebook_file({}, arguments.book));

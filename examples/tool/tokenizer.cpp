@@ -15,7 +15,7 @@ struct Arguments {
 
 void run(const Arguments& arguments) {
   runebook::Settings settings =
-      load_settings(arguments.book, runebook::TokenizerOptions().normalization);
+      load_codebook_option(arguments.book, runebook::TokenizerOptions().normalization).settings;
   settings.encode = arguments.policies.applied_to(settings.encode);
   settings.batch = arguments.sequence.applied_to(settings.batch);
   Outputs outputs(with_codebook_file({}, arguments.book));

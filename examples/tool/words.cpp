@@ -33,7 +33,7 @@ struct Options {
 runebook::Composer composer_of(const Options& options) {
   if (options.config.empty()) {
     runebook::WordConfig config{runebook::parse_fields(options.fields),
-                                load_settings(options.book).codebook,
+                                load_codebook_option(options.book).settings.codebook,
                                 options.policies.applied_to({}).unknown};
     config.invisible = options.invisible.value_or(config.invisible);
     return runebook::Composer(config);

@@ -39,7 +39,10 @@ inline std::string pointer_to(std::string_view key) {
 
 RUNEBOOK_API std::string to_json(const Description& description);
 
-RUNEBOOK_API Description parse_description(std::string_view json);
+/// Also reads saved settings, which describe no array, and a codebook line alone, which gets the
+/// normalisation `unsaved`.
+RUNEBOOK_API Description parse_description(std::string_view text,
+                                           Normalization unsaved = Normalization::none);
 
 RUNEBOOK_API Description load_description(const std::filesystem::path& path);
 

@@ -27,8 +27,8 @@ RUNEBOOK_API std::string to_json(const Description& description) {
   return json + "\n}\n";
 }
 
-RUNEBOOK_API Description parse_description(std::string_view json) {
-  detail::KeyValues items = detail::parse_flat_json(utf8::without_byte_order_mark(json));
+RUNEBOOK_API Description parse_description(std::string_view text, Normalization unsaved) {
+  detail::KeyValues items = detail::saved_items(text);
   auto [form, records, key, second_key, shard, shape, lengths_shape] =
       detail::take_array_keys(items);
   const auto is_format_1 = [](const auto& item) {
@@ -40,7 +40,7 @@ RUNEBOOK_API Description parse_description(std::string_view json) {
   const auto sizes = [](const std::optional<std::string>& list) {
     return detail::Scanner(list.value_or("[]"), "shape").shape("[", "]");
   };
-  return {detail::settings_from(std::move(items)),
+  return {detail::settings_from(std::move(items), unsaved),
           form ? std::optional(detail::named_setting<Form>("as", *form)) : std::nullopt,
           detail::named_setting<Records>("records", records.value_or("none")),
           key.value_or(""),

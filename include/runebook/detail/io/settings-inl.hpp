@@ -59,15 +59,16 @@ T named_setting(std::string_view name, std::string_view text) {
   return *value;
 }
 
-/// Takes `codebook` alone, or everything that `for_each_saved` gives, once each.
-inline Settings settings_from(KeyValues items) {
+/// Takes everything that `for_each_saved` gives, once each, or else `codebook` alone, which gets
+/// the normalisation `unsaved`.
+inline Settings settings_from(KeyValues items, Normalization unsaved = Normalization::none) {
   const auto take = [&](std::string_view name) {
     std::optional<std::string> value = items.take(name);
     if (!value) fail<FileError>("the setting '{}' is missing", name);
     return std::move(*value);
   };
   Settings settings{make_codebook(take("codebook"))};
-  if (items.items().empty()) return settings;
+  if (items.items().empty()) return {settings.codebook, {.normalization = unsaved}};
   const std::string format = take("format");
   if (format != "1" && format != "2") {
     fail<FileError>("the format is {}, but this release reads formats 1 and 2", excerpt(format));
@@ -89,6 +90,19 @@ inline Settings settings_from(KeyValues items) {
   }
   settings.batch.check();
   return settings;
+}
+
+/// Splits a flat JSON object, or a codebook line and the `name=value` lines after it.
+inline KeyValues saved_items(std::string_view text) {
+  text = utf8::without_byte_order_mark(text);
+  if (trim(text).starts_with('{')) return parse_flat_json(text);
+  KeyValues items;
+  for_each_content_line(text, [&](std::string_view line, std::size_t number) {
+    if (items.items().empty()) return items.add({"codebook", std::string(line)});
+    if (items.parse(line, number)) return;
+    fail<FileError>("line {} is not a setting such as stx=true: {}", number, excerpt(line));
+  });
+  return items;
 }
 
 /// Takes out the keys of a `Description` that are not settings.
@@ -115,18 +129,8 @@ RUNEBOOK_API std::string to_text(const Settings& settings) {
 }
 
 RUNEBOOK_API Settings parse_settings(std::string_view text) {
-  text = utf8::without_byte_order_mark(text);
-  detail::KeyValues items;
-  if (detail::trim(text).starts_with('{')) {
-    items = detail::parse_flat_json(text);
-    detail::take_array_keys(items);
-    return detail::settings_from(std::move(items));
-  }
-  detail::for_each_content_line(text, [&](std::string_view line, std::size_t number) {
-    if (items.items().empty()) return items.add({"codebook", std::string(line)});
-    if (items.parse(line, number)) return;
-    detail::fail<FileError>("line {} is not a setting such as stx=true: {}", number, excerpt(line));
-  });
+  detail::KeyValues items = detail::saved_items(text);
+  detail::take_array_keys(items);
   return detail::settings_from(std::move(items));
 }
 
