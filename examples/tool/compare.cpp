@@ -66,6 +66,9 @@ std::vector<Entrant> entrants_for(Arguments& args) {
   if (args.job.bigram.output == train::Output::softmax) {
     entrants.push_back({"hashed-ids", {Alphabet::utf8(4), example::HashedIds{}}});
   }
+  if (args.job.bigram.output == train::Output::chain)
+    std::erase_if(entrants,
+                  [](const Entrant& entrant) { return !runebook::Chain::suits(entrant.book); });
   return entrants;
 }
 
@@ -109,6 +112,14 @@ void run(Arguments args) {
   const std::u32string& characters = corpus.training.characters();
   entrants.insert(entrants.begin(), {"one-hot", one_hot_over(characters)});
 
+  // One-hot has a single step, so its chain is a plain softmax.
+  const auto job_for = [&](const Codebook& book) {
+    Job job = args.job;
+    if (!book.has_line() && job.bigram.output == train::Output::chain)
+      job.bigram.output = train::Output::softmax;
+    return job;
+  };
+
   // Every codebook is checked first, so that a bad one stops the run before any training.
   Json results = Json::array();
   for (const auto& [name, book] : entrants) {
@@ -116,14 +127,14 @@ void run(Arguments args) {
     if (std::any_of(characters.begin(), characters.end(), lacks)) {
       text.count(book);  // This throws an error with the position.
     }
-    train::check_limits(book, corpus.training, args.job.bigram);
+    train::check_limits(book, corpus.training, job_for(book).bigram);
     results.push_back({{"name", name},
                        {"codebook", book.has_line() ? Json(book.line()) : Json()},
                        {"encoding_seconds", encoding_seconds(book, text.body())}});
   }
   for (std::size_t i = 0; i < entrants.size(); ++i) {
     const std::string label = fmt::format("{}/{} {}", i + 1, entrants.size(), name_of(results[i]));
-    fit(args.job, entrants[i].book, corpus, label, 1, results[i]);
+    fit(job_for(entrants[i].book), entrants[i].book, corpus, label, 1, results[i]);
   }
 
   Json report = describe(args.job, corpus.training);

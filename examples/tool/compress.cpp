@@ -32,7 +32,7 @@ train::Compressed compress(const Codebook& book, const Arguments& args) {
 }
 
 void run(const Arguments& args) {
-  const Codebook book = load_settings(args.codebook).codebook;
+  const Codebook book = load_codebook_option(args.codebook).settings.codebook;
   Outputs outputs(with_codebook_file({}, args.codebook));
   std::ostream* const table = outputs.open_if_named(args.table);
   std::ostream* const decoder = outputs.open_if_named(args.decoder);

@@ -106,6 +106,7 @@ struct Arguments {
   std::string alphabet = "utf8:4";
   Id symbols = 0;
   runebook::Column width = 0;
+  bool for_input = false;
   bool json = false;
 };
 
@@ -118,7 +119,8 @@ void run_info(const Arguments& arguments) {
     }
     return show_all(summaries, true, arguments.json);
   }
-  const Summary summary = runebook::summarize(load_settings(arguments.book).codebook);
+  const Summary summary =
+      runebook::summarize(load_codebook_option(arguments.book).settings.codebook);
   if (!arguments.json) return show(summary);
   std::cout << figures(summary).dump(2) << '\n';
 }
@@ -131,8 +133,15 @@ Alphabet alphabet_with(Id symbols) {
 }
 
 void run_plan(const Arguments& arguments) {
+  if (arguments.for_input && arguments.width == 0)
+    throw ConfigError("--input needs --dim, the most columns to use");
+  if (arguments.for_input && arguments.symbols != 0)
+    throw ConfigError(
+        "an input code depends on the characters, so give --alphabet and not --symbols");
   const Alphabet alphabet =
       arguments.symbols != 0 ? alphabet_with(arguments.symbols) : Alphabet(arguments.alphabet);
+  if (arguments.for_input)
+    return show_all(runebook::plan_input(alphabet, arguments.width), false, arguments.json);
   show_all(
       arguments.width == 0 ? runebook::plan(alphabet) : runebook::plan(alphabet, arguments.width),
       false, arguments.json);
@@ -166,6 +175,9 @@ void add_plan(Command tool) {
       .excludes(alphabet);
   command.count("--dim", arguments->width, "Fill this many columns; by default, use the fewest", 1,
                 runebook::limits::block_width);
+  command.flag(
+      "--input", arguments->for_input,
+      "Plan for accuracy as a network's input, within --dim columns, and not for distance");
   command.flag("--json", arguments->json, "Print JSON");
 }
 

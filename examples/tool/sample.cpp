@@ -62,6 +62,8 @@ void add_sample(Command tool) {
                "Below 1 is more predictable, above 1 less");
   Option top_k = command.count("--top-k", args->options.top_k,
                                "Draw only among this many of the likeliest characters");
+  command.real("--top-p", args->options.top_p,
+               "Draw only among the likeliest characters that have this share of the probability");
   command.flag("--greedy", args->greedy, "Always take the likeliest character").excludes(top_k);
   command.flag("--any-character", args->options.any_character,
                "Let a code-sized head draw characters that the corpus lacks");

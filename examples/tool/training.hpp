@@ -32,7 +32,7 @@ struct Job {
 
   /// Loads a codebook. A saved tokenizer also brings its normal form.
   Codebook load_codebook(const std::string& spec) {
-    const runebook::Settings settings = load_settings(spec, normalization);
+    const runebook::Settings settings = load_codebook_option(spec, normalization).settings;
     normalization = settings.encode.normalization;
     return settings.codebook;
   }
@@ -49,7 +49,8 @@ struct Job {
     command.choice("--head", bigram.output, "The output layer (default softmax)");
     command.count("--batch", bigram.batch,
                   "Train on shuffled mini-batches of this size, not on the aggregated counts");
-    command.count("--epochs", bigram.epochs, "Passes (default 500, or 1 with --batch)");
+    command.count("--epochs", bigram.epochs,
+                  "Passes (default 500, 1000 for a chain, or 1 with --batch)");
     command.real("--lr,--rate", bigram.rate,
                  "The learning rate (default 0.03, or 0.001 with --batch)");
     command.count("--seed", bigram.seed, "For the first weights and the shuffles", 0, UINT64_MAX);

@@ -9,6 +9,7 @@
 #include "runebook/codebook.hpp"
 #include "runebook/detail/decode/id_sampler.hpp"
 #include "runebook/detail/decode/row_reader.hpp"
+#include "runebook/detail/decode/searcher.hpp"
 #include "runebook/random.hpp"
 
 namespace runebook {
@@ -139,26 +140,47 @@ std::vector<double> log_probabilities(const Codebook& book, const Output& output
 struct SampleOptions {
   /// Draw only among these ids. By default, among all but PAD.
   const IdSet* allowed = nullptr;
-  /// Log-probabilities are divided by this.
+  // `Sampling` describes these three.
   double temperature = 1;
+  std::size_t top_k = 0;
+  double top_p = 1;
 };
 
 /// Draws one id for each row, in exact proportion to its probability.
 template <HeadOutput Output>
 std::vector<Id> sample(const Codebook& book, const Output& output, Random& random,
                        const SampleOptions& options = {}) {
-  if (!detail::is_positive(options.temperature)) {
-    detail::fail<ConfigError>("the temperature must be positive and finite, not {}",
-                              options.temperature);
-  }
-  const auto cells = detail::cells_of(output, detail::code_of(book));
-  detail::RowReader reader(detail::code_of(book), cells);
-  const detail::Candidates candidates(detail::code_of(book), options.allowed);
-  detail::IdSampler sampler(detail::code_of(book), candidates);
+  Sampling sampling{options.temperature, options.top_k, options.top_p};
+  sampling.check();
+  const detail::BoundCode& code = detail::code_of(book);
+  const auto cells = detail::cells_of(output, code);
+  detail::RowReader reader(code, cells);
+  const detail::Candidates candidates(code, options.allowed);
   std::vector<Id> ids(cells.rows);
+  if (options.top_k != 0) {
+    std::vector<double> units;
+    const auto draw = [&](std::size_t row, std::span<const detail::RankedId> best) {
+      if (best.empty()) detail::refuse_masked(row);
+      sampling.temperature = options.temperature * units[row];
+      ids[row] = best[random.pick(detail::nucleus_of(best, sampling))].id;
+    };
+    const detail::Merit merit(code, detail::Metric::sum);
+    detail::Searcher searcher(code, candidates, merit, std::min(options.top_k, candidates.size()),
+                              draw);
+    for (std::size_t row = 0; row < ids.size(); ++row) {
+      const detail::RowView view = reader.read(row);
+      units.push_back(view.unit);
+      searcher.add(row, view.scores);
+    }
+    searcher.finish();
+    return ids;
+  }
+  detail::IdSampler sampler(code, candidates);
   for (std::size_t row = 0; row < ids.size(); ++row) {
     const detail::RowView view = reader.read(row);
-    ids[row] = sampler.draw(view.scores.doubles, options.temperature * view.unit, random);
+    sampling.temperature = options.temperature * view.unit;
+    ids[row] = options.top_p < 1 ? sampler.draw_from_nucleus(view.scores.doubles, sampling, random)
+                                 : sampler.draw(view.scores.doubles, sampling.temperature, random);
     if (ids[row] == no_id) detail::refuse_masked(row);
   }
   return ids;

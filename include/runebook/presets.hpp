@@ -27,7 +27,7 @@ inline constexpr std::array<Preset, 36> presets = {{
     {"coprime-2", "utf8:2/coprime:3,5,11,13"},
     {"coprime-3", "utf8:3/coprime:11,17,18,19"},
     {"coprime-4", "utf8:4/coprime:23,31,37,43"},
-    {"wide-4", "utf8:4/coprime:1051,1061"},
+    {"wide-4", "utf8:4/length+coprime:415,479,543,607"},
     {"choose-coprime-1", "utf8:1/choose:17,2+coprime:3,5,7"},
     {"choose-coprime-2", "utf8:2/choose:24,3+coprime:5,8,11"},
     {"choose-coprime-3", "utf8:3/choose:37,4+coprime:3,5,8,11"},

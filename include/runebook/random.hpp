@@ -36,6 +36,11 @@ class Random {
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
 
+  /// Draws from the exponential distribution with a mean of 1. The result is never 0.
+  double exponential() noexcept {
+    return -std::log((static_cast<double>(next() >> 12) + 0.5) * 0x1p-52);
+  }
+
   /// Draws an index in proportion to `weights`, which are non-negative and not all zero.
   std::size_t pick(std::span<const double> weights) noexcept {
     double total = 0;

@@ -10,7 +10,8 @@
 
 from runebook import _core
 from runebook._batch import Batch
-from runebook._codebook import Block, Codebook, IdSet, Summary, plan
+from runebook._chain import Chain
+from runebook._codebook import Block, Codebook, IdSet, Summary, plan, plan_input
 from runebook._core import normalize
 from runebook._errors import Error, RowError, TextError
 from runebook._tokenizer import Tokenizer
@@ -29,6 +30,7 @@ __all__ = [
     "PRESETS",
     "Batch",
     "Block",
+    "Chain",
     "Codebook",
     "Error",
     "IdSet",
@@ -39,4 +41,5 @@ __all__ = [
     "Vocabulary",
     "normalize",
     "plan",
+    "plan_input",
 ]

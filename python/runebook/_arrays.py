@@ -1,5 +1,6 @@
 """Brings the arrays of any library into a shape that the extension reads in place."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -17,11 +18,11 @@ def as_numpy(values: ArrayLike) -> Array:
         if "bfloat16" in str(values.dtype):
             values = values.float()
     array = np.asarray(values)
-    if array.dtype.name == "bfloat16":
-        return array.astype(np.float32)
-    if array.dtype.kind not in "biuf":
+    if array.dtype.kind in "biuf":
+        return array
+    if array.dtype.name != "bfloat16":
         raise TypeError(f"expected a rectangular array of real numbers, not of {array.dtype}")
-    return array
+    return array.astype(np.float32)
 
 
 def as_rows(array: Array, floats: bool = False) -> Array:
@@ -31,5 +32,5 @@ def as_rows(array: Array, floats: bool = False) -> Array:
     dtype = array.dtype.newbyteorder("=")
     if floats or dtype.itemsize > 8:
         dtype = np.dtype(np.float32 if np.can_cast(dtype, np.float32) else np.float64)
-    rows = np.require(array, dtype, "A").reshape(int(np.prod(array.shape[:-1])), array.shape[-1])
+    rows = np.require(array, dtype, "A").reshape(math.prod(array.shape[:-1]), array.shape[-1])
     return rows if rows.strides[1] == rows.itemsize else np.ascontiguousarray(rows)

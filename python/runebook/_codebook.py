@@ -193,13 +193,19 @@ class Codebook(_core.Codebook):
         head: Head = "softmax",
         allowed: str | ArrayLike | IdSet | None = None,
         temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float = 1.0,
         seed: int | None = None,
     ) -> Array:
-        """Draws an id for each row of a head's output, in exact proportion to its probability."""
+        """Draws an id for each row of a head's output, in exact proportion to its probability.
+
+        Log-probabilities are divided by `temperature`. Then only the `top_k` likeliest ids stay,
+        and of those the fewest that have the share `top_p` of the probability.
+        """
         array = as_numpy(output)
         rows = as_rows(array, floats=True)
-        seed = secrets.randbits(64) if seed is None else operator.index(seed) % 2**64
-        ids = _core.sample(self, rows, form, head, self._allowed(allowed), temperature, seed)
+        options = sampling_arguments(temperature, top_k, top_p, seed)
+        ids = _core.sample(self, rows, form, head, self._allowed(allowed), *options)
         return ids.reshape(array.shape[:-1])
 
     def _allowed(self, allowed: str | ArrayLike | IdSet | None) -> IdSet | None:
@@ -264,6 +270,20 @@ class Codebook(_core.Codebook):
         return ids.reshape(shape), sizes, options
 
 
+def sampling_arguments(
+    temperature: float, top_k: int | None, top_p: float, seed: int | None
+) -> tuple[_core.Sampling, int]:
+    if top_k is not None and top_k < 0:
+        raise Error(f"top_k must be positive, or 0 or None for all ids, not {top_k}")
+    seed = secrets.randbits(64) if seed is None else operator.index(seed) % 2**64
+    return _core.Sampling(temperature, top_k or 0, top_p), seed
+
+
 def plan(alphabet: str = "utf8:4", dimension: int | None = None) -> list[Summary]:
     """Proposes codes that fill `dimension` columns, or else the shortest of each family."""
-    return [Summary(*figures) for figures in _core.plan(alphabet, dimension)]
+    return [Summary(*figures) for figures in _core.plan(alphabet, dimension, False)]
+
+
+def plan_input(alphabet: str, budget: int) -> list[Summary]:
+    """Proposes codes for a network's input within `budget` columns, the most accurate first."""
+    return [Summary(*figures) for figures in _core.plan(alphabet, budget, True)]

@@ -86,11 +86,9 @@ class Tokenizer:
 
     def _adopt(self, core: _core.Tokenizer) -> None:
         self._core = core
-        line, *options = core.saved().splitlines()
-        self._codebook = Codebook(line)
-        self._pads = "padding=none" not in options
-        has_windows = "overflow=windows" in options
-        self._keys = _MODEL_INPUTS + ("overflow_to_sample_mapping",) * has_windows
+        self._codebook = Codebook(core.codebook)
+        self._pads = core.pads
+        self._keys = _MODEL_INPUTS + ("overflow_to_sample_mapping",) * core.makes_windows
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tokenizer) and self.__getstate__() == other.__getstate__()

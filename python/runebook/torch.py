@@ -1,4 +1,4 @@
-"""The embedding layer and a collate function for PyTorch."""
+"""The embedding layer, the chain head and a collate function for PyTorch."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -7,11 +7,12 @@ import numpy as np
 import torch
 from torch.utils.data import default_collate
 
+from runebook._chain_head import ChainHead
 from runebook._codebook import Codebook
 from runebook._errors import Error
 from runebook._tokenizer import Tokenizer
 
-__all__ = ["CodeEmbedding", "collate"]
+__all__ = ["ChainHead", "CodeEmbedding", "collate"]
 
 
 class CodeEmbedding(torch.nn.Module):
@@ -19,6 +20,9 @@ class CodeEmbedding(torch.nn.Module):
 
     A character's vector is the sum of the rows of `weight` at its ones, so it equals
     `dense @ weight`, and C++ gets the same from `embed`. Padding gives zeros and no gradient.
+
+    A vector starts with the standard deviation `std`. Starting small lets training outweigh the
+    random start of rare characters. `torch.nn.Embedding` starts at 1.
     """
 
     def __init__(
@@ -27,6 +31,8 @@ class CodeEmbedding(torch.nn.Module):
         embedding_dim: int,
         device: torch.device | str | None = None,
         dtype: torch.dtype | None = None,
+        *,
+        std: float = 0.1,
     ):
         super().__init__()
         book = Codebook(codebook) if isinstance(codebook, str) else codebook
@@ -34,13 +40,14 @@ class CodeEmbedding(torch.nn.Module):
         self.line = book.line
         self.max_weight = book.max_weight
         self.embedding_dim = embedding_dim
+        self.std = std
         shape = (book.dimension, embedding_dim)
         self.weight = torch.nn.Parameter(torch.empty(shape, device=device, dtype=dtype))
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
-        """Gives a row of `max_weight` ones the unit variance of `torch.nn.Embedding`."""
-        torch.nn.init.normal_(self.weight, std=self.max_weight**-0.5)
+        """Gives the sum of `max_weight` rows the standard deviation `std`."""
+        torch.nn.init.normal_(self.weight, std=self.std * self.max_weight**-0.5)
 
     def forward(self, indices: torch.Tensor) -> torch.Tensor:
         if not isinstance(indices, torch.Tensor):

@@ -10,6 +10,13 @@ using InputArray = nb::ndarray<nb::ro, nb::device::cpu>;
 using OutputArray = nb::ndarray<nb::device::cpu>;
 using Shape = std::vector<std::size_t>;
 
+template <class T>
+using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+inline std::span<const Id> ids_in(const Vector<std::int32_t>& ids) {
+  return {reinterpret_cast<const Id*>(ids.data()), ids.size()};
+}
+
 /// Moves a result to the heap, where it lives as long as the arrays that name this owner.
 template <class T>
 std::pair<T*, nb::capsule> hand_over(T result) {

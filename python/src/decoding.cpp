@@ -5,13 +5,6 @@
 namespace binding {
 namespace decoding {
 
-template <class T>
-using Vector = nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-std::span<const Id> ids_in(const Vector<std::int32_t>& ids) {
-  return {reinterpret_cast<const Id*>(ids.data()), ids.size()};
-}
-
 /// Returns `task(matrix)` for an array of float32 or float64, without holding the lock.
 template <class Task>
 auto with_floats(const InputArray& array, const Task& task) {
@@ -66,16 +59,19 @@ nb::tuple top_k(const Codebook& book, const InputArray& array, std::size_t k, st
 }
 
 void add_heads(nb::module_& module) {
+  nb::class_<Sampling>(module, "Sampling").def(nb::init<double, std::size_t, double>());
   module.def(
       "sample",
       [](const Codebook& book, const InputArray& array, std::string_view form,
-         std::string_view head, const IdSet* allowed, double temperature, std::uint64_t seed) {
+         std::string_view head, const IdSet* allowed, const Sampling& sampling,
+         std::uint64_t seed) {
         Random random(seed);
         return to_numpy(with_output(array, form, head, [&](const auto& output) {
-          return sample(book, output, random, {allowed, temperature});
+          return sample(book, output, random,
+                        {allowed, sampling.temperature, sampling.top_k, sampling.top_p});
         }));
       },
-      "book"_a, "array"_a, "form"_a, "head"_a, "allowed"_a.none(), "temperature"_a, "seed"_a);
+      "book"_a, "array"_a, "form"_a, "head"_a, "allowed"_a.none(), "sampling"_a, "seed"_a);
   module.def("log_probabilities",
              [](const Codebook& book, const InputArray& array, std::string_view form,
                 std::string_view head, const Vector<std::int32_t>& ids) {

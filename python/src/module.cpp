@@ -59,6 +59,7 @@ void add_codebook(nb::module_& module) {
           "__init__",
           [](Codebook* self, std::string_view line) { new (self) Codebook(make_codebook(line)); },
           "line"_a = default_line)
+      .def(nb::init<const Codebook&>())
       .def_prop_ro("line", &Codebook::line, "The canonical line, which is all that needs saving.")
       .def_prop_ro("size", &Codebook::size, "The number of ids, markers included.")
       .def_prop_ro("dimension", &Codebook::dimension, "The number of columns in a dense row.")
@@ -78,15 +79,17 @@ void add_codebook(nb::module_& module) {
   });
   module.def(
       "plan",
-      [](std::string_view line, std::optional<Column> width) {
+      [](std::string_view line, std::optional<Column> width, bool for_input) {
         const Alphabet alphabet(line);
         nb::list all;
-        for (const Summary& summary :
-             unlocked_if(true, [&] { return width ? plan(alphabet, *width) : plan(alphabet); }))
+        for (const Summary& summary : unlocked_if(true, [&] {
+               if (!width) return plan(alphabet);
+               return for_input ? plan_input(alphabet, *width) : plan(alphabet, *width);
+             }))
           all.append(figures(summary));
         return all;
       },
-      "alphabet"_a, "width"_a.none());
+      "alphabet"_a, "width"_a.none(), "for_input"_a);
 }
 
 void add_constants(nb::module_& module) {
@@ -111,6 +114,7 @@ NB_MODULE(_core, module) {
   binding::core::add_constants(module);
   binding::core::add_codebook(module);
   binding::add_decoding(module);
+  binding::add_chain(module);
   binding::add_tokenizer(module);
   binding::add_words(module);
 }

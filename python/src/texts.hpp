@@ -1,6 +1,7 @@
 // Views Python's strings where they lie, without converting them to UTF-8.
 #pragma once
 
+#include <filesystem>
 #include "arrow.hpp"
 
 namespace binding {
@@ -144,5 +145,11 @@ class Sentences {
   std::vector<Texts> sentences_;
   std::size_t work_ = 0;
 };
+
+inline std::filesystem::path path_in(const nb::bytes& path) {
+  const std::string_view name = text_in(path).bytes();
+  if (name.find('\0') != std::string_view::npos) throw Error("a path cannot hold a NUL");
+  return name;
+}
 
 }  // namespace binding

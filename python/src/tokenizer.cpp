@@ -85,12 +85,6 @@ class PythonTokenizer {
   BatchEncoder shared_ = tokenizer.batch_encoder();
 };
 
-std::filesystem::path path_in(const nb::bytes& path) {
-  const std::string_view name = text_in(path).bytes();
-  if (name.find('\0') != std::string_view::npos) throw Error("a path cannot hold a NUL");
-  return name;
-}
-
 void add_encoded(nb::module_& module) {
   nb::class_<Encoded>(module, "Encoded")
       .def("ids",
@@ -169,6 +163,17 @@ void add_tokenizer(nb::module_& module) {
           [](const nb::bytes& path) { return PythonTokenizer(load_settings(path_in(path))); })
       .def("save", [](const PythonTokenizer& self,
                       const nb::bytes& path) { self.tokenizer.save(path_in(path)); })
+      .def_prop_ro(
+          "codebook", [](const PythonTokenizer& self) { return self.tokenizer.codebook(); },
+          nb::rv_policy::move)
+      .def_prop_ro("pads",
+                   [](const PythonTokenizer& self) {
+                     return self.tokenizer.settings().batch.padding != Padding::none;
+                   })
+      .def_prop_ro("makes_windows",
+                   [](const PythonTokenizer& self) {
+                     return self.tokenizer.settings().batch.overflow == Overflow::windows;
+                   })
       .def("saved", [](const PythonTokenizer& self) { return to_text(self.tokenizer.settings()); })
       .def(
           "encode",

@@ -6,6 +6,7 @@
 #include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/catch.hpp"
+#include "support/draws.hpp"
 
 namespace heads {
 
@@ -128,6 +129,25 @@ TEST_CASE("samples are seeded, allowed, and in proportion to the probabilities")
         largest_gap = std::max(largest_gap, std::abs(gap += seen[id] - p[id] / total));
       }
       CHECK(largest_gap < 1.95 / std::sqrt(draws));
+    }
+  }
+}
+
+TEST_CASE("top-k and top-p cut whole ids, also where blocks are redundant") {
+  for (const char* name : {"rs-2", "segment-1"}) {
+    INFO(name);
+    const Codebook book = make_codebook(name);
+    Random random(9);
+    const Matrix<float> logits = random_logits(book, 1, random);
+    std::vector<Id> all(book.size());
+    std::iota(all.begin(), all.end(), Id{0});
+    const std::vector<double> logs =
+        log_probabilities(book, Logits{logits.replicate(book.size(), 1)}, all);
+    for (const Sampling s :
+         std::vector<Sampling>{{}, {0.4}, {1, 6}, {1, 0, 0.8}, {2, 0, 0.3}, {0.5, 20, 0.9}}) {
+      const SampleOptions options{nullptr, s.temperature, s.top_k, s.top_p};
+      support::check_draws(sample(book, Logits{logits.replicate(1000, 1)}, random, options), logs,
+                           s);
     }
   }
 }

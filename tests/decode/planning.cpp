@@ -84,4 +84,22 @@ TEST_CASE("a plan fills its width, and ranks by distance and then sparsity") {
   CHECK_THROWS_WITH(plan(Alphabet::utf8(4), 20), support::says("need 21 to"));
 }
 
+TEST_CASE("a plan for input keeps within its budget, and gives wide-4 for 2,048 columns") {
+  CHECK(plan_input(Alphabet::utf8(4), 2048)[0].codebook.line() == make_codebook("wide-4").line());
+  CHECK(plan_input(Alphabet::european(), 2560)[0].codebook.code_line() == "onehot");
+  for (const unsigned bytes : {1U, 2U}) {
+    for (const Column budget : {12, 13, 21, 33, 64, 100, 134, 777, 2054}) {
+      INFO(budget);
+      const std::vector<Summary> codes = plan_input(Alphabet::utf8(bytes), budget);
+      REQUIRE_FALSE(codes.empty());
+      for (std::size_t i = 0; i < codes.size(); ++i) {
+        CHECK(codes[i].codebook.dimension() <= budget);
+        CHECK(codes[i].codebook.dimension() + 8 >= std::min(budget, codes[i].codebook.capacity()));
+        if (i != 0) CHECK(codes[i].max_weight < codes[i - 1].max_weight);
+      }
+    }
+  }
+  CHECK_THROWS_WITH(plan_input(Alphabet::utf8(4), 0), support::says("need 21 to"));
+}
+
 }  // namespace planning

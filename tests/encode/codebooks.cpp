@@ -22,7 +22,7 @@ std::vector<int> ones_of(const Codebook& book, Id id) {
 
 TEST_CASE("the presets have the standard widths, and distinct rows", "[exhaustive]") {
   const std::vector<Column> widths = {260,  324, 388, 452, 17,  25, 37, 45, 19,  32,  65,  134,
-                                      2112, 32,  48,  64,  96,  32, 64, 96, 192, 32,  64,  96,
+                                      2048, 32,  48,  64,  96,  32, 64, 96, 192, 32,  64,  96,
                                       192,  64,  64,  128, 192, 64, 64, 96, 128, 128, 128, 96};
   REQUIRE(presets.size() == widths.size());
   for (std::size_t i = 0; i < presets.size(); ++i) {

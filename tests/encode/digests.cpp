@@ -21,7 +21,7 @@ struct Digest {
 
 // CRC-32 of rows as one byte a cell. The first twenty come from running Leonardo M. Rocha's
 // generators, the others from the definitions.
-constexpr std::array<Digest, 36> all = {{
+constexpr std::array<Digest, 37> all = {{
     {"choose:17,2", 128, 17, 0xec378d34},
     {"choose:24,3", 1984, 24, 0xd29a8052},
     {"choose:37,4", 59328, 37, 0x9b803e59},
@@ -58,6 +58,7 @@ constexpr std::array<Digest, 36> all = {{
     {"utf8:1/rs:4,4,4", 135, 16, 0x7895bcd8},
     {"utf8:2/rs:32,5,3+rs:64,3,2+rs:128,3,2+rs:256,3,2", 2055, 1504, 0xb5908424},
     {"utf8:2/binary:12", 2055, 12, 0x97e8edef},
+    {"wide-4", 1112071, 2048, 0x37e9faa7},
 }};
 
 /// zlib's CRC-32 of rows of zeros and ones. It is linear, so a row costs only its ones.
@@ -120,7 +121,7 @@ TEST_CASE("every code gives the bits of its digest") {
   for (const Digest& digest : all) {
     INFO(digest.code);
     RowCrc crc(digest.columns);
-    if (digest.code.starts_with("utf8:")) {
+    if (digest.code.starts_with("utf8:") || digest.code.ends_with("-4")) {
       const Codebook book = make_codebook(digest.code);
       REQUIRE(book.size() == digest.rows);
       REQUIRE(book.dimension() == digest.columns);

@@ -177,6 +177,7 @@ def test_a_large_call_lets_other_threads_run():
 
 
 def test_plan_and_pickle():
+    assert runebook.plan_input("utf8:4", 2048)[0].line == runebook.PRESETS["wide-4"]
     best = runebook.plan("utf8:4", 192)[0]
     assert (best.dimension, best.distance) == (192, 14)
     assert runebook.Codebook(best.line).summary() == best

@@ -42,12 +42,11 @@ def test_any_shape_dtype_and_device():
 
 
 @pytest.mark.parametrize("preset", ["wide-4", "rs-4"])
-def test_vectors_start_with_unit_variance(preset):
+def test_vectors_start_with_the_given_deviation(preset):
     torch.manual_seed(0)
     indices = runebook.Codebook(preset).indices(np.arange(100, 50000))
-    assert CodeEmbedding(preset, 64)(torch.from_numpy(indices)).var().item() == pytest.approx(
-        1, abs=0.1
-    )
+    for layer, std in ((CodeEmbedding(preset, 64), 0.1), (CodeEmbedding(preset, 64, std=1), 1)):
+        assert layer(torch.from_numpy(indices)).std().item() == pytest.approx(std, rel=0.1)
 
 
 def test_compile_and_export():

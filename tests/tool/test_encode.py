@@ -162,6 +162,9 @@ class Encode(ToolCase):
         self.assertEqual(
             json.loads(self.output("plan", "--alphabet", "utf8:4", "--dim", 192, "--json"))[0], info
         )
+        best = json.loads(self.output("plan", "--input", "--dim", 2048, "--json"))[0]
+        self.assertEqual(best, json.loads(self.output("info", "-c", "wide-4", "--json")))
+        self.assertIn("--dim", self.refusal("plan", "--input", status=2))
         shortest = self.output("plan", "--symbols", 59328)
         for code in ("choose:72,3", "choose:37,4", "choose:26,5", "choose:22,6"):
             self.assertIn(code, shortest)

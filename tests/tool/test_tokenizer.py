@@ -64,7 +64,9 @@ class Tokenizers(ToolCase):
 
     def test_a_saved_tokenizer_and_a_description_carry_the_normalisation(self):
         self.run_tool("tokenizer", "--etx", "--truncate", 3, "-o", "saved")
-        self.assertIn("utf8:4/coprime:1051,1061\nformat=2\n", (self.dir / "saved").read_text())
+        self.assertIn(
+            "length+coprime:415,479,543,607\nformat=2\n", (self.dir / "saved").read_text()
+        )
         self.assertEqual(self.ids("-c", "@saved", "--lines", stdin="e\u0301bc"), [233, 98, 3])
         (self.dir / "x.npy.json").rename(self.dir / "about.json")
         (self.dir / "x.npy.lengths.npy").unlink()

@@ -37,6 +37,20 @@ class TrainingCase(ToolCase):
 
 
 class Train(TrainingCase):
+    def test_a_chain_head_predicts_with_any_one_hot_code(self):
+        options = ["text.txt", "--head", "chain", "--epochs", 200]
+        report = self.report("train", *options, "-c", "rs-4", "-o", "m", "--weights", "w.csv")
+        self.assertLess(max(report["excess"], report["outside"]), 0.01)
+        self.assertEqual(len(self.rows("w.csv")) - 1, report["stored_parameters"])
+        for more in ([], ["--any-character"]):
+            text = self.output("sample", "m", "--prompt", "ми", "-n", 1, "--top-p", 0.9, *more)
+            self.assertEqual(text, "мир")
+        results = self.report("compare", *options[:3], "--epochs", 1)["results"]
+        self.assertEqual(
+            [row["name"] for row in results[:3]], ["one-hot", "segment-4", "coprime-4"]
+        )
+        self.assertIn("segment-4", self.refusal("train", *options, "-c", "choose-4", status=2))
+
     def test_the_loss_ends_at_the_optimum(self):
         report = self.report("train", "text.txt", "-c", "coprime-4")
         self.assertAlmostEqual(report["optimum"], OPTIMUM, 9)

@@ -75,6 +75,10 @@ TEST_CASE("gradients match finite differences, on every instruction set") {
       for (const std::size_t hidden : {0, 19}) check_gradient(line, output, hidden);
     }
   }
+  // Steps that are absent, and steps that start anywhere in a register.
+  for (const char* line : {"chars:A,21-7E,E9,436-44F,20AC,4E16,754C,1F600-1F60E/segment",
+                           "chars:A,21-7E,E9,436-44F,20AC,4E16,754C,1F600-1F60E/coprime:3,5,17"})
+    check_gradient(line, Output::chain, 19);
 }
 
 TEST_CASE("a code-sized head is trained on the log-probabilities that the core decodes by") {

@@ -64,7 +64,7 @@ TEST_CASE("a header is not believed just because its checksum fits") {
   CHECK_THROWS_WITH(load_model(with_word(8, 3)), says("format 3"));
   CHECK_THROWS_WITH(load_model(with_word(8, 2)), says("no normalisation"));
   CHECK_THROWS_WITH(load_model(with_word(12, 0xFFFFFFFF)), says("within its codebook line"));
-  CHECK_THROWS_WITH(load_model(with_word(29, 3)), says("no head 3"));
+  CHECK_THROWS_WITH(load_model(with_word(29, 4)), says("no head 4"));
   CHECK_THROWS_WITH(load_model(with_word(33, 4096)), says("within its weights"));
   CHECK_THROWS_WITH(load_model(with_word(33, 0xFFFFFFFF)), says("past the limit"));
   CHECK_THROWS_WITH(load_model(with_word(37, 0xD800)), says("starting character"));

@@ -47,6 +47,7 @@ TEST_CASE("first draws follow the distribution, with any temperature and cut") {
     CHECK(chi_square(model, {.temperature = 0.5, .any_character = anywhere},
                      {0.66 * 0.66, 0.24 * 0.24, 0.01}) < bar);
     CHECK(chi_square(model, {.top_k = 2, .any_character = anywhere}, {0.66, 0.24, 0}) < bar);
+    CHECK(chi_square(model, {.any_character = anywhere, .top_p = 0.7}, {0.66, 0.24, 0}) < bar);
     CHECK(Sampler(model, {.top_k = 1, .any_character = anywhere}).text(9) == "aaaaaaaaa");
   }
 }

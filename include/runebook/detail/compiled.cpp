@@ -3,6 +3,8 @@
 #include "runebook/detail/analysis/plan-inl.hpp"
 #include "runebook/detail/analysis/summary-inl.hpp"
 #include "runebook/detail/base/memory-inl.hpp"
+#include "runebook/detail/chain/queries-inl.hpp"
+#include "runebook/detail/chain/tree-inl.hpp"
 #include "runebook/detail/codes/bound_code-inl.hpp"
 #include "runebook/detail/codes/parse-inl.hpp"
 #include "runebook/detail/codes/shortest-inl.hpp"

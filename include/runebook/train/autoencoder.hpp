@@ -42,7 +42,7 @@ inline Compressed compress(const Codebook& book, const CompressOptions& options 
     detail::fail<ConfigError>("a table of {} x {} cells is past the limit of {}", book.size(),
                               options.dimension, limits::table_cells);
   }
-  if (options.output == Output::softmax) {
+  if (options.output == Output::softmax || options.output == Output::chain) {
     detail::fail<ConfigError>("the autoencoder needs a code-sized head: multi-softmax or sigmoid");
   }
   std::vector<Id> ids(book.size() - 1);

@@ -20,7 +20,10 @@ struct BigramOptions {
   std::uint64_t seed = 0;
   OnStep on_step{};
 
-  [[nodiscard]] std::size_t epochs_or_default() const { return epochs.value_or(batch ? 1 : 500); }
+  [[nodiscard]] std::size_t epochs_or_default() const {
+    // A chain has more to learn: it must also recall which character each prefix leads to.
+    return epochs.value_or(batch ? 1 : (output == Output::chain ? 1000 : 500));
+  }
   [[nodiscard]] double rate_or_default() const { return rate.value_or(batch ? 0.001 : 0.03); }
 };
 

@@ -28,8 +28,11 @@ inline void write_weights_csv(std::ostream& out, const Model& model) {
   const auto layers = model.network().layers();
   const auto source = [&](const detail::Grid& layer, std::size_t row) -> std::string {
     if (layers.size() > 1 && row + 1 == layer.rows()) return "bias";
-    return &layer == &layers.front() ? fmt::format("input {}", symbols.columns()[row])
-                                     : fmt::format("hidden {}", row);
+    if (&layer != &layers.front()) return fmt::format("hidden {}", row);
+    const Column column = symbols.columns()[row];
+    const Column inputs = model.book().dimension();
+    return column < inputs ? fmt::format("input {}", column)
+                           : fmt::format("output {}", column - inputs);
   };
   const auto destination = [&](const detail::Grid& layer, std::size_t column) {
     if (&layer != &layers.back()) return fmt::format("hidden {}", column);

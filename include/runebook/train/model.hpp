@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runebook/detail/decode/head_scores.hpp"
+#include "runebook/detail/train/examples.hpp"
 #include "runebook/detail/train/network.hpp"
 #include "runebook/train/counts.hpp"
 
@@ -52,25 +53,30 @@ class Model {
   [[nodiscard]] const detail::Network& network() const { return network_; }
   [[nodiscard]] detail::Network& network() { return network_; }
 
-  /// Returns the logits after any character, as one row. One outside the alphabet counts as UNK.
-  [[nodiscard]] Matrix<float> logits(char32_t previous) const {
-    const Id id = book().alphabet().find(previous);
+  /// Returns the logits after any character, as one row. One outside the alphabet counts as UNK. A
+  /// chain head gives those of the step that follows `prefix`.
+  [[nodiscard]] Matrix<float> logits(char32_t previous, std::span<const Column> prefix = {}) const {
+    const bool is_chain = symbols_.output() == Output::chain;
+    if (is_chain ? symbols_.chain().next(prefix).empty() : !prefix.empty())
+      detail::fail<ConfigError>("no step of this model's head follows the prefix");
+    const detail::SparseRows own = input_after(previous);
+    detail::SparseRows input;
+    for (const Column one : own[0]) input.add(one);
+    for (std::size_t step = 0; step < prefix.size(); ++step)
+      symbols_.add_input(book().dimension() + symbols_.blocks()[step].offset + prefix[step], input);
+    input.end_row();
     const Symbol only = 0;
     detail::Activations values(network_.shape(), 1);
-    network_.forward(symbols_.input_of(id == no_id ? marker::unk : id), {&only, 1}, values);
-    return values.logits.matrix();
+    const detail::Slice slice = is_chain ? symbols_.slice(prefix.size()) : values.logits.all();
+    network_.forward(input, {&only, 1}, values, slice);
+    return values.logits.top(1, slice);
   }
 
   [[nodiscard]] Prediction predict(char32_t previous) const {
-    const Matrix<float> row = logits(previous);
-    std::vector<double> scores(row.data(), row.data() + row.size());
-    std::vector<double> scratch;
-    const double constant =
-        detail::HeadScorer{symbols_.head()}.to_scores(symbols_.blocks(), scores.data(), scratch);
     std::vector<double> logs(symbols_.size());
-    for (Symbol symbol = 0; symbol < logs.size(); ++symbol) {
-      for (const Column one : symbols_.targets()[symbol]) logs[symbol] += scores[one];
-    }
+    const double constant =
+        symbols_.output() == Output::chain ? add_steps(previous, logs) : add_blocks(previous, logs);
+    std::vector<double> scratch;
     const double log_sum = detail::simd::softmax_weights(logs, 1, scratch).log_sum_exp;
     for (double& value : logs) value -= log_sum;
     const double inside = std::exp(std::min(constant + log_sum, 0.0));
@@ -79,7 +85,10 @@ class Model {
 
   /// Counts the weights as if the network had an input for every column of the code.
   [[nodiscard]] std::uint64_t parameters() const {
-    return count_parameters(book().dimension(), network_.shape().hidden, symbols_.outputs());
+    const std::size_t earlier_steps =
+        symbols_.output() == Output::chain ? symbols_.blocks().back().offset : 0;
+    return count_parameters(book().dimension() + earlier_steps, network_.shape().hidden,
+                            symbols_.outputs());
   }
 
   /// Counts the weights that are stored, which leaves out the columns that the corpus never sets.
@@ -94,6 +103,55 @@ class Model {
   }
 
  private:
+  [[nodiscard]] detail::SparseRows input_after(char32_t previous) const {
+    const Id id = book().alphabet().find(previous);
+    return symbols_.input_of(id == no_id ? marker::unk : id);
+  }
+
+  /// These two add each symbol's log-probability to `logs`, but for a constant that they return.
+  double add_blocks(char32_t previous, std::vector<double>& logs) const {
+    const Matrix<float> row = logits(previous);
+    std::vector<double> scores(row.data(), row.data() + row.size());
+    std::vector<double> scratch;
+    const double constant =
+        detail::HeadScorer{symbols_.head()}.to_scores(symbols_.blocks(), scores.data(), scratch);
+    for (Symbol symbol = 0; symbol < logs.size(); ++symbol) {
+      for (const Column one : symbols_.targets()[symbol]) logs[symbol] += scores[one];
+    }
+    return constant;
+  }
+
+  double add_steps(char32_t previous, std::vector<double>& logs) const {
+    std::vector<Symbol> order(logs.size());
+    for (Symbol symbol = 0; symbol < logs.size(); ++symbol)
+      order[symbols_.leaf_rank(symbol)] = symbol;
+    detail::Examples all;
+    for (const Symbol symbol : order) all.add(0, {symbol, 1});
+    detail::Activations values(network_.shape());
+    std::vector<double> open;
+    std::vector<double> scratch;
+    std::size_t index = 0;
+    for (const auto& step : detail::split_into_steps(symbols_, input_after(previous), all)) {
+      const std::span<const Symbol> rows = step.examples.inputs();
+      const detail::Slice slice = symbols_.slice(index);
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        constexpr std::size_t piece = detail::Activations::piece;
+        if (row % piece == 0)
+          network_.forward(step.inputs, rows.subspan(row, std::min(piece, rows.size() - row)),
+                           values, slice);
+        const float* scores = values.logits[row % piece];
+        open.clear();
+        for (const Column column : symbols_.tree().next(step.prefixes[row]))
+          open.push_back(scores[slice.first + column]);
+        const double log_sum = detail::simd::softmax_weights(open, 1, scratch).log_sum_exp;
+        for (const detail::Target& target : step.examples.targets(row))
+          logs[target.symbol] += scores[symbols_.targets()[target.symbol][index]] - log_sum;
+      }
+      ++index;
+    }
+    return 0;
+  }
+
   detail::Symbols symbols_;
   detail::Network network_;
   std::u32string characters_;

@@ -24,13 +24,7 @@ inline std::string save_model(const Model& model) {
   detail::put_word(bytes, model.start());
   detail::put_word(bytes, model.characters().size());
   for (const char32_t c : model.characters()) detail::put_word(bytes, c);
-  for (const detail::Grid& layer : model.network().layers()) {
-    for (std::size_t row = 0; row < layer.rows(); ++row) {
-      for (const float weight : std::span(layer[row], layer.columns())) {
-        detail::put_word(bytes, std::bit_cast<std::uint32_t>(weight));
-      }
-    }
-  }
+  for (const detail::Grid& layer : model.network().layers()) detail::put_weights(bytes, layer);
   detail::put_word(bytes, detail::checksum(bytes));
   return bytes;
 }
@@ -51,7 +45,7 @@ inline Model load_model(std::string_view bytes) {
   if (format == 2 && (form == 0 || form >= names_of<Normalization>.size()))
     detail::fail<FileError>("there is no normalisation {}", form);
   try {
-    Model model = detail::read_model(bytes, in);
+    Model model = detail::read_model(in);
     model.set_normalization(static_cast<Normalization>(form));
     return model;
   } catch (const ConfigError& error) {

@@ -15,7 +15,8 @@ using Symbol = std::uint32_t;
 enum class Output : std::uint32_t {
   softmax = 0,        ///< A column for each symbol.
   multi_softmax = 1,  ///< As wide as the code, with `Head::softmax`.
-  sigmoid = 2         ///< As wide as the code, with `Head::sigmoid`.
+  sigmoid = 2,        ///< As wide as the code, with `Head::sigmoid`.
+  chain = 3           ///< A softmax for each step of a `Chain`, given the steps before it.
 };
 
 enum class Init { uniform, zeros, ones, constant };
@@ -38,8 +39,8 @@ class TrainingError : public Error {
 }  // namespace runebook::train
 
 template <>
-inline constexpr runebook::Names<3> runebook::names_of<runebook::train::Output> = {
-    "softmax", "multi-softmax", "sigmoid"};
+inline constexpr runebook::Names<4> runebook::names_of<runebook::train::Output> = {
+    "softmax", "multi-softmax", "sigmoid", "chain"};
 
 template <>
 inline constexpr runebook::Names<4> runebook::names_of<runebook::train::Init> = {

@@ -17,6 +17,9 @@ struct SamplerOptions {
   std::size_t top_k = 0;
   /// Lets a code-sized head draw from the whole alphabet, not only from the corpus's characters.
   bool any_character = false;
+  /// Draw only among the fewest of the likeliest characters that have this share of the
+  /// probability.
+  double top_p = 1;
 };
 
 /// Refers to its model, which must outlive it.
@@ -24,37 +27,36 @@ class Sampler {
  public:
   explicit Sampler(const Model& model, const SamplerOptions& options = {})
       : model_(model), options_(options), random_(options.seed) {
-    if (!detail::is_positive(options.temperature)) {
-      detail::fail<ConfigError>("the temperature must be a finite number above 0, not {}",
-                                options.temperature);
-    }
+    sampling().check();
     if (!options.any_character) return;
     if (model.symbols().output() == Output::softmax) {
       detail::fail<ConfigError>(
           "a softmax head knows only its corpus's characters; train with a code-sized head");
     }
-    std::vector<Id> ids(model.book().size());
-    std::iota(ids.begin(), ids.end(), Id{0});
-    std::erase_if(ids, is_marker);
-    everything_.emplace(ids);
+    if (model.symbols().output() != Output::chain)
+      everything_ = detail::all_characters(model.book());
   }
   explicit Sampler(const Model&&, const SamplerOptions& = {}) = delete;
 
   /// Draws what follows `previous`, which may be any character.
   char32_t next(char32_t previous) {
-    if (!everything_) {
+    if (!options_.any_character) {
       return model_.characters()[draw(model_.predict(previous).log_probabilities)];
     }
     const Codebook& book = model_.book();
-    const Matrix<float> row = model_.logits(previous);
-    const Logits logits{row, model_.symbols().head()};
-    if (options_.top_k == 0) {
-      return book.int2char(
-          sample(book, logits, random_, {&*everything_, options_.temperature}).front());
+    if (everything_) {
+      const SampleOptions options{&*everything_, options_.temperature, options_.top_k,
+                                  options_.top_p};
+      return book.int2char(sample(book, Logits{model_.logits(previous), model_.symbols().head()},
+                                  random_, options)[0]);
     }
-    const Ranked best = book.top_k(logits, options_.top_k, {.allowed = &*everything_});
-    const float* scores = best.scores.data();
-    return book.int2char(best.ids.data()[draw({scores, scores + best.scores.size()})]);
+    const auto logits = [&](const Prefixes& prefixes) {
+      Matrix<float> rows(prefixes.size(), prefixes.width);
+      for (Eigen::Index i = 0; i < rows.rows(); ++i)
+        rows.row(i) = model_.logits(previous, prefixes[i]);
+      return rows;
+    };
+    return book.int2char(sample(model_.symbols().chain(), logits, 1, random_, sampling())[0]);
   }
 
   /// Returns the character that the text after `prompt` follows.
@@ -72,13 +74,19 @@ class Sampler {
   }
 
  private:
+  [[nodiscard]] Sampling sampling() const {
+    return {options_.temperature, options_.top_k, options_.top_p};
+  }
+
   /// Draws an index into `logs`, which are logarithms of weights.
   std::size_t draw(std::vector<double> logs) {
-    if (options_.top_k != 0 && options_.top_k < logs.size()) {
-      detail::TopK best(options_.top_k);
+    if (options_.top_k != 0 || options_.top_p < 1) {
+      detail::TopK best(options_.top_k != 0 ? std::min(options_.top_k, logs.size()) : logs.size());
       for (std::uint32_t i = 0; i < logs.size(); ++i)
         best.offer({std::exchange(logs[i], detail::impossible), i});
-      for (const auto [log, place] : best.sorted()) logs[place] = log;
+      const std::span<const detail::RankedId> sorted = best.sorted();
+      for (const auto [log, place] : sorted.first(detail::nucleus_of(sorted, sampling()).size()))
+        logs[place] = log;
     }
     std::vector<double> weights;
     detail::simd::softmax_weights(logs, options_.temperature, weights);

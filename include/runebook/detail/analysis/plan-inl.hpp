@@ -64,15 +64,45 @@ inline void propose_coprime(Id symbols, Column width, std::vector<std::string>& 
   }
 }
 
+/// Shares out at most `width` columns among pairwise co-prime moduli, or returns none if they
+/// cannot number the symbols. The moduli lie an eighth of their mean apart: if they were nearly
+/// equal, two scripts that overlap in one block would overlap in all.
+inline std::vector<std::uint32_t> spread_moduli(Id symbols, Column width, unsigned count) {
+  std::vector<std::uint32_t> moduli;
+  const auto is_free = [&](Column m, std::size_t place) {
+    for (std::size_t i = 0; i < moduli.size(); ++i) {
+      if (i != place && std::gcd(m, moduli[i]) != 1) return false;
+    }
+    return true;
+  };
+  Column left = width;
+  for (unsigned place = 0; place < count; ++place) {
+    Column m = place + 1 == count ? left : width * (17 + 2 * place - count) / (16 * count);
+    while (m > 1 && !is_free(m, place)) --m;
+    if (m < 2) return {};
+    left -= moduli.emplace_back(m);
+  }
+  for (unsigned place = count; place-- > 0;) {
+    if (is_free(moduli[place] + left, place)) moduli[place] += std::exchange(left, 0);
+  }
+  if (std::accumulate(moduli.begin(), moduli.end(), std::uint64_t{1}, saturating_product) < symbols)
+    return {};
+  std::sort(moduli.begin(), moduli.end());
+  return moduli;
+}
+
+inline Summary quick_summary(const Alphabet& alphabet, const std::string& code) {
+  const Codebook book(alphabet, parse_code(code));
+  return summarize(book, minimum_distance(book, 1'500'000));
+}
+
 inline std::vector<Summary> summarize_all(const Alphabet& alphabet,
                                           std::vector<std::string> codes) {
   std::sort(codes.begin(), codes.end());
   codes.erase(std::unique(codes.begin(), codes.end()), codes.end());
   std::vector<Summary> summaries;
-  for (const std::string& code : codes) {
-    const Codebook book(alphabet, parse_code(code));
-    summaries.push_back(summarize(book, minimum_distance(book, 1'500'000)));
-  }
+  summaries.reserve(codes.size());
+  for (const std::string& code : codes) summaries.push_back(quick_summary(alphabet, code));
   return summaries;
 }
 
@@ -114,6 +144,25 @@ RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet, Column width) {
     return std::pair(b.distance.bits, a.ones) < std::pair(a.distance.bits, b.ones);
   });
   return summaries;
+}
+
+RUNEBOOK_API std::vector<Summary> plan_input(const Alphabet& alphabet, Column budget) {
+  const Id symbols = alphabet.capacity();
+  if (budget >= symbols) return {detail::quick_summary(alphabet, "onehot")};
+  // The UTF-8 length gives a rare character a column in common with the rest of its script.
+  const bool has_length = alphabet.longest() > 1 && budget > 4;
+  std::vector<Summary> summaries;
+  for (const unsigned count : {4U, 3U, 2U}) {
+    const auto moduli = detail::spread_moduli(symbols, budget - (has_length ? 4 : 0), count);
+    if (moduli.empty()) continue;
+    summaries.push_back(detail::quick_summary(
+        alphabet, (has_length ? "length+" : "") + detail::spell("coprime", moduli)));
+  }
+  if (!summaries.empty()) return summaries;
+  // So few columns leave little choice, and the sparsest code that fits will do.
+  summaries = plan(alphabet, budget);
+  const auto is_sparser = [](const Summary& a, const Summary& b) { return a.ones < b.ones; };
+  return {*std::min_element(summaries.begin(), summaries.end(), is_sparser)};
 }
 
 }  // namespace runebook

@@ -23,6 +23,8 @@ inline constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 inline std::uint64_t bits_of(double value) { return opaque(std::bit_cast<std::uint64_t>(value)); }
 inline bool is_finite(double value) { return (bits_of(value) & ~sign_bit) < infinity_bits; }
 inline bool is_nan(double value) { return (bits_of(value) & ~sign_bit) > infinity_bits; }
+/// Tests for minus infinity, which as a logit rules a column out.
+inline bool is_mask(double value) { return bits_of(value) == (sign_bit | infinity_bits); }
 inline bool is_positive(double value) { return is_finite(value) && value > 0; }
 inline bool is_within(double value, double least, double most) {
   return is_finite(value) && value >= least && value <= most;

@@ -13,6 +13,13 @@ struct RankedId {
   [[nodiscard]] bool wins_tie(const RankedId& other) const { return id < other.id; }
 };
 
+struct IsBetter {
+  template <class Entry>
+  bool operator()(const Entry& a, const Entry& b) const {
+    return a.merit > b.merit || (a.merit == b.merit && a.wins_tie(b));
+  }
+};
+
 /// `Entry` has the members `merit` and `wins_tie`. An entry with an impossible merit is never kept.
 template <class Entry = RankedId>
 class TopK {
@@ -30,27 +37,21 @@ class TopK {
   void offer(const Entry& entry) {
     if (entry.merit < threshold_) return;
     if (size_ == entries_.size()) {
-      if (!Better{}(entry, entries_[0])) return;
-      if (size_-- > 1) std::pop_heap(entries_.begin(), entries_.end(), Better{});
+      if (!IsBetter{}(entry, entries_[0])) return;
+      if (size_-- > 1) std::pop_heap(entries_.begin(), entries_.end(), IsBetter{});
     }
     entries_[size_++] = entry;
-    if (size_ > 1) std::push_heap(entries_.data(), entries_.data() + size_, Better{});
+    if (size_ > 1) std::push_heap(entries_.data(), entries_.data() + size_, IsBetter{});
     if (size_ == entries_.size()) threshold_ = entries_[0].merit;
   }
 
   /// Returns the entries, the best first. Nothing more may be offered until `clear`.
   std::span<const Entry> sorted() {
-    if (size_ > 1) std::sort_heap(entries_.data(), entries_.data() + size_, Better{});
+    if (size_ > 1) std::sort_heap(entries_.data(), entries_.data() + size_, IsBetter{});
     return {entries_.data(), size_};
   }
 
  private:
-  struct Better {
-    bool operator()(const Entry& a, const Entry& b) const {
-      return a.merit > b.merit || (a.merit == b.merit && a.wins_tie(b));
-    }
-  };
-
   std::vector<Entry> entries_;  ///< This is a heap with the worst entry on top.
   std::size_t size_ = 0;
   double threshold_ = least_possible;

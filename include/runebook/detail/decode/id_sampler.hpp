@@ -1,11 +1,12 @@
 // Draws an id in proportion to exp(score / temperature).
 //
 // The key's blocks are drawn independently, and the id that they give is kept with the chance that
-// the rest of its row leaves it. If that keeps failing, every candidate is weighed. Both are exact.
+// the rest of its row leaves it. If that keeps failing, the candidates run a race. Both are exact.
 #pragma once
 
 #include "runebook/detail/decode/key_layout.hpp"
-#include "runebook/detail/decode/ranking.hpp"
+#include "runebook/detail/decode/nucleus.hpp"
+#include "runebook/detail/decode/vector_scan.hpp"
 #include "runebook/random.hpp"
 
 namespace runebook::detail {
@@ -15,19 +16,45 @@ class IdSampler {
   IdSampler(const BoundCode& code, const Candidates& candidates)
       : code_(code),
         candidates_(candidates),
-
+        scan_(code, candidates),
         key_(code),
         record_(code.record_size()) {}
 
   /// Returns `no_id` if no candidate is possible.
   Id draw(const double* scores, double temperature, Random& random) {
     temperature_ = bounded_temperature(temperature);
-    const std::size_t attempts = key_.exists() ? candidates_.size() / 256 : 0;
+    const std::size_t attempts =
+        key_.exists() ? std::min<std::size_t>(candidates_.size() / 256, 64) : 0;
     if (attempts != 0 && !prepare(scores)) return no_id;
     for (std::size_t i = 0; i < attempts; ++i) {
       if (const Id id = attempt(scores, random); id != no_id) return id;
     }
-    return weigh_all(scores, random);
+    return race(scores, random);
+  }
+
+  /// Does the same within the nucleus of all the candidates.
+  Id draw_from_nucleus(const double* scores, const Sampling& sampling, Random& random) {
+    // All the ids that lie this far below the best weigh under a billionth of it together.
+    const double reach = 36 * bounded_temperature(sampling.temperature);
+    std::vector<RankedId> found;
+    double best = least_possible;
+    scan_.run(scores, least_possible, [&](const RankedId& entry) {
+      found.push_back(entry);
+      best = std::max(best, entry.merit);
+      return std::max(best - reach, least_possible);
+    });
+    if (found.empty()) return no_id;
+    double total = 0;
+    for (const RankedId& entry : found)
+      total += relative_weight(entry.merit - best, bounded_temperature(sampling.temperature));
+    // Lighter ids cannot be in the nucleus, since together they weigh less than what it leaves out.
+    const double least = (1 - sampling.top_p) * total / static_cast<double>(found.size());
+    const double floor = best + bounded_temperature(sampling.temperature) * std::log(least);
+    std::erase_if(found, [=](const RankedId& entry) { return entry.merit < floor; });
+    std::sort(found.begin(), found.end(), IsBetter{});
+    std::vector<double> weights = weights_of(found, bounded_temperature(sampling.temperature));
+    weights.resize(std::min(weights.size(), nucleus_size(weights, total, sampling.top_p)));
+    return found[random.pick(weights)].id;
   }
 
  private:
@@ -82,27 +109,41 @@ class IdSampler {
     return random.uniform() < relative_weight(shortfall, temperature_) ? id : no_id;
   }
 
-  /// Draws within each run of candidates, and lets that draw replace the earlier by its share.
-  Id weigh_all(const double* scores, Random& random) {
-    Id drawn = no_id;
-    double mass_so_far = impossible;
-    std::vector<double> sums;
-    std::vector<double> weights;
-    std::vector<double> shares;
-    candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
-      sums.resize(ids.size());
-      for (std::size_t i = 0; i < ids.size(); ++i) {
-        sums[i] = dot(Record(records + i * code_.record_size()), scores);
-      }
-      const std::array<double, 2> masses = {mass_so_far, weigh(sums, weights)};
-      mass_so_far = weigh(masses, shares);
-      if (random.pick(shares) == 1) drawn = ids[random.pick(weights)];
+  /// Each id gets an exponential waiting time, and the least time divided by its weight wins. The
+  /// shortest times are drawn first. All others are longer, so only heavy ids need one at all.
+  Id race(const double* scores, Random& random) {
+    struct {
+      Id id = no_id;
+      double score = 0;
+      double log_time = 0;
+    } winner;
+    const auto score_to_beat = [&](double time) {
+      if (winner.id == no_id) return least_possible;
+      return winner.score + temperature_ * (std::log(time) - winner.log_time);
+    };
+    const auto enter = [&](Id id, double score, double time) {
+      if (score < least_possible) return;
+      if (winner.id == no_id ||
+          score - winner.score > temperature_ * (std::log(time) - winner.log_time))
+        winner = {id, score, std::log(time)};
+    };
+    const auto count = static_cast<double>(candidates_.size());
+    const double early = 0.25 / std::sqrt(count);
+    for (double time = 0; (time += random.exponential() / count) < early;) {
+      const Id id = candidates_[random.below(candidates_.size())];
+      code_.write({&id, 1}, record_.data());
+      enter(id, dot(Record(record_.data()), scores), time);
+    }
+    scan_.run(scores, score_to_beat(early), [&](const RankedId& entry) {
+      enter(entry.id, entry.merit, early + random.exponential());
+      return score_to_beat(early);
     });
-    return drawn;
+    return winner.id;
   }
 
   const BoundCode& code_;
   const Candidates& candidates_;
+  VectorScan scan_;
   double temperature_ = 1;
   KeyLayout key_;
   double rest_bound_ = 0;

@@ -88,6 +88,10 @@ class Candidates {
     return allowed_ != nullptr ? allowed_->ids().size() : code_.alphabet().size() - 1;
   }
 
+  [[nodiscard]] Id operator[](std::size_t index) const {
+    return allowed_ != nullptr ? allowed_->ids()[index] : static_cast<Id>(index + 1);
+  }
+
   /// `id` must be in the alphabet.
   [[nodiscard]] bool contains(Id id) const {
     return allowed_ != nullptr ? allowed_->contains(id) : id != marker::pad;

@@ -146,7 +146,6 @@ class RowReader {
 
   /// Handles a row of logits with masks or huge values. Returns the unit.
   double tame_logits(std::size_t row, double* logits) const {
-    const auto is_mask = [](double value) { return bits_of(value) == (sign_bit | infinity_bits); };
     double unit = 1;
     for (std::size_t c = 0; c < cells_.columns; ++c) {
       if (is_mask(logits[c])) continue;

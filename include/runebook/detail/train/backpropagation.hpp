@@ -6,36 +6,6 @@
 
 namespace runebook::detail {
 
-/// Each input has one target in a mini-batch, or all that follow it in aggregated counts.
-class Examples {
- public:
-  /// Neighbouring examples with the same input share one pass through the network.
-  void add(Symbol input, Target target) {
-    if (inputs_.empty() || inputs_.back() != input) {
-      inputs_.push_back(input);
-      starts_.push_back(0);
-    }
-    targets_.push_back(target);
-    starts_.back() = targets_.size();
-  }
-
-  void clear() {
-    inputs_.clear();
-    targets_.clear();
-    starts_.resize(1);
-  }
-
-  [[nodiscard]] std::span<const Symbol> inputs() const { return inputs_; }
-  [[nodiscard]] std::span<const Target> targets(std::size_t row) const {
-    return {targets_.data() + starts_[row], targets_.data() + starts_[row + 1]};
-  }
-
- private:
-  std::vector<Symbol> inputs_;
-  std::vector<std::size_t> starts_{0};
-  std::vector<Target> targets_;
-};
-
 class Backpropagation {
  public:
   Backpropagation(const Symbols& symbols, const Shape& shape)
@@ -51,47 +21,73 @@ class Backpropagation {
       const float* weights = network.layers()[1][unit];
       for (std::size_t i = 0; i < flipped_.rows(); ++i) flipped_[i][unit] = weights[i];
     }
+    if (symbols_.output() != Output::chain) {
+      return run_slice(
+          network, symbols_.inputs(), examples, values_.logits.all(), gradient,
+          [&]<class Set>(Set, std::size_t row, const float* logits, float* out)
+              RUNEBOOK_INLINE { return loss_.row<Set>(logits, examples.targets(row), out); });
+    }
     double loss = 0;
-    const std::size_t count = examples.inputs().size();
-    for (std::size_t first = 0; first < count; first += Activations::piece) {
-      const auto piece =
-          examples.inputs().subspan(first, std::min(Activations::piece, count - first));
-      network.forward(symbols_.inputs(), piece, values_);
-      simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
-        for (std::size_t row = 0; row < piece.size(); ++row) {
-          loss += loss_.row<Set>(values_.logits[row], examples.targets(first + row),
-                                 gradients_.logits[row]);
-        }
-      });
-      backward(piece, gradient);
+    std::size_t index = 0;
+    for (const StepExamples& step : split_into_steps(symbols_, symbols_.inputs(), examples)) {
+      // Products run past the end of a slice, so the gradients there must be zero.
+      gradients_.logits.clear_top(Activations::piece);
+      loss += run_slice(network, step.inputs, step.examples, symbols_.slice(index), gradient,
+                        [&]<class Set>(Set, std::size_t row, const float* logits, float* out)
+                            RUNEBOOK_INLINE {
+                              return loss_.step<Set>(index, step.prefixes[row], logits,
+                                                     step.examples.targets(row), out);
+                            });
+      ++index;
     }
     return loss;
   }
 
  private:
-  void backward(std::span<const Symbol> piece, Network& gradient) {
+  template <class RowLoss>
+  double run_slice(const Network& network, const SparseRows& inputs, const Examples& examples,
+                   Slice slice, Network& gradient, const RowLoss& row_loss) {
+    double loss = 0;
+    const std::size_t count = examples.inputs().size();
+    for (std::size_t first = 0; first < count; first += Activations::piece) {
+      const auto piece =
+          examples.inputs().subspan(first, std::min(Activations::piece, count - first));
+      network.forward(inputs, piece, values_, slice);
+      simd::dispatch([&](auto set) RUNEBOOK_INLINE {
+        for (std::size_t row = 0; row < piece.size(); ++row)
+          loss += row_loss(set, first + row, values_.logits[row], gradients_.logits[row]);
+      });
+      backward(inputs, piece, slice, gradient);
+    }
+    return loss;
+  }
+
+  void backward(const SparseRows& inputs, std::span<const Symbol> piece, Slice slice,
+                Network& gradient) {
     const Shape& shape = gradient.shape();
     const bool deep = shape.hidden != 0;
     Grid& embedding = gradient.layers().front();
     Grid& last = gradient.layers().back();
     if (deep) {
-      add_product(transposed(values_.hidden, piece.size()), gradients_.logits, last);
+      add_product(transposed(values_.hidden, piece.size()), gradients_.logits, last, slice);
       gradients_.hidden.clear_top(piece.size());
-      add_product(plain(gradients_.logits, piece.size()), flipped_, gradients_.hidden);
+      add_product(plain(gradients_.logits, piece.size(), slice), flipped_, gradients_.hidden,
+                  flipped_.all(), slice.first);
     }
     simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
       using L = simd::Lanes<Set>;
       for (std::size_t row = 0; row < piece.size(); ++row) {
         float* gradients = deep ? gradients_.hidden[row] : gradients_.logits[row];
         if (deep) {
-          add_row<L>(gradients_.logits[row], last[shape.hidden], shape.outputs);
+          add_row<L>(gradients_.logits[row] + slice.first, last[shape.hidden] + slice.first,
+                     slice.width);
           for (std::size_t at = 0; at < shape.hidden; at += L::width) {
             const L value = L::load(values_.hidden[row] + at);
             (L::load(gradients + at) * (L::all(1) - value * value)).store(gradients + at);
           }
           add_row<L>(gradients, embedding[shape.inputs], shape.hidden);
         }
-        for (const Column one : symbols_.inputs()[piece[row]]) {
+        for (const Column one : inputs[piece[row]]) {
           add_row<L>(gradients, embedding[one], embedding.columns());
         }
       }

@@ -2,15 +2,9 @@
 #pragma once
 
 #include "runebook/detail/simd/kernels.hpp"
-#include "runebook/detail/train/symbols.hpp"
+#include "runebook/detail/train/examples.hpp"
 
 namespace runebook::detail {
-
-/// A symbol to predict, and its share of the loss.
-struct Target {
-  Symbol symbol;
-  float weight;
-};
 
 /// Writes `weight` times the softmax of `x`, and returns the logarithm of its denominator.
 template <class Set>
@@ -86,10 +80,42 @@ class CrossEntropy {
     return loss;
   }
 
+  /// Does the same for one step of a chain, whose softmax spans the columns that can follow
+  /// `prefix`.
+  template <class Set>
+  RUNEBOOK_INLINE double step(std::size_t index, ChainTree::Node prefix, const float* logits,
+                              std::span<const Target> targets, float* gradients) {
+    const Block& block = symbols_.blocks()[index];
+    const std::span<const Column> open = symbols_.tree().next(prefix);
+    double loss = 0;
+    float total = 0;
+    for (const Target& target : targets) total += target.weight;
+    if (open.size() == block.width) {
+      loss = total * softmax_block<Set>(logits + block.offset, block.width, total,
+                                        gradients + block.offset);
+    } else {
+      open_logits_.resize(open.size() + simd::cache_line);
+      for (std::size_t i = 0; i < open.size(); ++i)
+        open_logits_[i] = logits[block.offset + open[i]];
+      loss =
+          total * softmax_block<Set>(open_logits_.data(), open.size(), total, open_logits_.data());
+      std::fill_n(gradients + block.offset, block.width, 0.0F);
+      for (std::size_t i = 0; i < open.size(); ++i)
+        gradients[block.offset + open[i]] = open_logits_[i];
+    }
+    for (const Target& target : targets) {
+      const Column one = symbols_.targets()[target.symbol][index];
+      loss -= double{target.weight} * logits[one];
+      gradients[one] -= target.weight;
+    }
+    return loss;
+  }
+
  private:
   const Symbols& symbols_;
   std::vector<double> ones_;  ///< This sums the targets' weights in each block.
   std::vector<std::uint32_t> block_of_;
+  std::vector<float> open_logits_;
 };
 
 }  // namespace runebook::detail

@@ -1,7 +1,7 @@
 // The network maps a code to logits, either directly or through one hidden layer with tanh.
 #pragma once
 
-#include "runebook/detail/train/grid.hpp"
+#include "runebook/detail/simd/grid.hpp"
 #include "runebook/detail/train/symbols.hpp"
 #include "runebook/train/limits.hpp"
 
@@ -23,6 +23,9 @@ inline Shape shape_for(const Symbols& symbols, std::size_t hidden) {
   if (hidden > train::limits::hidden) {
     fail<ConfigError>("{} hidden units are past the limit of {}", hidden, train::limits::hidden);
   }
+  if (hidden == 0 && symbols.output() == Output::chain)
+    fail<ConfigError>(
+        "a chain head needs a hidden layer, which joins the input with the earlier steps");
   const Shape shape{symbols.columns().size(), hidden, symbols.outputs()};
   if (shape.parameters() > train::limits::parameters) {
     fail<ConfigError>(
@@ -65,15 +68,14 @@ class Network {
     return layers_[0].bytes() + (shape_.hidden == 0 ? 0 : layers_[1].bytes());
   }
 
-  /// Tests whether every weight is finite, and so small that no sum of them overflows.
   [[nodiscard]] bool is_bounded() const {
-    return std::all_of(layers_.begin(), layers_.end(), [](const Grid& layer) {
-      return is_within(simd::magnitude(layer[0], layer.rows() * layer.stride()), 0, 1e25);
-    });
+    return std::all_of(layers_.begin(), layers_.end(), std::mem_fn(&Grid::is_bounded));
   }
 
-  /// Fills the top rows of `out`, one for each of `symbols`.
-  void forward(const SparseRows& inputs, std::span<const Symbol> symbols, Activations& out) const {
+  /// Fills the top rows of `out`, one for each of `symbols`. Of the logits, a chain needs only a
+  /// slice.
+  void forward(const SparseRows& inputs, std::span<const Symbol> symbols, Activations& out,
+               std::optional<Slice> slice = {}) const {
     const bool deep = shape_.hidden != 0;
     Grid& sums = deep ? out.hidden : out.logits;
     const Grid& embedding = layers_[0];
@@ -89,11 +91,9 @@ class Network {
         }
       }
     });
-    if (!deep) return;
-    for (std::size_t row = 0; row < symbols.size(); ++row) {
-      std::copy_n(layers_[1][shape_.hidden], shape_.outputs, out.logits[row]);
-    }
-    add_product(plain(out.hidden, symbols.size()), layers_[1], out.logits);
+    if (deep)
+      apply_layer(out.hidden, symbols.size(), layers_[1], slice.value_or(out.logits.all()),
+                  out.logits);
   }
 
  private:

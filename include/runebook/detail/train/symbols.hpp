@@ -1,7 +1,8 @@
 // How a set of ids enters and leaves a network.
 #pragma once
 
-#include "runebook/codebook.hpp"
+#include "runebook/chain.hpp"
+#include "runebook/detail/simd/grid.hpp"
 #include "runebook/train/limits.hpp"
 #include "runebook/train/options.hpp"
 
@@ -25,6 +26,14 @@ class SparseRows {
   std::vector<Column> columns_;
 };
 
+/// Returns every id but the markers.
+inline IdSet all_characters(const Codebook& book) {
+  std::vector<Id> ids(book.size());
+  std::iota(ids.begin(), ids.end(), Id{0});
+  std::erase_if(ids, is_marker);
+  return IdSet(ids);
+}
+
 /// The input and the target row of each id. Only the columns that these ids set become inputs: no
 /// other could ever learn, and so even one-hot over all of Unicode costs only what a corpus uses.
 class Symbols {
@@ -43,6 +52,10 @@ class Symbols {
       if (used[column]) columns_.push_back(column);
     }
     inputs_ = inputs_of(code);
+    if (output == Output::chain) {
+      lay_out_chain();
+      return;
+    }
     if (output == Output::softmax) blocks_ = {Block::one_hot(static_cast<Column>(size()))};
     for (Symbol symbol = 0; symbol < size(); ++symbol) {
       if (output == Output::softmax) {
@@ -62,7 +75,9 @@ class Symbols {
     return output_ == Output::sigmoid ? Head::sigmoid : Head::softmax;
   }
 
-  /// Returns the code's column for each of the network's inputs, in ascending order.
+  /// Returns the code's column for each of the network's inputs, in ascending order. A chain also
+  /// takes its earlier steps as input, for which it counts its outputs on from the code's last
+  /// column.
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
   [[nodiscard]] const SparseRows& inputs() const { return inputs_; }
   /// Returns the input row of any id of the codebook, without the columns that no symbol sets.
@@ -75,14 +90,68 @@ class Symbols {
   [[nodiscard]] std::size_t outputs() const { return blocks_.back().offset + blocks_.back().width; }
   [[nodiscard]] const SparseRows& targets() const { return targets_; }
 
+  // Only a chain head has these. Its blocks are its steps, and a symbol has one target in each.
+  [[nodiscard]] const Chain& chain() const { return *chain_; }
+  [[nodiscard]] const ChainTree& tree() const { return tree_of(*chain_); }
+  [[nodiscard]] Slice slice(std::size_t step) const {
+    return {blocks_[step].offset, blocks_[step].width};
+  }
+  /// Returns the node before each step of each symbol.
+  [[nodiscard]] const SparseRows& prefixes() const { return prefixes_; }
+  /// Returns the network's input for each step but the last of each symbol.
+  [[nodiscard]] const SparseRows& step_inputs() const { return step_inputs_; }
+  /// Returns a symbol's place in the lexicographic order of the steps.
+  [[nodiscard]] Symbol leaf_rank(Symbol symbol) const { return leaf_ranks_[symbol]; }
+
+  /// Adds the network's input for a column of `columns()` to a row, if there is one.
+  void add_input(Column column, SparseRows& rows) const {
+    const auto found = std::lower_bound(columns_.begin(), columns_.end(), column);
+    if (found != columns_.end() && *found == column)
+      rows.add(static_cast<Column>(found - columns_.begin()));
+  }
+
  private:
+  void lay_out_chain() {
+    const IdSet characters = all_characters(book_);
+    blocks_ = chain_.emplace(book_, &characters).blocks();
+    Column offset = 0;
+    for (Block& block : blocks_) block.offset = std::exchange(offset, offset + block.width);
+    const std::vector<Column> paths = tree().paths(ids_);
+    for (Symbol symbol = 0; symbol < size(); ++symbol) {
+      ChainTree::Node node = ChainTree::root;
+      for (std::size_t step = 0; !tree().is_leaf(node); ++step) {
+        const Column column = paths[symbol * blocks_.size() + step];
+        prefixes_.add(node);
+        targets_.add(blocks_[step].offset + column);
+        node = tree().child(node, column);
+        if (!tree().is_leaf(node))
+          columns_.push_back(book_.dimension() + blocks_[step].offset + column);
+      }
+      prefixes_.end_row();
+      targets_.end_row();
+    }
+    std::sort(columns_.begin(), columns_.end());
+    columns_.erase(std::unique(columns_.begin(), columns_.end()), columns_.end());
+    std::vector<Symbol> order;
+    for (Symbol symbol = 0; symbol < size(); ++symbol) {
+      for (const Column target : targets_[symbol].first(targets_[symbol].size() - 1))
+        add_input(book_.dimension() + target, step_inputs_);
+      step_inputs_.end_row();
+      order.push_back(symbol);
+    }
+    std::sort(order.begin(), order.end(), [&](Symbol a, Symbol b) {
+      return std::lexicographical_compare(targets_[a].begin(), targets_[a].end(),
+                                          targets_[b].begin(), targets_[b].end());
+    });
+    leaf_ranks_.resize(size());
+    for (Symbol rank = 0; rank < size(); ++rank) leaf_ranks_[order[rank]] = rank;
+  }
+
   [[nodiscard]] SparseRows inputs_of(const Matrix<Column>& code) const {
     SparseRows rows;
     for (const auto& row : code.rowwise()) {
       for (const Column column : row) {
-        const auto found = std::lower_bound(columns_.begin(), columns_.end(), column);
-        if (found == columns_.end() || *found != column) continue;
-        rows.add(static_cast<Column>(found - columns_.begin()));
+        if (column != book_.dimension()) add_input(column, rows);
       }
       rows.end_row();
     }
@@ -96,6 +165,10 @@ class Symbols {
   std::vector<Column> columns_;
   SparseRows inputs_;
   SparseRows targets_;
+  std::optional<Chain> chain_;
+  SparseRows prefixes_;
+  SparseRows step_inputs_;
+  std::vector<Symbol> leaf_ranks_;
 };
 
 /// The symbols of a model of `characters`.

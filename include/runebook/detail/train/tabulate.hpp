@@ -16,7 +16,7 @@ inline std::vector<Symbol> tabulate(const Network& network, const Symbols& symbo
   for (std::size_t first = 0; first < chosen.size(); first += rows) {
     const auto piece = chosen.subspan(first, std::min(rows, chosen.size() - first));
     network.forward(symbols.inputs(), piece, values);
-    const Matrix<float> logits = values.logits.top(piece.size());
+    const Matrix<float> logits = values.logits.top(piece.size(), values.logits.all());
     const std::vector<Id> decoded = symbols.book().decode_ids(Logits{logits, symbols.head()});
     for (std::size_t row = 0; row < piece.size(); ++row) {
       const Id id = symbols.ids()[piece[row]];

@@ -1,4 +1,4 @@
-// The trainer's matrices, and their product.
+// The matrices of the trainer and the chain head, and their product.
 #pragma once
 
 #include <Eigen/Core>
@@ -8,10 +8,19 @@
 
 namespace runebook::detail {
 
+/// Some neighbouring columns of a grid.
+struct Slice {
+  std::size_t first;
+  std::size_t width;
+};
+
 /// A row-major matrix of floats, zero at first. Zeros fill each row up to whole cache lines and one
 /// spare line follows the last, so that kernels need no code for a part of a register.
 class Grid {
  public:
+  using Map = Eigen::Map<Matrix<float>, 0, Eigen::OuterStride<>>;
+  using ConstMap = Eigen::Map<const Matrix<float>, 0, Eigen::OuterStride<>>;
+
   Grid(std::size_t rows, std::size_t columns)
       : rows_(rows),
         columns_(columns),
@@ -20,6 +29,7 @@ class Grid {
 
   [[nodiscard]] std::size_t rows() const { return rows_; }
   [[nodiscard]] std::size_t columns() const { return columns_; }
+  [[nodiscard]] Slice all() const { return {0, columns_}; }
   [[nodiscard]] std::size_t stride() const { return stride_; }
   [[nodiscard]] std::size_t bytes() const { return lines_.size() * sizeof(Line); }
 
@@ -30,20 +40,25 @@ class Grid {
     return reinterpret_cast<const float*>(lines_.data()) + row * stride_;
   }
 
-  /// Returns the first `rows` rows as an Eigen map.
-  [[nodiscard]] auto top(std::size_t rows) const {
-    using Stride = Eigen::OuterStride<>;
-    return Eigen::Map<const Matrix<float>, 0, Stride>((*this)[0], static_cast<Eigen::Index>(rows),
-                                                      static_cast<Eigen::Index>(columns_),
-                                                      Stride(static_cast<Eigen::Index>(stride_)));
+  /// Returns a slice of the first `rows` rows.
+  [[nodiscard]] ConstMap top(std::size_t rows, Slice slice) const {
+    return {(*this)[0] + slice.first, index(rows), index(slice.width), index(stride_)};
   }
-  [[nodiscard]] auto matrix() const { return top(rows_); }
+  [[nodiscard]] ConstMap matrix() const { return top(rows_, all()); }
+  [[nodiscard]] Map matrix() { return {(*this)[0], index(rows_), index(columns_), index(stride_)}; }
+
+  /// Tests whether every cell is finite, and so small that no sum of them overflows.
+  [[nodiscard]] bool is_bounded() const {
+    return is_within(simd::magnitude((*this)[0], rows_ * stride_), 0, 1e25);
+  }
 
   void clear_top(std::size_t rows) { std::fill_n((*this)[0], rows * stride_, 0.0F); }
 
  private:
   static constexpr std::size_t line = simd::cache_line / sizeof(float);
   struct alignas(simd::cache_line) Line : std::array<float, line> {};
+
+  static Eigen::Index index(std::size_t size) { return static_cast<Eigen::Index>(size); }
 
   std::size_t rows_;
   std::size_t columns_;
@@ -60,8 +75,8 @@ struct Factor {
   std::size_t depth_step;
 };
 
-inline Factor plain(const Grid& grid, std::size_t rows) {
-  return {grid[0], rows, grid.columns(), grid.stride(), 1};
+inline Factor plain(const Grid& grid, std::size_t rows, Slice slice) {
+  return {grid[0] + slice.first, rows, slice.width, grid.stride(), 1};
 }
 
 inline Factor transposed(const Grid& grid, std::size_t rows) {
@@ -103,16 +118,27 @@ RUNEBOOK_INLINE inline void add_panel(const Factor& a, const float* right, float
   }
 }
 
-/// Adds `a` times the top rows of `b` to the top rows of `out`, which is as wide as `b`.
-inline void add_product(const Factor& a, const Grid& b, Grid& out) {
+/// Adds `a` times the rows of `b` from `first_row` on to the top rows of `out`, which is as wide as
+/// `b`. It does so in the columns of `slice`, and in those that fill up its last register.
+inline void add_product(const Factor& a, const Grid& b, Grid& out, Slice slice,
+                        std::size_t first_row = 0) {
   simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
     using L = simd::Lanes<Set>;
-    std::size_t at = 0;
-    for (; at + L::width < b.columns(); at += 2 * L::width) {
-      add_panel<L, 2>(a, b[0] + at, out[0] + at, b.stride());
+    const std::size_t end = slice.first + slice.width;
+    std::size_t at = slice.first;
+    for (; at + L::width < end; at += 2 * L::width) {
+      add_panel<L, 2>(a, b[first_row] + at, out[0] + at, b.stride());
     }
-    if (at < b.columns()) add_panel<L, 1>(a, b[0] + at, out[0] + at, b.stride());
+    if (at < end) add_panel<L, 1>(a, b[first_row] + at, out[0] + at, b.stride());
   });
+}
+
+/// Applies a linear layer, whose last row is its bias, to the top rows of `in`.
+inline void apply_layer(const Grid& in, std::size_t rows, const Grid& layer, Slice slice,
+                        Grid& out) {
+  for (std::size_t row = 0; row < rows; ++row)
+    std::copy_n(layer[in.columns()] + slice.first, slice.width, out[row] + slice.first);
+  add_product(plain(in, rows, in.all()), layer, out, slice);
 }
 
 template <class L>

@@ -1,0 +1,84 @@
+"""The tables and the plot of the tagging comparison."""
+
+from pathlib import Path
+from typing import TypeAlias
+
+import inputs
+import matplotlib.pyplot as plt
+from experiment import Scores, Setup
+from tables import mean, print_table, with_spread
+
+Results: TypeAlias = dict[str, tuple[Setup, list[Scores]]]
+
+
+def print_results(results: Results) -> None:
+    runs_of = {name: runs for name, (_, runs) in results.items()}
+    languages = [key for key in next(iter(runs_of.values()))[0] if key.startswith("language ")]
+    print_table(
+        ["input", "weights", "mean", *(key.removeprefix("language ") for key in languages)],
+        (
+            [name, f"{mean(runs, 'weights'):,.0f}"]
+            + [with_spread(runs, key) for key in ("mean", *languages)]
+            for name, runs in runs_of.items()
+        ),
+    )
+    print_table(
+        ["input", "unseen characters", "typos", "NFD", "NFD, not normalised"],
+        (
+            [name] + [with_spread(runs, key) for key in ("unseen", "typos", "nfd", "nfd_raw")]
+            for name, runs in runs_of.items()
+        ),
+    )
+    print_table(
+        ["input", "tokenizer, bytes", "with weights, kB", "preprocessing, ms", "training, s"],
+        (
+            [
+                name,
+                f"{mean(runs, 'tokenizer_bytes'):,.0f}",
+                f"{(mean(runs, 'tokenizer_bytes') + 4 * mean(runs, 'weights')) / 1000:,.0f}",
+                f"{1000 * min(run['preprocessing_seconds'] for run in runs):.0f}",
+                f"{mean(runs, 'training_seconds'):.0f}",
+            ]
+            for name, runs in runs_of.items()
+        ),
+    )
+    print_table(["input", "tuned to"], ([n, str(setup)] for n, (setup, _) in results.items()))
+
+
+def print_new_script(language: str, results: dict[str, list[Scores]]) -> None:
+    keys = ("new_before", "new", "old_before", "old")
+    print_table(
+        ["input", "weights", f"{language} before", "after", "the others before", "after"],
+        (
+            [name, f"{mean(runs, 'weights'):,.0f}"] + [with_spread(runs, key) for key in keys]
+            for name, runs in results.items()
+        ),
+    )
+
+
+def plot(results: Results, path: Path) -> None:
+    """Joins the sizes of wide-4, and those of the learned embedding."""
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "runebook"})
+    figure, axes = plt.subplots(figsize=(8, 5), layout="constrained")
+    curves: dict[str, list[tuple[float, float, float, float]]] = {}
+    for name, (setup, runs) in results.items():
+        if name.startswith("wide-"):
+            name = "wide-4 and its other sizes"
+        elif setup.kind is inputs.Characters:
+            name = "learned embedding"
+        centre, means = mean(runs, "mean"), [run["mean"] for run in runs]
+        point = (
+            mean(runs, "weights"),
+            centre,
+            max(centre - min(means), 0),
+            max(max(means) - centre, 0),
+        )
+        curves.setdefault(name, []).append(point)
+    for (name, points), marker in zip(curves.items(), "os^vD<>PX*", strict=False):
+        weights, centres, below, above = zip(*sorted(points), strict=True)
+        axes.errorbar(weights, centres, (below, above), marker=marker, capsize=2, label=name)
+    axes.set(xscale="log", xlabel="weights of the input layer")
+    axes.set(ylabel="words tagged correctly, mean of the languages (%)")
+    axes.grid(alpha=0.3)
+    axes.legend()
+    figure.savefig(path, metadata={"Date": None, "Creator": None})

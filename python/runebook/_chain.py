@@ -1,0 +1,95 @@
+"""Chains, which predict a character one block at a time. This file gives them their shapes."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from runebook import _core
+from runebook._arrays import Array, ArrayLike, as_numpy, as_rows
+from runebook._codebook import Codebook, IdSet, sampling_arguments
+from runebook._errors import Error
+
+Model: TypeAlias = Callable[[Array, Array], ArrayLike]
+"""`model(rows, prefixes)` returns the logits of the next step for each prefix.
+
+`prefixes` has the shape [n, step], and `rows` has the row of the batch that each belongs to.
+"""
+
+
+class Chain:
+    """The steps of a codebook's ids, and the columns that can follow each prefix of steps.
+
+    A softmax over those columns at each step gives an exact distribution over the `allowed`
+    characters or ids, or over all ids but PAD. It is immutable, and safe to share between threads.
+    """
+
+    def __init__(self, codebook: Codebook | str, allowed: str | ArrayLike | IdSet | None = None):
+        book = Codebook(codebook)
+        self._core = _core.Chain(book, None if allowed is None else book.id_set(allowed))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.codebook, self.allowed)
+
+    @property
+    def codebook(self) -> Codebook:
+        return Codebook(self._core.codebook())
+
+    @property
+    def allowed(self) -> Array | None:
+        """The allowed ids in ascending order, or None if all are."""
+        return self._core.allowed()
+
+    @property
+    def widths(self) -> list[int]:
+        """The number of logits at each step."""
+        return self._core.widths()
+
+    def steps(self, source: str | bytes | ArrayLike) -> Array:
+        """Returns each character's column at each step, with -100 after its last and for PAD."""
+        ids = self.codebook.ids(source)
+        return self._core.steps(ids.ravel()).reshape(*ids.shape, len(self.widths))
+
+    def next(self, prefix: Sequence[int] = ()) -> Array:
+        """Returns the columns that can follow some steps. A whole id has none."""
+        return self._core.next(_columns(prefix))
+
+    def find(self, steps: Sequence[int]) -> int | None:
+        """Returns the id that has exactly these steps, if any."""
+        return self._core.find(_columns(steps))
+
+    def log_probabilities(self, model: Model, ids: str | ArrayLike) -> Array:
+        """Returns the log-probability of each id: 0 for PAD, and -inf if it is ruled out."""
+        wanted = self.codebook.ids(ids)
+        return self._core.log_probabilities(_checked(model), wanted.ravel()).reshape(wanted.shape)
+
+    def top_k(self, model: Model, rows: int, k: int) -> tuple[Array, Array]:
+        """Returns exactly the `k` likeliest ids of each row, and their log-probabilities."""
+        return self._core.top_k(_checked(model), _count(rows), max(k, 0))
+
+    def sample(
+        self,
+        model: Model,
+        rows: int,
+        *,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float = 1.0,
+        seed: int | None = None,
+    ) -> Array:
+        """Draws an id for each row. The options are those of `Codebook.sample`."""
+        options = sampling_arguments(temperature, top_k, top_p, seed)
+        return self._core.sample(_checked(model), _count(rows), *options)
+
+
+def _count(rows: int) -> int:
+    if rows < 0:
+        raise Error(f"there cannot be {rows} rows")
+    return rows
+
+
+def _columns(steps: Sequence[int]) -> list[int]:
+    """Drops the -100 that `steps` pads with. No step has a column of 2^31."""
+    return [int(column) if 0 <= column < 2**31 else 2**31 for column in steps if column != -100]
+
+
+def _checked(model: Model) -> Callable[[Array, Array], Array]:
+    return lambda rows, prefixes: as_rows(as_numpy(model(rows, prefixes)), floats=True)
