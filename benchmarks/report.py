@@ -13,6 +13,7 @@ DEFAULT = (
     "ids",
     "tokenizer",
     "decode",
+    "chain",
     "feed",
     "python",
     "files",

@@ -81,22 +81,25 @@ class ChainHead(torch.nn.Module):
         sums = self.projection(self._rows_of(hidden).index_select(0, rows))
         precise = torch.promote_types(sums.dtype, torch.float32)
         logs = torch.zeros_like(flat, dtype=precise)
-        for step, (first, end) in enumerate(itertools.pairwise(self._offsets)):
+        widths = self.chain.widths
+        layers = zip(self.output.weight.split(widths), self.output.bias.split(widths), strict=True)
+        for step, (weight, bias) in enumerate(layers):
             chosen = choices[rows, step]
-            closed = self.get_buffer(f"_closed_{step}")[chosen // (end - first)]
-            columns = chosen % (end - first)
-            logits = self._logits(sums, step).to(precise).masked_fill(closed, -torch.inf)
-            logs = logs.index_add(
-                0, rows, -functional.cross_entropy(logits, columns, reduction="none")
-            )
-            if end == self._offsets[-1]:
+            columns = chosen % len(bias)
+            closed = self.get_buffer(f"_closed_{step}")
+            if len(closed) > 1:
+                closed = closed.index_select(0, chosen // len(bias))
+            logits = functional.linear(sums.relu(), weight, bias).to(precise)
+            logits = logits + logits.new_zeros(closed.shape).masked_fill_(closed, -torch.inf)
+            losses = functional.cross_entropy(logits, columns, reduction="none")
+            logs = logs.index_add(0, rows, losses, alpha=-1)
+            if step + 1 == len(widths):
                 break
             # Only the characters that have another step go on, which in most text are few.
             goes_on = (choices[rows, step + 1] >= 0).nonzero()[:, 0]
             rows = rows[goes_on]
-            sums = sums.index_select(0, goes_on) + self.columns.index_select(
-                0, first + columns[goes_on]
-            )
+            earlier = self.columns.index_select(0, self._offsets[step] + columns[goes_on])
+            sums = sums.index_select(0, goes_on) + earlier
         _refuse(logs.isnan(), "the logits hold NaN, or no column is possible")
         return logs.masked_fill((choices[:, 0] < 0) & (flat != 0), -torch.inf).reshape(ids.shape)
 
@@ -158,10 +161,6 @@ class ChainHead(torch.nn.Module):
             raise Error(f"a state must have {self.in_features} values, not {tuple(hidden.shape)}")
         return hidden.reshape(-1, self.in_features)
 
-    def _logits(self, sums: Tensor, step: int) -> Tensor:
-        own = slice(self._offsets[step], self._offsets[step + 1])
-        return functional.linear(sums.relu(), self.output.weight[own], self.output.bias[own])
-
     def _model(self, hidden: Tensor) -> tuple[Model, int]:
         """Returns the function that the library's searches call, and the number of rows."""
         projected = self.projection(self._rows_of(hidden))
@@ -172,7 +171,9 @@ class ChainHead(torch.nn.Module):
             if step > 0:
                 columns = torch.from_numpy(prefixes + self._offsets[:step]).to(hidden.device)
                 sums = sums + functional.embedding(columns, self.columns).sum(dim=1)
-            return as_numpy(self._logits(sums, step).cpu())
+            own = slice(self._offsets[step], self._offsets[step + 1])
+            logits = functional.linear(sums.relu(), self.output.weight[own], self.output.bias[own])
+            return as_numpy(logits.cpu())
 
         return model, len(projected)
 

@@ -147,7 +147,7 @@ def test_a_saved_head_gives_the_same_in_python_and_in_cpp(tmp_path):
 
 def test_the_example_learns_a_text(tmp_path):
     (tmp_path / "text").write_text("Grüße, 世界! " * 20)
-    script = ROOT / "examples" / "python" / "language_model.py"
+    script = ROOT / "examples" / "python" / "character_model.py"
     command = [sys.executable, script, "text", "--steps", "60", "--head", "x.head"]
     assert "世界! Grüße, 世界" in subprocess.check_output(command, cwd=tmp_path, text=True)
     assert ChainHead.load(tmp_path / "x.head").in_features == 128

@@ -1,0 +1,28 @@
+// A chain head with random weights on 128-wide states.
+#include "runebook/chain_head.hpp"
+#include "timing.hpp"
+
+int main(int argc, char** argv) {
+  return bench::run(argc, argv, 1, "CODEBOOK", [](const std::vector<std::string>& given) {
+    using namespace runebook;
+    constexpr int width = 128;
+    const Codebook book = make_codebook(given[0]);
+    const Chain chain(book);
+    // These logits have a standard deviation of about 3, so some ids are much likelier than others.
+    const ChainHead head(
+        chain, {Matrix<float>::Random(width, width) / 4, Eigen::VectorXf::Zero(width),
+                Matrix<float>::Random(chain.outputs() - chain.blocks().back().width, width),
+                Matrix<float>::Random(chain.outputs(), width) / 2,
+                Eigen::VectorXf::Zero(chain.outputs())});
+    const Matrix<float> states = Matrix<float>::Random(64, width);
+    Random random(0);
+    const auto one = [&] { return states.row(static_cast<Eigen::Index>(random.below(64))); };
+    bench::add("build", [&] { return Chain(book); });
+    bench::add("draw", [&] { return head.sample(one(), random); });
+    bench::add("draw 64", [&] { return head.sample(states, random); });
+    bench::add("draw at temperature 0.8", [&] { return head.sample(one(), random, {0.8}); });
+    bench::add("draw from the top 20", [&] { return head.sample(one(), random, {.top_k = 20}); });
+    bench::add("greedy", [&] { return head.greedy(one()); });
+    benchmark::RunSpecifiedBenchmarks();
+  });
+}
