@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "runebook/heads.hpp"
 #include "runebook/io/npy.hpp"
 #include "runebook/make_codebook.hpp"
 #include "timing.hpp"
@@ -16,6 +17,12 @@ int main(int argc, char** argv) {
         std::ofstream out(given[2], std::ios::binary);
         runebook::write_npy(out, Eigen::VectorX<runebook::Id>::Map(ids.data(), std::ssize(ids)));
         bench::add("decode", [&] { return book.decode_ids(vectors); });
+        bench::add("best five", [&] { return book.top_k(vectors, 5); });
+        Eigen::Index row = 0;
+        bench::add("alone", [&] { return book.decode_ids(vectors.row(row++ % vectors.rows())); });
+        runebook::Random random(0);
+        bench::add("sample",
+                   [&] { return runebook::sample(book, runebook::Logits{vectors}, random); });
         benchmark::RunSpecifiedBenchmarks();
       });
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runebook/batch.hpp"
+#include "runebook/dense_buffer.hpp"
 #include "runebook/embedding.hpp"
 #include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
@@ -24,6 +25,19 @@ void add_dense(const std::string& name, const Codebook& book, const std::string&
   bench::add(name + "_new", [&] { return book.dense<T>(text); });
   bench::add(name + "_reused", memory,
              [&](std::span<T> out) { return book.dense_into(text, out); });
+  // It takes turns between two texts, so that the ones to clear are not those to set.
+  bench::add(
+      name + "_buffer",
+      [&] {
+        const std::size_t half = utf8::boundary(text, text.size() / 2);
+        return std::tuple(DenseBuffer<T>(book, book.count(text)), text,
+                          text.substr(half) + text.substr(0, half));
+      },
+      [](auto& given) {
+        auto& [buffer, next, other] = given;
+        next.swap(other);
+        return buffer.encode(next).rows();
+      });
   bench::add(name + "_memset", memory,
              [](std::span<T> out) { return std::memset(out.data(), 0, out.size_bytes()); });
 }

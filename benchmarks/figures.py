@@ -1,10 +1,9 @@
-"""Draws the docs' pictures of the codes and of their decoding errors, and prints those errors.
+"""Draws the docs' pictures of the codes and of decoding, and prints the decoding errors.
 
-python3 benchmarks/figures.py build/bin docs/images
+python3 benchmarks/figures.py build/benchmarks-c++/bin docs/images
 """
 
 import argparse
-import json
 import subprocess
 import tempfile
 from pathlib import Path
@@ -34,7 +33,7 @@ def error_rates(context: Context, book: str) -> tuple[list[float], list[float]]:
     peer = Peer(context, book)
     random = np.random.default_rng(0)
     ids = random.choice(peer.lookup[1:][peer.lookup[1:] >= 0], TRIALS)
-    rows = peer.export("dense")[ids]
+    rows = peer.dense_rows(ids).astype(np.uint8)
     order = random.random(rows.shape).argsort(axis=1)
     return (
         [error_rate(peer, rows + random.normal(0, s, rows.shape), ids) for s in SIGMAS],
@@ -43,17 +42,16 @@ def error_rates(context: Context, book: str) -> tuple[list[float], list[float]]:
 
 
 def draw_errors(context: Context, path: Path) -> None:
-    command = [str(context.tool), "info", "--presets", "--json"]
-    presets = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
     figure, axes = plt.subplots(2, 4, figsize=(13, 7), sharey=True, layout="constrained")
     styles: dict[str, str] = {}
     print("preset: noise", *SIGMAS, "| flips", *FLIPS)
-    for preset in presets:
-        family, _, size = preset["preset"].rpartition("-")
+    for preset in context.presets():
+        family, _, size = preset.rpartition("-")
         if not family:
             continue
-        noise, flips = error_rates(context, preset["preset"])
-        print(preset["preset"], *(f"{e:.2%}" for e in noise), "|", *(f"{e:.2%}" for e in flips))
+        noise, flips = error_rates(context, preset)
+        print(preset, *(f"{e:.2%}" for e in noise), "|", *(f"{e:.2%}" for e in flips))
         style = styles.setdefault(family, f"C{len(styles) % 10}" + ".-" + "-" * (len(styles) > 6))
         for row, (steps, errors) in enumerate(((SIGMAS, noise), (FLIPS, flips))):
             plot = axes[row, int(size) - 1]
@@ -64,6 +62,29 @@ def draw_errors(context: Context, path: Path) -> None:
         plot.set_ylabel("share of characters decoded wrongly")
     lines = {line.get_label(): line for plot in axes[0] for line in plot.get_lines()}
     figure.legend(lines.values(), lines.keys(), loc="outside lower center", ncols=6)
+    figure.savefig(path, metadata={"Date": None, "Creator": None})
+
+
+def draw_speed(context: Context, path: Path) -> None:
+    sigmas = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5, 0.7, 1.0)
+    figure, axes = plt.subplots(1, 2, figsize=(10, 4.5), sharey=True, layout="constrained")
+    vectors, answers = context.scratch / "vectors.npy", context.scratch / "ids.npy"
+    for book in context.presets("utf8:4"):
+        peer, times = Peer(context, book), []
+        for sigma in sigmas:
+            np.save(vectors, peer.noisy_rows(128, sigma))
+            times.append(
+                context.ours(
+                    "bench_decode", vectors, book, answers, only="^(decode|best)", least=0.002
+                )
+            )
+        for plot, job in zip(axes, ("decode", "best five"), strict=True):
+            plot.semilogy(sigmas, [1e6 * time[job] / 128 for time in times], ".-", label=book)
+    for plot, title in zip(axes, ("the best id", "the best five"), strict=True):
+        plot.set(title=title, xlabel="Gaussian noise, standard deviation")
+        plot.grid(alpha=0.3)
+    axes[0].set_ylabel("microseconds a vector")
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4)
     figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
@@ -85,12 +106,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binaries", type=Path)
     parser.add_argument("images", type=Path)
+    pictures = {"codes": draw_codes, "noise": draw_errors, "decoding": draw_speed}
+    parser.add_argument("--only", action="append", choices=pictures)
     arguments = parser.parse_args()
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "runebook"})
     with tempfile.TemporaryDirectory() as scratch:
         context = Context(arguments.binaries, Path(scratch), [])
-        draw_codes(context, arguments.images / "codes.svg")
-        draw_errors(context, arguments.images / "noise.svg")
+        for name in arguments.only or pictures:
+            pictures[name](context, arguments.images / f"{name}.svg")
 
 
 if __name__ == "__main__":

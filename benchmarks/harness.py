@@ -37,6 +37,12 @@ class Context:
     def tool(self) -> Path:
         return self.binaries / "runebook"
 
+    def presets(self, alphabet: str = "") -> dict[str, str]:
+        """The line of each preset, or of those over one alphabet."""
+        printed = subprocess.check_output([str(self.tool), "info", "--presets", "--json"])
+        lines = {preset["preset"]: preset["codebook"] for preset in json.loads(printed)}
+        return {name: line for name, line in lines.items() if line.startswith(alphabet)}
+
     def text(self, characters: int) -> str:
         """The corpora back to back, repeated or cut to this length."""
         whole = "".join(path.read_bytes().decode() for path in self.corpora)

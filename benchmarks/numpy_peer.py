@@ -37,8 +37,24 @@ class Peer:
         return lookup[: np.flatnonzero(lookup >= 0)[-1] + 1]
 
     @cached_property
+    def indices(self) -> Array:
+        return self.export("indices")
+
+    @cached_property
     def dimension(self) -> int:
-        return int(self.export("indices")[0, 0])  # The row of PAD is all filler.
+        return int(self.indices[0, 0])  # The row of PAD is all filler.
+
+    def dense_rows(self, ids: Array) -> Array:
+        rows = np.zeros((len(ids), self.dimension + 1), np.float32)
+        np.put_along_axis(rows, self.indices[ids], 1, axis=1)
+        return rows[:, :-1]
+
+    def noisy_rows(self, count: int, noise: float | None) -> Array:
+        """The rows of random ids with Gaussian noise, or for None that noise alone."""
+        random = np.random.default_rng(0)
+        rows = self.dense_rows(random.integers(1, len(self.indices), count))
+        normal = random.standard_normal(rows.shape, np.float32)
+        return normal if noise is None else rows + np.float32(noise) * normal
 
     def table(self, form: str) -> Array:
         if form not in self.tables:

@@ -10,6 +10,7 @@ from harness import Context, Row
 
 DEFAULT = (
     "encode",
+    "rows",
     "ids",
     "tokenizer",
     "decode",

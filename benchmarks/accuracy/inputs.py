@@ -50,7 +50,7 @@ def code_points(words: Words, normalize: bool) -> tuple[Array, Array]:
 
 
 def table(rows: int, std: float, width: int = WIDTH) -> nn.Embedding:
-    return nn.Embedding.from_pretrained(std * torch.randn(rows, width), freeze=False)
+    return nn.Embedding(rows, width, _weight=std * torch.randn(rows, width))
 
 
 class Code(Input):
@@ -97,7 +97,7 @@ class Characters(Input):
         """Resizes an earlier layer. A new row starts near UNK, which its character was so far."""
         old = layer.get_parameter("weight").detach()
         new = old[0] + std * torch.randn(int(self.rows.max()) + 1 - len(old), WIDTH)
-        return nn.Embedding.from_pretrained(torch.cat([old, new]), freeze=False)
+        return nn.Embedding(len(old) + len(new), WIDTH, _weight=torch.cat([old, new]))
 
     def saved(self) -> bytes:
         return "".join(map(chr, np.flatnonzero(self.rows))).encode()
@@ -159,7 +159,7 @@ class Subwords(Input):
                 json.dumps(json.loads(self.saved()) | {"normalizer": None})
             )
         encoded = tokenizer.encode(list(words), is_pretokenized=True)
-        return np.array(encoded.ids), np.bincount(encoded.word_ids)
+        return np.array(encoded.ids), np.bincount(np.array(encoded.word_ids))
 
     def layer(self, std: float) -> nn.Module:
         return table(self.tokenizer.get_vocab_size(), std)

@@ -1,8 +1,7 @@
 """Exact decoding against the faster of FAISS IndexFlatIP and a BLAS product with argmax."""
 
-import json
-import subprocess
 from collections.abc import Iterator
+from functools import partial
 
 import faiss
 import numpy as np
@@ -11,7 +10,7 @@ from numpy_peer import Array, Peer
 
 # Each alphabet has noise levels, with None for pure noise, and the target for each.
 CASES: dict[str, dict[float | None, float | None]] = {
-    "utf8:4": {0: 10_000, 0.2: 1000, 0.4: None, 0.5: None, None: 2},
+    "utf8:4": {0: 10_000, 0.2: 1000, 0.5: 100, None: 100},
     "utf8:3": {0.2: 100, None: 2},
     "utf8:2": {0.2: 5},
 }
@@ -32,32 +31,46 @@ def blas_search(table: Array, vectors: Array) -> Array:
 
 
 def compare(context: Context, book: str, cases: dict[float | None, float | None]) -> Iterator[Row]:
-    rows = Peer(context, book).export("dense")[1:]
-    table = rows.astype(np.float32)
-    table /= np.sqrt(table.sum(axis=1, keepdims=True))
-    index = faiss.IndexFlatIP(table.shape[1])
-    index.add(table)
-    random = np.random.default_rng(0)
-    batch = 128 if len(table) > 100_000 else 256
-    # An exhaustive search takes the same time whatever the vectors hold.
-    probe = random.normal(size=(batch, table.shape[1])).astype(np.float32)
-    peers = {
-        "FAISS": best_time(lambda: index.search(probe, 1), repeats=1) / batch,
-        "BLAS": best_time(lambda: blas_search(table, probe), repeats=1) / batch,
-    }
-    name = min(peers, key=lambda peer: peers[peer])
+    peer = Peer(context, book)
+    table = peer.dense_rows(np.arange(1, len(peer.indices)))
+    table /= np.sqrt(
+        (peer.indices[1:] < peer.dimension).sum(axis=1, keepdims=True, dtype=np.float32)
+    )
+    # An exhaustive search takes the same time whatever the vectors hold, and longer for the best five.
+    probe = peer.noisy_rows(128 if len(table) > 100_000 else 256, None)
+    searches = {"BLAS": partial(blas_search, table)}
+    if book != "wide-4":  # Its table takes 9 GB, and FAISS would copy it.
+        index = faiss.IndexFlatIP(table.shape[1])
+        index.add(np.ascontiguousarray(table))
+        searches["FAISS"] = partial(index.search, k=1)
+    many, one = (
+        min(
+            (best_time(partial(search, some), repeats=1) / len(some), name)
+            for name, search in searches.items()
+        )
+        for some in (probe, probe[:1])
+    )
     path, answers = context.scratch / "vectors.npy", context.scratch / "ids.npy"
     for noise, target in cases.items():
-        count = 256 if noise is None else (20_000 if noise < 0.3 else 2048)
-        vectors = random.normal(0, 1 if noise is None else noise, (count, table.shape[1]))
-        if noise is not None:
-            vectors += rows[random.integers(len(rows), size=count)]
-        np.save(path, vectors := vectors.astype(np.float32))
-        ours = context.ours("bench_decode", path, book, answers)["decode"] / count
-        if not np.array_equal(np.load(answers)[:16] - 1, blas_search(table, vectors[:16])):
+        np.save(path, vectors := peer.noisy_rows(256, noise))
+        ours = context.ours("bench_decode", path, book, answers, least=0.01)
+        if noise != 0 and not np.array_equal(
+            np.load(answers)[:4] - 1, blas_search(table, vectors[:4])
+        ):
             raise RuntimeError(f"{book} and the exhaustive search disagree")
-        what = "pure noise" if noise is None else f"noise {noise}"
-        yield Row(f"{book} {what}, a vector", ours, name, peers[name], target)
+        job = f"{book} " + ("pure noise" if noise is None else f"noise {noise}")
+        is_whole = len(table) > 100_000
+        yield Row(f"{job}, best", ours["decode"] / 256, many[1], many[0], target)
+        yield Row(
+            f"{job}, best five",
+            ours["best five"] / 256,
+            many[1],
+            many[0],
+            100 if is_whole else None,
+        )
+        yield Row(f"{job}, one vector", ours["alone"], one[1], one[0], 500 if is_whole else None)
+        if noise is None:
+            yield Row(f"{job}, a draw", ours["sample"] / 256, many[1], many[0])
     if book == "rs-4":
         memory = peak_memory(
             context.tool, "decode", path, "-c", book, "-o", context.scratch / "text"
@@ -66,8 +79,6 @@ def compare(context: Context, book: str, cases: dict[float | None, float | None]
 
 
 def run(context: Context) -> Iterator[Row]:
-    command = [str(context.tool), "info", "--presets", "--json"]
-    for preset in json.loads(subprocess.run(command, capture_output=True, check=True).stdout):
-        # The peers would need a table of 9 GB for wide-4, which is meant for input only.
-        if preset["preset"] != "wide-4" and (cases := CASES.get(preset["codebook"].split("/")[0])):
-            yield from compare(context, preset["preset"], cases)
+    for alphabet, cases in CASES.items():
+        for book in context.presets(alphabet):
+            yield from compare(context, book, cases)

@@ -1,5 +1,6 @@
 """The tool from file to file, and how its time and memory grow."""
 
+import json
 import subprocess
 import sys
 import time
@@ -16,6 +17,13 @@ import sys, numpy as np
 text = open(sys.argv[1], encoding="utf-8", newline="").read()
 points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
 np.save(sys.argv[3], np.load(sys.argv[2]).take(points, axis=0))
+"""
+
+
+JSON_SCRIPT = """
+import json, sys, numpy as np
+text = "".join([json.loads(line)["text"] for line in open(sys.argv[1], encoding="utf-8")])
+np.save(sys.argv[2], np.frombuffer(text.encode("utf-32-le"), np.int32))
 """
 
 
@@ -39,7 +47,39 @@ def write_bytes(path: Path, size: int) -> None:
             file.write(chunk)
 
 
+def json_lines(context: Context) -> Iterator[Row]:
+    out, lines = context.scratch / "out.npy", context.text(20_000_000).split("\n")
+    for name, is_escaped in (("UTF-8", False), ("escaped", True)):
+        records = (
+            json.dumps({"id": i, "text": line}, ensure_ascii=is_escaped)
+            for i, line in enumerate(lines)
+        )
+        path = context.save("large.jsonl", "\n".join(records))
+        script = time_to_make(
+            out, partial(subprocess.run, [sys.executable, "-c", JSON_SCRIPT, path, out], check=True)
+        )
+        for threads in ("1", "2"):
+            command = [
+                context.tool,
+                "encode",
+                path,
+                "--jsonl",
+                "text",
+                "--as",
+                "ids",
+                "-o",
+                out,
+                "--threads",
+                threads,
+            ]
+            ours = time_to_make(out, partial(subprocess.run, list(map(str, command)), check=True))
+            yield Row(
+                f"tool, {name} JSON Lines, {threads} thread(s)", ours, "Python script", script, 5
+            )
+
+
 def run(context: Context) -> Iterator[Row]:
+    yield from json_lines(context)
     out, back, table = (context.scratch / name for name in ("out.npy", "back.txt", "by_point.npy"))
     peer = Peer(context, "coprime-4")
     for form, characters in (("ids", 100_000_000), ("bits", 30_000_000), ("dense", 4_000_000)):
@@ -80,6 +120,7 @@ def run(context: Context) -> Iterator[Row]:
             memory = peak_memory(context.tool, stage, *arguments)
             costs.append((stage, time.perf_counter() - start, memory))
         subprocess.run(["cmp", str(text), str(back)], check=True)
+    yield Row("tool, decode 100 MB of ids", costs[1][1], "encoding them", costs[0][1], 1 / 3)
     for (stage, small, _), (_, large, memory) in zip(costs[:2], costs[2:], strict=True):
         yield Row(f"tool, {stage} 1 GB as ids", large, "10 x 100 MB", 10 * small)
         yield Row(f"tool's memory, {stage} 1 GB", memory, "100 MB", 100e6, 1, "B")

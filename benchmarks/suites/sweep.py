@@ -1,7 +1,5 @@
 """Every preset, output, script and size against NumPy: the worst cases, and the median."""
 
-import json
-import subprocess
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -26,11 +24,11 @@ def measure(
 
 
 def run(context: Context) -> Iterator[Row]:
-    command = [str(context.tool), "info", "--presets", "--json"]
+
     rows: list[Row] = []
-    for preset in json.loads(subprocess.run(command, capture_output=True, check=True).stdout):
-        peer = Peer(context, preset["preset"])
-        end = ENDS.get(preset["codebook"].split("/")[0], 0)
+    for book, line in context.presets().items():
+        peer = Peer(context, book)
+        end = ENDS.get(line.split("/")[0], 0)
         # NumPy's dense tables would take gigabytes for wide-4.
         jobs = JOBS[:4] if peer.book == "wide-4" else JOBS + ("f64_new",) * (end == 0x800)
         samples = {

@@ -37,7 +37,7 @@ std::vector<runebook::CharRange> characters_in(const Arguments& arguments,
       for_each_id_run(input, all, [&](std::span<const Id> ids) { counts.add(ids); });
     });
   }
-  json.report_nulls();
+  report_nulls(json.nulls());
   return counts.ranges(arguments.min_count);
 }
 

@@ -20,8 +20,8 @@ class Companions {
     json_ = &outputs.open_companion(description_path(out));
   }
 
-  void add_record(std::size_t rows) {
-    if (lengths_) lengths_->append(static_cast<std::int64_t>(rows));
+  void add_records(std::span<const std::int64_t> lengths) {
+    if (lengths_) lengths_->append(lengths);
   }
 
   void finish(Shape shape) {

@@ -2,7 +2,7 @@
 #include "tool/arguments.hpp"
 #include "tool/codebook_option.hpp"
 #include "tool/companions.hpp"
-#include "tool/json_lines.hpp"
+#include "tool/json_encoder.hpp"
 #include "tool/row_writer.hpp"
 #include "tool/shards.hpp"
 
@@ -27,11 +27,14 @@ class RecordWriter {
 
   void add(std::span<const Id> ids) {
     ids_.insert(ids_.end(), ids.begin(), ids.end());
-    length_ += ids.size();
+    length_ += std::ssize(ids);
     if (ids_.size() >= std::size_t{1} << 18 || rows_.is_live()) flush();
   }
 
-  void end_record() { companions_.add_record(std::exchange(length_, 0)); }
+  void end_record() {
+    companions_.add_records({&length_, 1});
+    length_ = 0;
+  }
 
   void flush() {
     rows_.write(ids_);
@@ -42,7 +45,7 @@ class RecordWriter {
   RowWriter& rows_;
   Companions& companions_;
   std::vector<Id> ids_;
-  std::size_t length_ = 0;
+  std::int64_t length_ = 0;
 };
 
 /// In a file with line feeds, a carriage return alone is a character: splitting there would shift
@@ -67,7 +70,7 @@ void encode_lines(const std::vector<FilePart>& parts, const Tokenizer& tokenizer
         out.add(stream.feed(piece.text));
         if (piece.is_last) out.add(stream.finish());
       } catch (const runebook::TextError& error) {
-        throw FileError(line_name(piece, part.range) + ", " + error.what());
+        throw FileError(line_name(piece.line, part.range) + ", " + error.what());
       }
       if (piece.is_last) out.end_record();
     };
@@ -80,21 +83,16 @@ void encode_lines(const std::vector<FilePart>& parts, const Tokenizer& tokenizer
   }
 }
 
-void encode_json(const std::vector<FilePart>& parts, const std::vector<std::string>& keys,
-                 runebook::Settings settings, RecordWriter& out) {
-  settings.batch.fixed_length = false;
-  settings.batch.multiple = 1;
-  runebook::BatchEncoder encoder = Tokenizer(settings).batch_encoder();
-  const auto add = [&](std::span<const std::string_view> texts) {
-    out.add(
-        (texts.size() == 1 ? encoder.encode(texts) : encoder.encode(texts.first(1), texts.last(1)))
-            .ids);
-    out.end_record();
-  };
-  JsonLines json(keys, settings.encode.invalid);
+void encode_json(const std::vector<FilePart>& parts, const Arguments& arguments,
+                 const runebook::Settings& settings, RowWriter& rows, Companions& companions) {
+  JsonEncoder json(arguments.keys, settings, arguments.format.threads, rows.is_live(),
+                   [&](std::span<const Id> ids, std::span<const std::int64_t> lengths) {
+                     rows.write(ids);
+                     companions.add_records(lengths);
+                   });
   for (const FilePart& part : parts) {
     Input input(part.path);
-    input.naming_errors([&] { json.for_each_record(input, part.range, add); });
+    input.naming_errors([&] { json.encode(input, part.range); });
   }
   json.report_nulls();
 }
@@ -142,7 +140,7 @@ void run(const Arguments& arguments) {
   Companions companions(outputs, out, description);
   RecordWriter records(*rows, companions);
   if (description.records == Records::jsonl) {
-    encode_json(parts, arguments.keys, settings, records);
+    encode_json(parts, arguments, settings, *rows, companions);
   } else if (by_lines) {
     encode_lines(parts, tokenizer, records);
   } else {

@@ -70,8 +70,10 @@ Found find_in(json::array array, std::span<const std::string> steps) {
 
 Found find_in(json::value value, std::span<const std::string> steps) {
   const std::string_view token = value.raw_json_token();
-  const std::string_view word = token.substr(0, token.find_first_of(" \t\r"));
-  if (word == "null" || word == "NaN") return Found(std::in_place);
+  if (token.starts_with('n') || token.starts_with('N')) {
+    const std::string_view word = token.substr(0, token.find_first_of(" \t\r"));
+    if (word == "null" || word == "NaN") return Found(std::in_place);
+  }
   if (!steps.empty() && token.starts_with('{')) return find_in(value.get_object().value(), steps);
   if (!steps.empty() && token.starts_with('[')) return find_in(value.get_array().value(), steps);
   if (!steps.empty() || !token.starts_with('"')) return std::nullopt;
@@ -174,6 +176,7 @@ class JsonLines::Parser {
   }
 
   std::uint64_t nulls = 0;
+  std::string copy;  ///< The parser needs room after the end of a line.
 
  private:
   struct Field {
@@ -194,30 +197,32 @@ JsonLines::JsonLines(const std::vector<std::string>& keys, runebook::Invalid inv
 
 JsonLines::~JsonLines() = default;
 
+void JsonLines::read(std::string_view line, std::uint64_t number, ByteRange range,
+                     const Visit& visit) {
+  std::span<const std::string_view> texts;
+  try {
+    texts = parser_->texts_of(parser_->copy = line);
+  } catch (const runebook::Error& error) {
+    throw FileError(line_name(number, range) + ": " + error.what());
+  }
+  try {
+    visit(texts);
+  } catch (const runebook::TextError& error) {
+    throw FileError(line_name(number, range) + ", " +
+                    describe_in_record(error, error.place().in_second_text));
+  }
+}
+
 void JsonLines::for_each_record(Input& input, ByteRange range, const Visit& visit) {
-  std::string line;
-  for_each_line_piece(input, range, [&](const LinePiece& piece) {
-    if (piece.is_first) line.clear();
-    line += piece.text;
-    if (!piece.is_last) return;
-    std::span<const std::string_view> texts;
-    try {
-      texts = parser_->texts_of(line);
-    } catch (const runebook::Error& error) {
-      throw FileError(line_name(piece, range) + ": " + error.what());
-    }
-    try {
-      visit(texts);
-    } catch (const runebook::TextError& error) {
-      throw FileError(line_name(piece, range) + ", " +
-                      describe_in_record(error, error.place().in_second_text));
-    }
+  for_each_line(input, range, [&](std::string_view line, std::uint64_t number) {
+    read(line, number, range, visit);
   });
 }
 
-void JsonLines::report_nulls() const {
-  if (parser_->nulls != 0)
-    fmt::print(stderr, "runebook: {} null text(s) became empty records\n", parser_->nulls);
+std::uint64_t JsonLines::nulls() const { return parser_->nulls; }
+
+void report_nulls(std::uint64_t nulls) {
+  if (nulls != 0) fmt::print(stderr, "runebook: {} null text(s) became empty records\n", nulls);
 }
 
 std::string describe_in_record(const runebook::TextError& error, bool in_second_text) {

@@ -24,18 +24,23 @@ class JsonLines {
   JsonLines(const std::vector<std::string>& keys, runebook::Invalid invalid);
   ~JsonLines();
 
-  /// Calls `visit` for each line, with the string under each key. A blank line and a missing value
-  /// (null, or the NaN that stands for it in pandas) give empty texts. An error names the line.
+  /// Calls `visit` with the string under each key. A blank line and a missing value (null, or the
+  /// NaN that stands for it in pandas) give empty texts. An error names the line.
+  void read(std::string_view line, std::uint64_t number, ByteRange range, const Visit& visit);
+  /// Does so for each line.
   void for_each_record(Input& input, ByteRange range, const Visit& visit);
 
-  /// Says on standard error how many values were missing, if any.
-  void report_nulls() const;
+  /// Returns how many values were missing.
+  [[nodiscard]] std::uint64_t nulls() const;
 
  private:
   class Parser;
 
   std::unique_ptr<Parser> parser_;
 };
+
+/// Says on standard error how many values were missing, if any.
+void report_nulls(std::uint64_t nulls);
 
 /// Says where an error lies in one of a record's texts.
 std::string describe_in_record(const runebook::TextError& error, bool in_second_text);

@@ -51,8 +51,8 @@ void for_each_id_run(Input& input, const Tokenizer& tokenizer, const VisitIds& v
   visit(stream.finish());
 }
 
-std::string line_name(const LinePiece& piece, ByteRange range) {
-  return fmt::format("line {}{}", piece.line, range.begin == 0 ? "" : " of the shard");
+std::string line_name(std::uint64_t line, ByteRange range) {
+  return fmt::format("line {}{}", line, range.begin == 0 ? "" : " of the shard");
 }
 
 void for_each_line_piece(Input& input, ByteRange range,
@@ -81,6 +81,17 @@ void for_each_line_piece(Input& input, ByteRange range,
   };
   records::for_each_chunk_after_mark(input, range, split);
   if (!piece.is_last) pass_on(holds_return ? "\r" : "", end - (holds_return ? 1 : 0), true, false);
+}
+
+void for_each_line(Input& input, ByteRange range,
+                   const std::function<void(std::string_view, std::uint64_t)>& visit) {
+  std::string line;
+  for_each_line_piece(input, range, [&](const LinePiece& piece) {
+    if (piece.is_first && piece.is_last) return visit(piece.text, piece.line);
+    if (piece.is_first) line.clear();
+    line += piece.text;
+    if (piece.is_last) visit(line, piece.line);
+  });
 }
 
 }  // namespace tool

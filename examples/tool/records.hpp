@@ -31,11 +31,15 @@ struct LinePiece {
 };
 
 /// Names a line for a message.
-std::string line_name(const LinePiece& piece, ByteRange range);
+std::string line_name(std::uint64_t line, ByteRange range);
 
 /// LF and CRLF end a line, a byte order mark at the input's start is dropped, and a final newline
 /// adds no line.
 void for_each_line_piece(Input& input, ByteRange range,
                          const std::function<void(const LinePiece&)>& visit);
+
+/// Calls `visit(line, number)` with each of those lines whole.
+void for_each_line(Input& input, ByteRange range,
+                   const std::function<void(std::string_view, std::uint64_t)>& visit);
 
 }  // namespace tool

@@ -51,7 +51,7 @@ class Text {
         if (!text.empty()) (written_ += text) += '\n';
       }
     });
-    json.report_nulls();
+    report_nulls(json.nulls());
   }
 
   /// The fault is a NUL, or a character that the codebook lacks.

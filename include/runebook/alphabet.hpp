@@ -86,6 +86,20 @@ class Alphabet {
     return id < first_displaced() ? utf8::from_ordinal(id) : markers[id - first_displaced()].id;
   }
 
+  /// Replaces a group of ids by their characters, with the same conditions. A marker stays as it
+  /// is.
+  template <std::size_t Count>
+  RUNEBOOK_INLINE void characters(std::array<std::uint32_t, Count>& ids) const noexcept {
+    const Id plain_end = list_ ? 0 : first_displaced();
+    Id others = 0;
+    for (const Id id : ids) others |= plain_end - 1 - id;
+    if (others >> 31 == 0) {
+      for (Id& id : ids) id = utf8::from_ordinal(id);
+    } else {
+      for (Id& id : ids) id = is_marker(id) ? id : character(id);
+    }
+  }
+
   /// Returns the canonical spelling, which the constructor reads.
   [[nodiscard]] RUNEBOOK_NOINLINE RUNEBOOK_API std::string line() const;
 

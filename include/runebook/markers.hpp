@@ -47,7 +47,10 @@ inline constexpr std::array<Marker, 7> markers = {{{marker::pad, "PAD", 0x25CC},
 /// A bit for each marker's id.
 inline constexpr std::uint32_t marker_bits = 0x1FU | 1U << marker::unk | 1U << marker::msk;
 
-constexpr bool is_marker(Id id) noexcept { return id < 32 && (marker_bits >> id & 1U) != 0; }
+/// Returns 1 for a marker and 0 for any other id, without a branch.
+constexpr Id marker_flag(Id id) noexcept { return marker_bits >> id % 32 & Id{id / 32 == 0}; }
+
+constexpr bool is_marker(Id id) noexcept { return id < 32 && marker_flag(id) != 0; }
 
 /// Returns the index of a marker's id in `markers`.
 constexpr Id marker_index(Id id) noexcept {

@@ -53,17 +53,22 @@ inline constexpr std::string_view json_escapes = "\"\\bfnrt";
 /// Escapes well-formed `text` for use between the quotes of a JSON string.
 inline std::string json_escaped(std::string_view text) {
   std::string escaped;
-  for (const char byte : text) {
-    if (static_cast<std::uint8_t>(byte) >= 0x20 && byte != '"' && byte != '\\') {
-      escaped += byte;
-    } else if (const std::size_t at = detail::json_escaped_bytes.find(byte);
-               at != std::string::npos) {
+  escaped.reserve(text.size() + 8);
+  const auto is_special = [](char byte) {
+    return static_cast<std::uint8_t>(byte) < 0x20 || byte == '"' || byte == '\\';
+  };
+  while (true) {
+    const std::size_t plain = std::find_if(text.begin(), text.end(), is_special) - text.begin();
+    escaped += text.substr(0, plain);
+    if (plain == text.size()) return escaped;
+    const char byte = text[plain];
+    text.remove_prefix(plain + 1);
+    if (const std::size_t at = detail::json_escaped_bytes.find(byte); at != std::string::npos) {
       escaped += {'\\', detail::json_escapes[at]};
     } else {
       escaped += fmt::format("\\u{:04x}", int{byte});
     }
   }
-  return escaped;
 }
 
 /// Writes the sizes of an array's dimensions as a list, such as `[3, 134]`.

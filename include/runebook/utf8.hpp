@@ -37,13 +37,26 @@ struct Bytes {
   unsigned length;
 };
 
+/// Returns a character's bytes as one word, with the first byte lowest. It takes no branch, so a
+/// loop over characters vectorises.
+RUNEBOOK_INLINE constexpr std::uint32_t encode_word(char32_t c) noexcept {
+  const std::uint32_t sixes =
+      c >> 18 | (c >> 4 & 0x3F00) | (c << 10 & 0x3F0000) | (c << 24 & 0x3F000000);
+  const auto if_from = [c](std::int32_t first) {
+    return 0 - std::uint32_t{static_cast<std::int32_t>(c) >= first};
+  };
+  const std::uint32_t two = if_from(0x80);
+  const std::uint32_t three = if_from(0x800);
+  const std::uint32_t four = if_from(0x10000);
+  return (c & ~two) | ((sixes >> 16 | 0x80C0) & two & ~three) |
+         ((sixes >> 8 | 0x8080E0) & three & ~four) | ((sixes | 0x808080F0) & four);
+}
+
 constexpr Bytes encode(char32_t c) noexcept {
-  const auto byte = [](char32_t bits) { return static_cast<std::uint8_t>(bits); };
-  const auto next = [&](unsigned shift) { return byte(0x80 | (c >> shift & 0x3F)); };
-  if (c < 0x80) return {{byte(c), 0, 0, 0}, 1};
-  if (c < 0x800) return {{byte(0xC0 | c >> 6), next(0), 0, 0}, 2};
-  if (c < 0x10000) return {{byte(0xE0 | c >> 12), next(6), next(0), 0}, 3};
-  return {{byte(0xF0 | c >> 18), next(12), next(6), next(0)}, 4};
+  const auto byte = [word = encode_word(c)](unsigned i) {
+    return static_cast<std::uint8_t>(word >> 8 * i);
+  };
+  return {{byte(0), byte(1), byte(2), byte(3)}, length(c)};
 }
 
 inline void append(std::string& text, char32_t c) {

@@ -13,6 +13,7 @@ from runebook._batch import Batch
 from runebook._chain import Chain
 from runebook._codebook import Block, Codebook, IdSet, Summary, plan, plan_input
 from runebook._core import normalize
+from runebook._dense_buffer import DenseBuffer
 from runebook._errors import Error, RowError, TextError
 from runebook._tokenizer import Tokenizer
 from runebook._words import Vocabulary
@@ -32,6 +33,7 @@ __all__ = [
     "Block",
     "Chain",
     "Codebook",
+    "DenseBuffer",
     "Error",
     "IdSet",
     "RowError",

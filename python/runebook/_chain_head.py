@@ -25,8 +25,6 @@ class ChainHead(torch.nn.Module):
     `allowed` limits the head to some characters or ids. Hidden states have any leading shape.
     """
 
-    _choices: Tensor
-
     def __init__(
         self,
         codebook: Codebook | str,
@@ -48,35 +46,39 @@ class ChainHead(torch.nn.Module):
         shape = (self._offsets[-2], self.hidden_features)
         self.columns = torch.nn.Parameter(torch.empty(shape, device=device, dtype=dtype))
         self.output = torch.nn.Linear(self.hidden_features, self._offsets[-1], True, device, dtype)
+        # These follow from the chain, so they are made when needed, and never saved or broadcast.
+        self._tables: dict[torch.device, list[Tensor]] = {}
         self.reset_parameters()
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_tables": {}}
+
     def reset_parameters(self) -> None:
-        """Draws new weights. It also rebuilds the tables of masks, as `to_empty` needs."""
         self.projection.reset_parameters()
         self.output.reset_parameters()
         # Large vectors make each prefix switch on a different set of units from the start.
         torch.nn.init.normal_(self.columns, std=1.5)
-        choices, masks = self.chain._core.tables()
-        tables = {"_choices": choices} | {f"_closed_{i}": mask == 0 for i, mask in enumerate(masks)}
-        for name, table in tables.items():
-            self.register_buffer(name, torch.from_numpy(table).to(self.columns.device), False)
 
     def forward(self, hidden: Tensor, ids: Tensor) -> Tensor:
         """Returns the mean cross-entropy in nats, over the ids other than PAD and -100."""
-        counted = ((ids != 0) & (ids != IGNORED)).sum().clamp(min=1)
-        return -self.log_prob(hidden, ids).sum() / counted
+        logs = self.log_prob(hidden, ids)
+        counted = (ids != 0) & (ids.long() != IGNORED)
+        return -logs.sum() / counted.sum().clamp(min=1)
 
     def log_prob(self, hidden: Tensor, ids: Tensor) -> Tensor:
         """Returns each id's log-probability: 0 for PAD and -100, and -inf if it is not allowed."""
-        if ids.is_floating_point() or ids.shape != hidden.shape[:-1]:
+        if not isinstance(ids, Tensor):
+            raise TypeError("expected a tensor of ids; convert an array with torch.from_numpy")
+        if ids.is_floating_point() or ids.dtype == torch.bool or ids.shape != hidden.shape[:-1]:
             raise Error(
                 f"expected integer ids of the shape {tuple(hidden.shape[:-1])}, "
                 f"not {ids.dtype} of {tuple(ids.shape)}"
             )
         flat = ids.reshape(-1).long()
         flat = flat.masked_fill(flat == IGNORED, 0)
-        _refuse((flat < 0) | (flat >= len(self._choices)), "the id is out of range")
-        choices = self._choices[flat].long()
+        all_choices, *masks = self._tables_on(hidden.device)
+        _refuse((flat < 0) | (flat >= len(all_choices)), "the id is out of range")
+        choices = all_choices[flat].long()
         rows = (choices[:, 0] >= 0).nonzero()[:, 0]
         sums = self.projection(self._rows_of(hidden).index_select(0, rows))
         precise = torch.promote_types(sums.dtype, torch.float32)
@@ -86,7 +88,7 @@ class ChainHead(torch.nn.Module):
         for step, (weight, bias) in enumerate(layers):
             chosen = choices[rows, step]
             columns = chosen % len(bias)
-            closed = self.get_buffer(f"_closed_{step}")
+            closed = masks[step]
             if len(closed) > 1:
                 closed = closed.index_select(0, chosen // len(bias))
             logits = functional.linear(sums.relu(), weight, bias).to(precise)
@@ -103,7 +105,6 @@ class ChainHead(torch.nn.Module):
         _refuse(logs.isnan(), "the logits hold NaN, or no column is possible")
         return logs.masked_fill((choices[:, 0] < 0) & (flat != 0), -torch.inf).reshape(ids.shape)
 
-    @torch.no_grad()
     def sample(
         self,
         hidden: Tensor,
@@ -120,7 +121,6 @@ class ChainHead(torch.nn.Module):
         ids = self.chain.sample(*self._model(hidden), **options, seed=seed)
         return torch.from_numpy(ids).to(hidden.device, torch.long).reshape(hidden.shape[:-1])
 
-    @torch.no_grad()
     def top_k(self, hidden: Tensor, k: int) -> tuple[Tensor, Tensor]:
         """Returns exactly the `k` likeliest ids of each state, and their log-probabilities."""
         ids, logs = map(torch.from_numpy, self.chain.top_k(*self._model(hidden), k))
@@ -143,9 +143,9 @@ class ChainHead(torch.nn.Module):
         """Opens a file that `save` wrote, here or in C++."""
         chain, arrays = _core.load_head(os.fsencode(path))
         hidden_features, in_features = arrays[0].shape
-        head = cls(
-            Codebook(chain.codebook()), in_features, hidden_features, allowed=chain.allowed()
-        )
+        book, allowed = Codebook(chain.codebook()), chain.allowed()
+        head = cls(book, in_features, hidden_features, allowed=allowed, device="meta")
+        head.to_empty(device="cpu")
         for weight, array in zip(head._weights(), arrays, strict=True):
             weight.detach().copy_(torch.from_numpy(array))
         return head
@@ -156,6 +156,14 @@ class ChainHead(torch.nn.Module):
     def _weights(self) -> list[Tensor]:
         return [*self.projection.parameters(), self.columns, *self.output.parameters()]
 
+    def _tables_on(self, device: torch.device) -> list[Tensor]:
+        """Returns each id's choices, and for each step the columns that its masks close."""
+        if device not in self._tables:
+            choices, masks = self.chain._core.tables()
+            arrays = [choices, *(mask == 0 for mask in masks)]
+            self._tables[device] = [torch.from_numpy(array).to(device) for array in arrays]
+        return self._tables[device]
+
     def _rows_of(self, hidden: Tensor) -> Tensor:
         if hidden.shape[-1:] != (self.in_features,):
             raise Error(f"a state must have {self.in_features} values, not {tuple(hidden.shape)}")
@@ -163,16 +171,18 @@ class ChainHead(torch.nn.Module):
 
     def _model(self, hidden: Tensor) -> tuple[Model, int]:
         """Returns the function that the library's searches call, and the number of rows."""
-        projected = self.projection(self._rows_of(hidden))
+        # Under no_grad, autocast would cache these weights without their gradient, for training too.
+        projection, bias, earlier, output, output_bias = (w.detach() for w in self._weights())
+        projected = functional.linear(self._rows_of(hidden.detach()), projection, bias)
 
         def model(rows: Array, prefixes: Array) -> Array:
             step = prefixes.shape[1]
             sums = projected.index_select(0, torch.from_numpy(rows).to(hidden.device))
             if step > 0:
                 columns = torch.from_numpy(prefixes + self._offsets[:step]).to(hidden.device)
-                sums = sums + functional.embedding(columns, self.columns).sum(dim=1)
+                sums = sums + functional.embedding(columns, earlier).sum(dim=1)
             own = slice(self._offsets[step], self._offsets[step + 1])
-            logits = functional.linear(sums.relu(), self.output.weight[own], self.output.bias[own])
+            logits = functional.linear(sums.relu(), output[own], output_bias[own])
             return as_numpy(logits.cpu())
 
         return model, len(projected)

@@ -276,7 +276,7 @@ def sampling_arguments(
     if top_k is not None and top_k < 0:
         raise Error(f"top_k must be positive, or 0 or None for all ids, not {top_k}")
     seed = secrets.randbits(64) if seed is None else operator.index(seed) % 2**64
-    return _core.Sampling(temperature, top_k or 0, top_p), seed
+    return _core.Sampling(temperature, operator.index(top_k or 0), top_p), seed
 
 
 def plan(alphabet: str = "utf8:4", dimension: int | None = None) -> list[Summary]:
@@ -285,5 +285,7 @@ def plan(alphabet: str = "utf8:4", dimension: int | None = None) -> list[Summary
 
 
 def plan_input(alphabet: str, budget: int) -> list[Summary]:
-    """Proposes codes for a network's input within `budget` columns, the most accurate first."""
+    """Proposes codes for a network's input within `budget` columns, the recommended one first."""
+    if budget < 1:
+        raise Error(f"the budget must be positive, not {budget}")
     return [Summary(*figures) for figures in _core.plan(alphabet, budget, True)]

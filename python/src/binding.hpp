@@ -69,6 +69,7 @@ inline EncodeOptions policy(std::string_view invalid, std::string_view unknown,
 
 // Each of these adds its part to the module.
 void add_encoding(nb::class_<Codebook>& book);
+void add_dense_buffer(nb::module_& module);
 void add_decoding(nb::module_& module);
 void add_chain(nb::module_& module);
 void add_tokenizer(nb::module_& module);

@@ -1,5 +1,6 @@
 // The outputs of a codebook.
 #include "arrays.hpp"
+#include "runebook/dense_buffer.hpp"
 #include "runebook/heads.hpp"
 #include "texts.hpp"
 
@@ -180,7 +181,43 @@ nb::object head_targets(const Codebook& book, nb::handle source, std::string_vie
   return numpy_view(rows->data(), shape, owner);
 }
 
+/// A `DenseBuffer` of any element type. Its calls hold the lock, so threads cannot mix their rows.
+struct AnyDenseBuffer {
+  AnyDenseBuffer(const Codebook& book, std::size_t rows, std::string_view dtype) {
+    const auto type = choice<ElementType>("dtype", dtype);
+    detail::with_type(type, [&]<class T>(T) {
+      const auto buffer = std::make_shared<DenseBuffer<T>>(book, rows);
+      bytes = std::as_bytes(std::span(buffer->matrix().data(), rows * book.dimension()));
+      encode = [buffer](const Source& source, const EncodeOptions& options) {
+        return buffer->encode(source, options).rows();
+      };
+    });
+  }
+
+  std::span<const std::byte> bytes;
+  std::function<Eigen::Index(const Source&, const EncodeOptions&)> encode;
+};
+
 }  // namespace encoding
+
+void add_dense_buffer(nb::module_& module) {
+  using namespace encoding;
+  nb::class_<AnyDenseBuffer>(module, "DenseBuffer")
+      .def(nb::init<const Codebook&, std::size_t, std::string_view>())
+      .def("memory",
+           [](nb::pointer_and_handle<AnyDenseBuffer> self) {
+             const std::span<const std::byte> bytes = self.p->bytes;
+             return nb::ndarray<nb::numpy, const std::uint8_t>(bytes.data(), {bytes.size()}, self.h)
+                 .cast();
+           })
+      .def("encode", [](const AnyDenseBuffer& self, nb::handle source, std::string_view invalid,
+                        std::string_view unknown) {
+        const Input input(source);
+        const auto rows =
+            static_cast<std::size_t>(self.encode(input.source(), policy(invalid, unknown)));
+        return std::pair(rows, leading_shape(input, rows));
+      });
+}
 
 void add_encoding(nb::class_<Codebook>& book) {
   using namespace encoding;

@@ -113,6 +113,7 @@ NB_MODULE(_core, module) {
   nanobind::register_exception_translator(binding::core::translate);
   binding::core::add_constants(module);
   binding::core::add_codebook(module);
+  binding::add_dense_buffer(module);
   binding::add_decoding(module);
   binding::add_chain(module);
   binding::add_tokenizer(module);

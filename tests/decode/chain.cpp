@@ -184,6 +184,13 @@ TEST_CASE("draws from a chain follow the probabilities of whole ids") {
   }
 }
 
+TEST_CASE("ties are drawn evenly at any temperature") {
+  const Chain chain(make_codebook("utf8:1/onehot"));
+  Random random(6);
+  const auto model = random_model(0);
+  support::check_draws(sample(chain, model, 1000, random, {1e-20}), enumerate(chain, model), {});
+}
+
 TEST_CASE("masks rule ids out, and a row without a way on is an error") {
   const Chain chain(make_codebook("segment-2"));
   Matrix<float> first = Matrix<float>::Constant(2, 256, mask);

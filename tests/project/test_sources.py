@@ -17,7 +17,8 @@ LAYERS = [
     "codes presets",
     "output source",
     "decode decode_inputs decode_options id_set sampling",
-    "codebook make_codebook runebook batch masking stream_encoder embedding heads code_words forms",
+    "codebook make_codebook runebook batch masking stream_encoder embedding heads code_words forms"
+    " dense_buffer",
     "analysis chain prefixes",
     "io chain_head",
     "normalize tokenizer",

@@ -113,6 +113,18 @@ def test_the_loss_skips_padding_and_has_the_right_gradient():
     }
 
 
+def test_the_head_survives_the_ways_of_pytorch():
+    head, states, ids = sharp_head("segment-2"), torch.randn(3, 6), torch.tensor([97, 156, 156])
+    empty = ChainHead("segment-2", 6, 9, device="meta").to_empty(device="cpu")
+    empty.load_state_dict(head.state_dict())
+    assert empty(states, ids) == head(states, ids) == head(states, ids.to(torch.uint8))
+    with torch.autocast("cpu"):
+        head.greedy(states)
+        loss = head(states, ids)
+    loss.backward()
+    assert all(weight.grad.any() for weight in head.parameters())
+
+
 def test_bad_input_names_its_row():
     head, states = sharp_head("coprime-1"), torch.zeros(2, 6)
     with pytest.raises(runebook.RowError, match="row 1: the id"):

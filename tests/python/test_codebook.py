@@ -194,3 +194,18 @@ def test_word_search():
     assert [found[0][0] for found in words.decode(words.vectors())] == list(words)
     with pytest.raises(runebook.TextError, match="string 1, offset 1"):
         runebook.Vocabulary(["a", "é\ud800"])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", bool])
+def test_a_dense_buffer_holds_the_last_text_alone(dtype):
+    book = runebook.Codebook("wide-4")
+    buffer = pickle.loads(pickle.dumps(runebook.DenseBuffer(book, 8, dtype)))
+    for source in ("Grüße 😀", np.array([[97, 0], [0x4E16, 98]]), "", "é"):
+        rows = buffer.encode(source)
+        np.testing.assert_array_equal(rows, book.dense(source, dtype), strict=True)
+    with pytest.raises(runebook.Error, match="9 are needed"):
+        buffer.encode("a" * 9)
+    assert buffer.array.sum() == 5
+    assert not rows.flags.writeable
+    del buffer
+    assert book.decode(rows) == "é"

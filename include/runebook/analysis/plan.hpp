@@ -14,8 +14,8 @@ RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet);
 /// Returns codes of exactly `width` columns, ordered by falling distance and then by rising weight.
 RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet, Column width);
 
-/// Returns codes for a network's input with at most `budget` columns, the most accurate first. Each
-/// later one has fewer ones in a row. `wide-4` is the first for `utf8:4` and 2,048 columns.
+/// Returns codes for a network's input with at most `budget` columns, the recommended one first.
+/// Each later one has fewer ones in a row. `wide-4` is the first for `utf8:4` and 2,048 columns.
 RUNEBOOK_API std::vector<Summary> plan_input(const Alphabet& alphabet, Column budget);
 
 }  // namespace runebook

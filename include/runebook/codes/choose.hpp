@@ -30,20 +30,35 @@ class Choose : public detail::BuiltIn<Choose<P>> {
   [[nodiscard]] std::vector<Block> blocks() const { return {Block::k_hot(n(), k())}; }
 
   void ones(Id id, OnesLike auto& row) const {
-    std::uint64_t rank = count_ - 1 - (id < count_ ? id : id % static_cast<Id>(count_));
-    const Level* const lowest = levels_.data();
-    const auto moving = static_cast<std::uint32_t>(levels_.size() + 1);
-    const Column fixed = k() - moving;
-    Column rightmost = n() - moving;
-    for (Column column = 0; column < fixed; ++column) row.add(column);
-    for (const Level* level = lowest + levels_.size(); level != lowest; ++rightmost) {
-      --level;
-      std::size_t shift = level->guide[rank >> level->guide_shift];
-      while (level->binomials[shift + 1] <= rank) ++shift;
-      rank -= level->binomials[shift];
-      row.add(rightmost - static_cast<Column>(shift));
+    place_ones(std::array{id}, [&](std::uint32_t, std::size_t, Column column) { row.add(column); });
+  }
+
+  /// Calls `set(one, i, column)` for each one of each id. It takes one level for all ids before the
+  /// next, so that their searches overlap.
+  template <std::size_t Count, class Set>
+  void place_ones(const std::array<Id, Count>& ids, const Set& set) const {
+    const std::uint64_t count = count_;
+    const Column last = n() - 1;
+    std::array<std::uint64_t, Count> ranks;
+    for (std::size_t i = 0; i < Count; ++i)
+      ranks[i] = count - 1 - (ids[i] < count ? ids[i] : ids[i] % static_cast<Id>(count));
+    auto left = static_cast<std::uint32_t>(levels_.size());
+    std::uint32_t one = 0;
+    for (const std::uint32_t fixed = k() - left - 1; one < fixed; ++one) {
+      for (std::size_t i = 0; i < Count; ++i) set(one, i, one);
     }
-    row.add(rightmost - static_cast<Column>(rank));
+    for (; left != 0; --left, ++one) {
+      const std::uint64_t* const binomials = levels_[left - 1].binomials.data();
+      const std::uint32_t* const guide = levels_[left - 1].guide.data();
+      const unsigned guide_shift = levels_[left - 1].guide_shift;
+      for (std::size_t i = 0; i < Count; ++i) {
+        std::size_t shift = guide[ranks[i] >> guide_shift];
+        while (binomials[shift + 1] <= ranks[i]) ++shift;
+        ranks[i] -= binomials[shift];
+        set(one, i, last - left - static_cast<Column>(shift));
+      }
+    }
+    for (std::size_t i = 0; i < Count; ++i) set(one, i, last - static_cast<Column>(ranks[i]));
   }
 
   /// Writes the next id's row if it differs from `before` only in its last one. The columns of
@@ -60,6 +75,7 @@ class Choose : public detail::BuiltIn<Choose<P>> {
     return count_ < limits::capacity ? count_ : complete;
   }
 
+  static detail::Pattern pattern() { return detail::Pattern::subsets; }
   [[nodiscard]] std::string line() const { return detail::spell("choose", parameters_.get()); }
   [[nodiscard]] detail::Key key() const { return {{{{0, n(), k()}}}, period()}; }
   [[nodiscard]] std::vector<detail::Separation> separations() const { return {{2, period()}}; }
@@ -98,7 +114,7 @@ class Choose : public detail::BuiltIn<Choose<P>> {
           level.binomials[s - 1] + (levels_.empty() ? s : levels_.back().binomials[s]);
     }
     count_ = level.binomials.back();
-    while (count_ >> level.guide_shift > std::min<std::size_t>(32 * places, 4096)) {
+    while (count_ >> level.guide_shift > std::min<std::size_t>(128 * places, 4096)) {
       ++level.guide_shift;
     }
     std::uint32_t shift = 0;

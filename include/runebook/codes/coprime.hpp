@@ -35,6 +35,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
     for (const detail::Modulus& block : blocks_) row.add(block.column_of(id));
   }
 
+  [[nodiscard]] detail::Modulus formula(std::size_t block) const { return blocks_[block]; }
   [[nodiscard]] const std::vector<detail::Modulus>& moduli() const { return blocks_; }
 
   [[nodiscard]] std::uint64_t period() const {
@@ -42,6 +43,7 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
     return std::accumulate(m.begin(), m.end(), std::uint64_t{1}, detail::saturating_product);
   }
 
+  static detail::Pattern pattern() { return detail::Pattern::periodic; }
   [[nodiscard]] std::string line() const { return detail::spell("coprime", moduli_.get()); }
 
   /// Prepares the Chinese remainder theorem. It uses only as many of the last moduli as ids need.

@@ -24,15 +24,13 @@ class Cycle : public detail::BuiltIn<Cycle<P>> {
   [[nodiscard]] std::vector<Block> blocks() const { return detail::one_hot_blocks(sizes_.get()); }
 
   void ones(Id id, OnesLike auto& row) const {
-    const detail::Ratio* step = steps_.data();
-    Column offset = 0;
-    for (const std::uint32_t size : sizes_.get()) {
-      row.add(offset + step++->of(id));
-      offset += size;
-    }
+    for (const detail::Sweep& block : blocks_) row.add(block.column_of(id));
   }
 
+  [[nodiscard]] detail::Sweep formula(std::size_t block) const { return blocks_[block]; }
+
   [[nodiscard]] std::uint64_t period() const { return 1; }
+  static detail::Pattern pattern() { return detail::Pattern::steady; }
   [[nodiscard]] std::string line() const { return detail::spell("cycle", sizes_.get()); }
 
   [[nodiscard]] std::vector<detail::Separation> separations() const {
@@ -46,13 +44,16 @@ class Cycle : public detail::BuiltIn<Cycle<P>> {
  private:
   RUNEBOOK_NOINLINE void lay_out(Id capacity) {
     capacity_ = capacity;
-    steps_.clear();
-    for (const std::uint32_t size : sizes_.get()) steps_.emplace_back(size, capacity);
+    blocks_.clear();
+    Column offset = 0;
+    for (const std::uint32_t size : sizes_.get())
+      blocks_.push_back(
+          {std::exchange(offset, offset + size), static_cast<double>(size) / capacity});
   }
 
   P sizes_;
   Id capacity_ = 0;
-  std::vector<detail::Ratio> steps_;
+  std::vector<detail::Sweep> blocks_;
 };
 
 template <class... Arguments>

@@ -32,16 +32,22 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
 
   void ones(Id id, OnesLike auto& row) const {
     const std::uint32_t points = n();
-    const std::uint32_t width = q();
-    const std::uint8_t* low = &values_[table_row(0, id % slice_size)];
-    const std::uint8_t* middle = &values_[table_row(1, id / slice_size % slice_size)];
-    const std::uint8_t* high = &values_[table_row(2, id / slice_size / slice_size % slice_size)];
+    std::uint32_t four = 0;
     for (std::uint32_t x = 0; x < points; ++x) {
-      row.add(x * width + static_cast<Column>(low[x] ^ middle[x] ^ high[x]));
+      if (x % 4 == 0) four = four_values(id, x);
+      row.add(formula(x).column_of(four));
     }
   }
 
+  RUNEBOOK_INLINE void prepare(const detail::Plane& ids, std::uint32_t x,
+                               detail::Plane& values) const {
+    for (std::size_t i = 0; x % 4 == 0 && i < ids.size(); ++i) values[i] = four_values(ids[i], x);
+  }
+
+  [[nodiscard]] auto formula(std::uint32_t x) const { return Point{x * q(), 8 * (x % 4)}; }
+
   [[nodiscard]] std::uint64_t period() const { return power(k()); }
+  static detail::Pattern pattern() { return detail::Pattern::linear; }
   [[nodiscard]] std::string line() const { return detail::spell("rs", parameters_.get()); }
 
   /// Prepares decoding: Gauss-Jordan elimination inverts the map from ids to the first blocks.
@@ -90,6 +96,15 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
   }
 
  private:
+  struct Point {
+    Column offset;
+    unsigned shift;
+
+    [[nodiscard]] RUNEBOOK_INLINE Column column_of(std::uint32_t four) const {
+      return offset + (four >> shift & 0xFF);
+    }
+  };
+
   static constexpr unsigned slice_bits = 7;
   static constexpr Id slice_size = 1U << slice_bits;
   static_assert(limits::capacity == 1U << 3 * slice_bits);
@@ -103,8 +118,15 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
     return digits * digit_bits() < 64 ? std::uint64_t{1} << digits * digit_bits() : complete;
   }
 
-  [[nodiscard]] std::size_t table_row(std::size_t slice, Id bits) const {
-    return (slice * slice_size + bits) * n();
+  static std::size_t place_of(std::uint32_t x, std::size_t slice, Id bits) {
+    return (std::size_t{x} / 4 * 3 + slice) * slice_size + bits;
+  }
+
+  /// Returns an id's values at the four points that x is among, a byte for each.
+  [[nodiscard]] RUNEBOOK_INLINE std::uint32_t four_values(Id id, std::uint32_t x) const {
+    return values_[place_of(x, 0, id % slice_size)] ^
+           values_[place_of(x, 1, id / slice_size % slice_size)] ^
+           values_[place_of(x, 2, id / slice_size / slice_size)];
   }
 
   [[nodiscard]] std::uint32_t multiply(std::uint32_t a, std::uint32_t b) const {
@@ -128,23 +150,22 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
   }
 
   RUNEBOOK_NOINLINE void tabulate() {
-    values_.resize(table_row(3, 0));
+    values_.resize(place_of(n() + 3, 0, 0));
     for (unsigned bit = 0; bit < 3 * slice_bits; ++bit) {
       const std::size_t slice = bit / slice_bits;
       const Id top = 1U << bit % slice_bits;
-      for (std::uint32_t x = 0; x < n(); ++x) {
-        const std::uint32_t added = value(bit, x);
-        for (Id rest = 0; rest < top; ++rest) {
-          values_[table_row(slice, top + rest) + x] =
-              static_cast<std::uint8_t>(values_[table_row(slice, rest) + x] ^ added);
-        }
+      for (std::uint32_t x = 0; x < n(); x += 4) {
+        std::uint32_t added = 0;
+        for (std::uint32_t i = 0; i < 4; ++i) added |= value(bit, x + i) << 8 * i;
+        for (Id rest = 0; rest < top; ++rest)
+          values_[place_of(x, slice, top + rest)] = values_[place_of(x, slice, rest)] ^ added;
       }
     }
   }
 
   P parameters_;
-  /// It is indexed by slice of the id, that slice's value, and x.
-  std::vector<std::uint8_t> values_;
+  /// It is indexed by group of four points, slice of the id, and that slice's value.
+  std::vector<std::uint32_t> values_;
   std::vector<Id> interpolation_;  ///< Each column of the first `digits_` blocks has an entry.
   std::uint32_t digits_ = 0;       ///< The alphabet's ids have up to so many base-q digits.
 };

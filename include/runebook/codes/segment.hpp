@@ -13,9 +13,13 @@ namespace runebook {
 class Length : public detail::Spelling, public detail::BuiltIn<Length> {
  public:
   static std::vector<Block> blocks() { return {Block::one_hot(4)}; }
-  void ones(Id id, OnesLike auto& row) const { row.add(bytes_of(id).length - 1); }
+  void ones(Id id, OnesLike auto& row) const { row.add(formula(0).column_of(word_of(id))); }
+  static detail::ByteBlock formula(unsigned block) { return {block}; }
 
   static std::uint64_t period() { return 1; }
+  [[nodiscard]] detail::Pattern pattern() const {
+    return alphabet().is_custom() ? detail::Pattern::none : detail::Pattern::steady;
+  }
   static std::string line() { return "length"; }
 };
 
@@ -49,11 +53,15 @@ class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
   }
 
   void ones(Id id, OnesLike auto& row) const {
-    const utf8::Bytes bytes = bytes_of(id);
-    row.add(bytes.length - 1);
-    row.add(lead_offset + bytes.values[0]);
-    for (unsigned i = 1; i < bytes.length; ++i) row.add(offset(i) + (bytes.values[i] & 0x3FU));
+    const std::uint32_t word = word_of(id);
+    RUNEBOOK_UNROLL
+    for (unsigned block = 0; block < 5; ++block) {
+      if (const Column column = formula(block).column_of(word); column < detail::no_one)
+        row.add(column);
+    }
   }
+
+  static detail::ByteBlock formula(unsigned block) { return {block}; }
 
   [[nodiscard]] std::uint32_t max_weight() const {
     return 1 + std::min(segments_used(), longest_possible());
@@ -90,9 +98,9 @@ class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
   static std::vector<detail::Separation> separations() { return {{2}}; }
 
  private:
-  static constexpr Column lead_offset = 4;
+  static constexpr Column lead_offset = detail::ByteBlock::offset(1);
 
-  static constexpr Column offset(unsigned byte) { return lead_offset + 256 + 64 * (byte - 1); }
+  static constexpr Column offset(unsigned byte) { return detail::ByteBlock::offset(byte + 1); }
 
   [[nodiscard]] unsigned default_segments() const {
     return alphabet().is_custom() ? 4 : alphabet().longest();

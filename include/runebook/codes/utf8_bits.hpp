@@ -49,9 +49,7 @@ class Utf8Bits : public detail::Spelling, public detail::BuiltIn<Utf8Bits> {
   static constexpr std::uint32_t nul_word = 0x80C0;
 
   [[nodiscard]] std::uint32_t word_of(Id id) const {
-    const utf8::Bytes bytes = bytes_of(id);
-    std::uint32_t word = 0;
-    for (unsigned i = 0; i < 4; ++i) word |= std::uint32_t{bytes.values[i]} << 8 * i;
+    const std::uint32_t word = Spelling::word_of(id);
     return word == 0 ? nul_word : word;
   }
 };

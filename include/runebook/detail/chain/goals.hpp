@@ -54,7 +54,7 @@ struct LikeliestWithTotal : Likeliest {
 class Race {
  public:
   Race(const ChainTree& tree, double temperature, Random& random)
-      : tree_(tree), temperature_(temperature), random_(random) {}
+      : tree_(tree), temperature_(std::max(temperature, least_temperature)), random_(random) {}
 
   [[nodiscard]] Branch root(std::size_t row) {
     Branch branch{row, ChainTree::root};
@@ -86,6 +86,9 @@ class Race {
   static void leave(const Branch& /*branch*/) {}
 
  private:
+  /// Below this, rounding would swallow the random part of a merit, and ties would be uneven.
+  static constexpr double least_temperature = 1e-10;
+
   [[nodiscard]] double rate_of(const Branch& branch) const {
     return WeightBounds::of(tree_, branch, temperature_).most;
   }

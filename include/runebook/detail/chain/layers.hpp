@@ -19,8 +19,12 @@ struct ChainLayers {
   }
 
   void check_bounded() const {
+    const char* const name =
+        !projection.is_bounded() ? "projection" : (!columns.is_bounded() ? "columns" : "output");
     if (projection.is_bounded() && columns.is_bounded() && output.is_bounded()) return;
-    fail<ConfigError>("a weight is NaN or out of range");
+    fail<ConfigError>(
+        "a weight of '{}' is NaN, infinite or out of range; to rule ids out, use an allowed set",
+        name);
   }
 
   Grid projection;  ///< Its last row is the bias.

@@ -63,11 +63,17 @@ class BoundCode {
   /// Returns the parts joined by `+`, or nothing if one of them is user-defined.
   [[nodiscard]] RUNEBOOK_NOINLINE RUNEBOOK_API std::string line() const;
 
-  /// Writes the records of valid ids, back to back.
-  void write(std::span<const Id> ids, Column* records) const {
+  /// Writes the ones that the parts give valid ids, even PAD, into records that lie back to back.
+  void write_with_pad(std::span<const Id> ids, Column* records) const {
     const std::size_t stride = record_size();
     for (std::size_t i = 0; i < ids.size(); ++i) records[i * stride] = 0;
     for (const BoundPart& bound : parts_) bound.part->append(ids, bound.placement, records, stride);
+  }
+
+  /// Writes the records of valid ids, back to back.
+  void write(std::span<const Id> ids, Column* records) const {
+    write_with_pad(ids, records);
+    const std::size_t stride = record_size();
     const Column filler = dimension_;
     for (const Id id : ids) {
       if (id == marker::pad) records[0] = 0;

@@ -4,6 +4,7 @@
 #include "runebook/alphabet.hpp"
 #include "runebook/codes/generator.hpp"
 #include "runebook/detail/codes/structure.hpp"
+#include "runebook/detail/simd/dispatch.hpp"
 
 namespace runebook::detail {
 
@@ -13,7 +14,9 @@ struct PartFacts {
   std::uint64_t max_weight = 0;
   std::uint64_t period = complete;
   std::string line;  ///< It is empty for a user-defined generator.
+  bool has_planes = false;
   Key key;
+  Pattern pattern = Pattern::none;
   std::vector<Separation> separations;
   std::vector<Modulus> moduli;  ///< Only a co-prime part has these.
 };
@@ -63,6 +66,9 @@ class Part {
   virtual void append(std::span<const Id> ids, const Placement& placement, Column* records,
                       std::size_t stride) const = 0;
 
+  /// Writes a plane for each of this part's ones, if its facts say that it can.
+  virtual void write_planes(const Plane& ids, const Placement& placement, Plane* planes) const = 0;
+
   /// Returns the lowest id that has these ones in its key. `Key` has the details.
   [[nodiscard]] virtual std::uint64_t invert(std::span<const Column> ones) const = 0;
 };
@@ -82,7 +88,9 @@ class PartOf final : public Part {
     if constexpr (requires { g.period(); }) facts.period = g.period();
     if constexpr (built_in) {
       facts.line = g.line();
+      facts.has_planes = has_formulas || places_ones;
       if constexpr (requires { g.max_weight(); }) facts.max_weight = g.max_weight();
+      if constexpr (requires { g.pattern(); }) facts.pattern = g.pattern();
       if constexpr (requires { g.key(); }) facts.key = g.key();
       if constexpr (requires { g.separations(); }) facts.separations = g.separations();
       if constexpr (requires { g.moduli(); }) facts.moduli = g.moduli();
@@ -112,6 +120,30 @@ class PartOf final : public Part {
     }
   }
 
+  void write_planes([[maybe_unused]] const Plane& ids, [[maybe_unused]] const Placement& placement,
+                    [[maybe_unused]] Plane* planes) const override {
+    if constexpr (has_formulas) {
+      simd::dispatch([&](auto) RUNEBOOK_INLINE {
+        Plane values = ids;
+
+        for (std::uint32_t one = 0; one < placement.max_weight; ++one) {
+          // A formula takes the ids themselves, unless the generator prepares other values for it.
+          if constexpr (requires { generator_.prepare(ids, one, values); })
+            generator_.prepare(ids, one, values);
+          const auto formula = generator_.formula(one);
+          const Column offset = placement.offset;
+          for (std::size_t i = 0; i < plane_ids; ++i)
+            planes[one][i] = offset + formula.column_of(values[i]);
+        }
+      });
+    } else if constexpr (places_ones) {
+      generator_.place_ones(ids, [planes, offset = placement.offset](std::uint32_t one,
+                                                                     std::size_t i, Column column) {
+        planes[one][i] = offset + column;
+      });
+    }
+  }
+
   [[nodiscard]] std::uint64_t invert([[maybe_unused]] std::span<const Column> ones) const override {
     if constexpr (built_in && requires { generator_.invert(ones); }) {
       return generator_.invert(ones);
@@ -123,6 +155,12 @@ class PartOf final : public Part {
  private:
   // A user's type may inherit a built-in generator and change its rows, so the type must match.
   static constexpr bool built_in = std::derived_from<G, BuiltIn<G>>;
+
+  /// A formula gives one of a row's ones without a branch, so a loop over ids vectorises.
+  static constexpr bool has_formulas = built_in && requires(const G& g) { g.formula(0); };
+  static constexpr bool places_ones = built_in && requires(const G& g) {
+    g.place_ones(Plane{}, 0);
+  };
 
   G generator_;
 };

@@ -2,13 +2,47 @@
 #pragma once
 
 #include "runebook/alphabet.hpp"
+#include "runebook/detail/codes/structure.hpp"
 #include "runebook/utf8.hpp"
 
 namespace runebook::detail {
 
+/// One block of a segment code, for the bytes of a character as a word.
+struct ByteBlock {
+  /// Block 0 is the length, and block 1 the first byte.
+  unsigned index;
+
+  static constexpr Column offset(unsigned index) {
+    return index < 2 ? 4 * index : 4 + 256 + 64 * (index - 2);
+  }
+
+  [[nodiscard]] RUNEBOOK_INLINE Column column_of(std::uint32_t word) const {
+    const auto mask = [](bool condition) { return 0 - Column{condition}; };
+    const Column further = (word >> 15 & 1) + (word >> 23 & 1) + (word >> 31);
+    const Column byte =
+        word >> 8 * (index - 1) % 32 & (index == 0 ? 0 : (index == 1 ? 0xFF : 0xBF));
+    // A further byte that is present has its top bit set.
+    const Column absent = no_one & mask(index > 1) & mask(byte == 0);
+    return offset(index) + (further & mask(index == 0)) + (byte & (index > 1 ? 0x3F : 0xFF)) +
+           absent;
+  }
+};
+
 class Spelling {
  public:
   void bind(const Alphabet& alphabet) { alphabet_ = alphabet; }
+
+  /// Gives the formulas of all the ones `word_of` each id.
+  RUNEBOOK_INLINE void prepare(const Plane& ids, unsigned one, Plane& values) const {
+    if (one != 0) return;
+    Plane words = ids;
+    alphabet_.characters(words);
+    Id markers_seen = 0;
+    for (const Id id : ids) markers_seen |= marker_flag(id) & Id{id != marker::pad};
+    for (std::uint32_t& word : words) word = utf8::encode_word(word);
+    for (std::size_t i = 0; markers_seen != 0 && i < plane_ids; ++i) words[i] = word_of(ids[i]);
+    values = words;
+  }
 
  protected:
   /// Marker number i counts as this byte plus i. UTF-8 never uses these.
@@ -21,9 +55,10 @@ class Spelling {
     return alphabet_.size() < alphabet_.capacity() ? 4 : alphabet_.longest();
   }
 
-  [[nodiscard]] utf8::Bytes bytes_of(Id id) const {
-    if (!is_marker(id)) return utf8::encode(alphabet_.character(id));
-    return {{static_cast<std::uint8_t>(marker_base + marker_index(id)), 0, 0, 0}, 1};
+  /// Returns an id's bytes, with the first one lowest.
+  [[nodiscard]] std::uint32_t word_of(Id id) const {
+    return is_marker(id) ? marker_base + marker_index(id)
+                         : utf8::encode_word(alphabet_.character(id));
   }
 
   /// Returns the id that has exactly these bytes, or `no_id`.

@@ -11,6 +11,16 @@ namespace runebook::detail {
 template <class G>
 struct BuiltIn {};
 
+/// A value for each id of a group. `Planes` explains their use.
+inline constexpr std::size_t plane_ids = 64;
+using Plane = std::array<std::uint32_t, plane_ids>;
+
+/// A formula gives this in place of a column for a block that a row leaves empty.
+inline constexpr Column no_one = 1U << 30;
+
+/// How the columns of neighbouring ids follow one another. `ScanPlan` explains each.
+enum class Pattern { none, periodic, linear, subsets, steady };
+
 /// A pick says that a row has `count` ones among `width` neighbouring columns.
 struct Pick {
   Column offset;
@@ -84,20 +94,18 @@ constexpr std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
   return b != 0 && a > complete / b ? complete : a * b;
 }
 
-/// Computes floor(id * numerator / denominator) by one multiplication, exactly within the limits.
-class Ratio {
- public:
-  constexpr Ratio(std::uint64_t numerator, std::uint64_t denominator)
-      : factor_(((numerator << shift) + denominator - 1) / denominator) {}
+/// One block of a cycle.
+struct Sweep {
+  Column offset;
+  double step;  ///< This is the block's width divided by the capacity.
 
-  [[nodiscard]] constexpr std::uint32_t of(Id id) const {
-    return static_cast<std::uint32_t>(id * factor_ >> shift);
+  /// Computes floor(id * width / capacity). Both have 21 bits, so a quotient that is not whole lies
+  /// further from the next whole number than the added term, which in turn exceeds any rounding.
+  [[nodiscard]] RUNEBOOK_INLINE Column column_of(Id id) const {
+    static_assert(limits::capacity <= 1U << 21 && limits::block_width <= 1U << 21);
+    return offset + static_cast<Column>(
+                        static_cast<std::int32_t>(static_cast<std::int32_t>(id) * step + 0x1p-24));
   }
-
- private:
-  // Ids and denominators have 21 bits, so the rounding of the factor stays under 1 / denominator.
-  static constexpr unsigned shift = 42;
-  std::uint64_t factor_;
 };
 
 /// One block of a co-prime code.

@@ -153,6 +153,40 @@ RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
   return std::min(k, Candidates(code, options.allowed).size());
 }
 
+inline constexpr std::size_t text_group = 32;
+
+/// Writes the UTF-8 of whole groups of ids, up to the first that has a marker, and returns their
+/// number.
+inline std::size_t spell_groups(const Alphabet& alphabet, std::span<const Id> ids, char*& text) {
+  return simd::dispatch([&](auto) RUNEBOOK_INLINE {
+    char* out = text;
+    std::size_t done = 0;
+    for (std::array<Id, text_group> values; done + text_group <= ids.size(); done += text_group) {
+      std::memcpy(values.data(), &ids[done], sizeof values);
+      Id markers_seen = 0;
+      for (const Id id : values) markers_seen |= marker_flag(id);
+      if (markers_seen != 0 || std::endian::native != std::endian::little) break;
+      alphabet.characters(values);
+      Id bits = 0;
+      for (const Id c : values) bits |= c;
+      if (bits < 0x80) {
+        for (const Id c : values) *out++ = static_cast<char>(c);
+        continue;
+      }
+      std::array<std::uint32_t, text_group> lengths;
+      for (std::size_t i = 0; i < text_group; ++i) {
+        lengths[i] = utf8::length(values[i]);
+        values[i] = utf8::encode_word(values[i]);
+      }
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < text_group; out += lengths[i++])
+        std::memcpy(out, &values[i], sizeof values[i]);
+    }
+    text = out;
+    return done;
+  });
+}
+
 RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
                               const DecodeOptions& options, std::string& text) {
   const auto etx = options.stop_at_etx ? std::find(ids.begin(), ids.end(), marker::etx) : ids.end();
@@ -162,20 +196,25 @@ RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
   std::array<char, run * longest + sizeof(utf8::Bytes::values)> buffer;
   for (std::size_t first = 0; first < ids.size(); first += run) {
     char* out = buffer.data();
-    for (const Id id : ids.subspan(first, std::min(run, ids.size() - first))) {
-      if (!is_marker(id)) [[likely]] {
-        const utf8::Bytes bytes = utf8::encode(alphabet.character(id));
-        std::memcpy(out, bytes.values.data(), bytes.values.size());
-        out += bytes.length;
-      } else if (options.show_markers) {
-        std::memcpy(out, "\xE2\x97\x81...\xE2\x96\xB7", longest);  // These are ◁ and ▷.
-        std::memcpy(out + 3, markers[marker_index(id)].name.data(), 3);
-        out += longest;
-      } else if (id == marker::unk) {
-        out = std::copy_n("\xEF\xBF\xBD", 3, out);  // This is U+FFFD.
+    const std::span<const Id> some = ids.subspan(first, std::min(run, ids.size() - first));
+    for (std::size_t done = 0; done < some.size();) {
+      done += spell_groups(alphabet, some.subspan(done), out);
+      for (const std::size_t end = std::min(done + text_group, some.size()); done < end; ++done) {
+        const Id id = some[done];
+        if (!is_marker(id)) [[likely]] {
+          const utf8::Bytes bytes = utf8::encode(alphabet.character(id));
+          std::memcpy(out, bytes.values.data(), bytes.values.size());
+          out += bytes.length;
+        } else if (options.show_markers) {
+          std::memcpy(out, "\xE2\x97\x81...\xE2\x96\xB7", longest);  // These are ◁ and ▷.
+          std::memcpy(out + 3, markers[marker_index(id)].name.data(), 3);
+          out += longest;
+        } else if (id == marker::unk) {
+          out = std::copy_n("\xEF\xBF\xBD", 3, out);  // This is U+FFFD.
+        }
       }
     }
-    text.append(buffer.data(), out);
+    text.append(buffer.data(), static_cast<std::size_t>(out - buffer.data()));
   }
 }
 

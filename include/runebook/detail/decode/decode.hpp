@@ -5,6 +5,7 @@
 #include "runebook/detail/base/function_ref.hpp"
 #include "runebook/detail/codes/bound_code.hpp"
 #include "runebook/detail/decode/cells.hpp"
+#include "runebook/detail/output/row_buffer.hpp"
 
 namespace runebook::detail {
 
@@ -46,14 +47,30 @@ std::vector<Id> checked_ids(const Alphabet& alphabet, std::size_t rows, const Id
   std::vector<Id> ids(rows);
   for_each_string(rows, options, [&](std::size_t first, std::size_t length) {
     const Id size = alphabet.size();
-    for (std::size_t row = first; row < first + length; ++row) {
-      const auto id = +id_at(row);
+    std::size_t row = first;
+    const auto store = [&](auto id) {
       if (static_cast<std::uint64_t>(id) >= size) throw RowError(alphabet.why_missing_id(id), row);
-      ids[row] = static_cast<Id>(id);
-      if (options.allowed != nullptr && id != 0 && !options.allowed->contains(ids[row])) {
+      if (options.allowed != nullptr && id != 0 &&
+          !options.allowed->contains(static_cast<Id>(id))) {
         throw RowError(fmt::format("the id {} is not among the allowed ids", id), row);
       }
+      ids[row++] = static_cast<Id>(id);
+    };
+    // Groups of a fixed size are checked and copied in vector registers.
+    for (std::array<decltype(+id_at(0)), 64> group; row + group.size() <= first + length;) {
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < group.size(); ++i) group[i] = +id_at(row + i);
+      using Bits = std::make_unsigned_t<decltype(+id_at(0))>;
+      Bits outside = 0;
+      for (const Bits id : group) outside |= id | (size - 1 - id);
+      if (outside >> 31 != 0 || options.allowed != nullptr) {
+        std::for_each(group.begin(), group.end(), store);
+        continue;
+      }
+      fill_cells(&ids[row], group.size(), [&](std::size_t i) { return static_cast<Id>(group[i]); });
+      row += group.size();
     }
+    while (row < first + length) store(+id_at(row));
   });
   cut_at_etx(ids.data(), nullptr, rows, 1, options);
   return ids;

@@ -1,9 +1,9 @@
-// Finds the best ids of many vectors, by the key search where that is quick or else by a full scan.
+// Finds the best ids of many vectors, by the key search where that is quick or else by a scan.
 #pragma once
 
 #include "runebook/detail/decode/full_scan.hpp"
 #include "runebook/detail/decode/key_search.hpp"
-#include "runebook/detail/decode/ranking.hpp"
+#include "runebook/detail/decode/vector_scan.hpp"
 
 namespace runebook::detail {
 
@@ -23,6 +23,7 @@ class Searcher {
         budget_(8 * k + candidates.size() / 1024 + 8),
         most_waiting_(std::clamp<std::size_t>(waiting_bytes / (8 * width_ + 16 * k), 1, 256)),
         search_(code, candidates, merit),
+        scan_(code, candidates),
 
         best_(k),
         report_(report) {}
@@ -30,18 +31,20 @@ class Searcher {
   void add(std::size_t row, Scores scores) {
     // Padding often gives a run of equal rows in which all ids tie, and ties are slow to settle.
     if (!repeats_last(scores)) {
+      if (search_.run(scores, early_budget_, best_)) return report_(row, best_.sorted());
+      if (scan_.is_quick()) return scan_now(row, scores);
       if (search_.run(scores, budget_, best_)) return report_(row, best_.sorted());
       if (vectors_.size() == most_waiting_ * width_) finish();
-      vectors_.resize(vectors_.size() + width_);
-      double* copy = &vectors_[vectors_.size() - width_];
-      for (Column c = 0; c < width_; ++c) copy[c] = scores[c];
+      keep(scores);
+    } else if (waiting_.empty()) {
+      return report_(row, scanned_);
     }
     waiting_.push_back({row, vectors_.size() / width_ - 1});
   }
 
   void finish() {
+    if (waiting_.empty()) return;
     const std::size_t count = vectors_.size() / width_;
-    if (count == 0) return;
     // A scan for few vectors costs nearly as much as one for many, so these get a longer search.
     const std::size_t budget = candidates_.size() / (16 * count);
     std::vector<TopK<>> best(count, TopK<>(k_));
@@ -70,6 +73,27 @@ class Searcher {
     std::size_t vector;
   };
 
+  void keep(Scores scores) {
+    vectors_.resize(vectors_.size() + width_);
+    double* copy = &vectors_[vectors_.size() - width_];
+    for (Column c = 0; c < width_; ++c) copy[c] = scores[c];
+  }
+
+  /// What the key search found before it gave up is the first threshold.
+  void scan_now(std::size_t row, Scores scores) {
+    vectors_.clear();
+    keep(scores);
+    const double known = best_.threshold();
+    best_.clear();
+    scan_.run(vectors_.data(), known, [&](const RankedId& entry) {
+      best_.offer(entry);
+      return std::max(known, best_.threshold());
+    });
+    const std::span<const RankedId> sorted = best_.sorted();
+    scanned_.assign(sorted.begin(), sorted.end());
+    report_(row, sorted);
+  }
+
   [[nodiscard]] bool repeats_last(Scores scores) const {
     if (vectors_.empty()) return false;
     const double* last = &vectors_[vectors_.size() - width_];
@@ -85,11 +109,15 @@ class Searcher {
   std::size_t width_;
   std::size_t k_;
   std::size_t budget_;
+  std::size_t early_budget_ =
+      std::min(budget_, 8 * k_ + 40);  ///< A quick scan takes over after this.
   std::size_t most_waiting_;
   KeySearch search_;
+  VectorScan scan_;
 
   TopK<> best_;
   Report report_;
+  std::vector<RankedId> scanned_;  ///< This is the answer of the last quick scan.
   std::vector<Waiting> waiting_;
   std::vector<double> vectors_;  ///< These distinct vectors wait for a scan, back to back.
 };

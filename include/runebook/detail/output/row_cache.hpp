@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "runebook/detail/base/function_ref.hpp"
-#include "runebook/detail/codes/bound_code.hpp"
+#include "runebook/detail/output/planes.hpp"
 
 namespace runebook::detail {
 
@@ -65,8 +65,9 @@ class RowCache {
       }
       if (next == end) return Visit(visit);
       if (keep && fill(*next / page_rows)) continue;
-      const std::size_t count = gather({next, end}, stride, scratch);
-      for (std::size_t i = 0; i < count; ++i) visit(scratch.rows[i]);
+      const std::size_t count = compute({next, end}, scratch);
+      const Cell* const rows = either<Cell>(scratch.records.data(), scratch.packed.data());
+      for (std::size_t i = 0; i < count; ++i) visit(rows + i * stride);
       next += count;
     }
   }
@@ -75,31 +76,35 @@ class RowCache {
   void for_each_group(std::span<const Id> ids, bool keep,
                       FunctionRef<void(std::span<const Column* const>)> visit) const {
     Scratch<Column> scratch;
+    std::array<const Column*, scratch_rows> rows;
     const std::size_t stride = code_.record_size();
     for (std::size_t count = 0; !ids.empty(); ids = ids.subspan(count)) {
       for (count = 0; count < std::min(ids.size(), scratch_rows); ++count) {
         const std::size_t shift = shifts_[ids[count] / page_rows].load(std::memory_order_acquire);
         if (shift == 0) break;
-        scratch.rows[count] = &records_[(ids[count] + shift - limits::capacity) * stride];
+        rows[count] = &records_[(ids[count] + shift - limits::capacity) * stride];
       }
       if (count == 0 && keep && fill(ids[0] / page_rows)) continue;
-      if (count == 0) count = gather(ids, stride, scratch);
-      visit({scratch.rows.data(), count});
+      if (count == 0) {
+        count = compute(ids, scratch);
+        for (std::size_t i = 0; i < count; ++i) rows[i] = &scratch.records[i * stride];
+      }
+      visit({rows.data(), count});
     }
   }
 
  private:
   static constexpr std::size_t page_rows = 16;
   static constexpr std::size_t arena_bytes = std::size_t{13} << 18;
-  static constexpr std::size_t scratch_rows = 32;
+  static constexpr std::size_t scratch_rows = plane_ids;
   /// Room is held back for these first pages, so that no earlier text can crowd out ASCII.
   static constexpr std::size_t favoured_pages = 16;
 
   template <class Cell>
   struct Scratch {
-    std::array<const Cell*, scratch_rows> rows;
-    std::array<Column, 2 * limits::weight + overread> records;
-    std::array<std::uint8_t, sizeof(Cell) == 1 ? scratch_rows * most_packed_bytes + overread : 0>
+    std::array<Column, 2 * limits::weight + Planes::spill_bytes> records;
+    std::array<std::uint8_t,
+               sizeof(Cell) == 1 ? scratch_rows * most_packed_bytes + Planes::spill_bytes : 0>
         packed;
   };
 
@@ -114,6 +119,10 @@ class RowCache {
 
   void write(std::span<const Id> ids, Column* records, std::uint8_t* packed) const {
     code_.write(ids, records);
+    pack(ids, records, packed);
+  }
+
+  void pack(std::span<const Id> ids, const Column* records, std::uint8_t* packed) const {
     if (packed == nullptr) return;
     std::memset(packed, 0, ids.size() * packed_bytes_);
     for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -121,29 +130,22 @@ class RowCache {
     }
   }
 
-  /// Finds or computes the rows of the first few ids, and returns how many. It does not branch on
-  /// cache hits, which are unpredictable here.
+  /// Computes the rows of the first few ids, and returns how many. Where one id is missing, more
+  /// tend to be, so this does not look for the others.
   template <class Cell>
-  RUNEBOOK_NOINLINE std::size_t gather(std::span<const Id> ids, std::size_t stride,
-                                       Scratch<Cell>& scratch) const {
+  RUNEBOOK_NOINLINE std::size_t compute(std::span<const Id> ids, Scratch<Cell>& scratch) const {
     const std::size_t fitting = 2 * std::size_t{limits::weight} / code_.record_size();
-    const std::size_t count = std::min({ids.size(), scratch_rows, fitting});
-    const std::array<const Cell*, 2> bases = {
-        either<Cell>(scratch.records.data(), scratch.packed.data()),
-        either<Cell>(records_.get(), packed_.get())};
-    std::array<Id, scratch_rows> missing;
-    std::size_t misses = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::size_t shift = shifts_[ids[i] / page_rows].load(std::memory_order_acquire);
-      const std::size_t hit = shift != 0 ? 1 : 0;
-      const std::size_t row = misses + hit * (ids[i] + shift - limits::capacity - misses);
-      scratch.rows[i] = bases[hit] + row * stride;
-      missing[misses] = ids[i];
-      misses += 1 - hit;
+    ids = ids.first(std::min({ids.size(), scratch_rows, fitting}));
+    std::uint8_t* const packed = std::is_same_v<Cell, Column> ? nullptr : scratch.packed.data();
+    if (!has_planes_ || ids.size() < plane_ids / 4) {
+      write(ids, scratch.records.data(), packed);
+    } else if (const Planes planes(code_, ids); packed != nullptr && planes.packs()) {
+      planes.write_bits(packed);
+    } else {
+      planes.write_records(scratch.records.data());
+      pack(ids, scratch.records.data(), packed);
     }
-    write({missing.data(), misses}, scratch.records.data(),
-          std::is_same_v<Cell, Column> ? nullptr : scratch.packed.data());
-    return count;
+    return ids.size();
   }
 
   /// Computes and stores a page. Returns false if the arena has no room for it.
@@ -169,6 +171,7 @@ class RowCache {
   }
 
   const BoundCode& code_;
+  bool has_planes_ = Planes::suit(code_);
   std::size_t packed_bytes_;
   std::size_t pitch_ = 0;  ///< A page takes this many rows, with its gap.
   std::size_t most_pages_ = 0;
@@ -186,6 +189,22 @@ class RowCache {
 struct CachedCode : BoundCode {
   using BoundCode::BoundCode;
   RowCache cache{*this};
+
+  /// Returns the decoder's plan, which is made on first use. Its type belongs to a later layer.
+  template <class Plan>
+  const Plan& scan_plan() const {
+    if (const void* made = plan_.load(std::memory_order_acquire))
+      return *static_cast<const Plan*>(made);
+    const std::lock_guard lock(planning_);
+    if (plan_owner_ == nullptr) plan_owner_ = std::make_shared<const Plan>(*this);
+    plan_.store(plan_owner_.get(), std::memory_order_release);
+    return *static_cast<const Plan*>(plan_owner_.get());
+  }
+
+ private:
+  mutable std::mutex planning_;
+  mutable std::shared_ptr<const void> plan_owner_;
+  mutable std::atomic<const void*> plan_{nullptr};
 };
 
 inline const RowCache& cache_of(const BoundCode& code) {

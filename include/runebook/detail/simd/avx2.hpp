@@ -123,6 +123,27 @@ struct Avx2 : Portable {
     }
   }
 
+  RUNEBOOK_AVX2 static void transpose(const std::uint32_t* from, std::size_t stride, std::byte* to,
+                                      std::size_t row_bytes) {
+    // Loading halves puts them in the right half of a register, which saves the slowest shuffles.
+    RUNEBOOK_UNROLL
+    for (std::size_t half = 0; half < 2; ++half, from += 4, to += 4 * row_bytes) {
+      const auto halves = [=](std::size_t i) RUNEBOOK_AVX2 {
+        return _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(from + (i + 4) * stride),
+                                   reinterpret_cast<const __m128i*>(from + i * stride));
+      };
+      const __m256i rows[] = {halves(0), halves(1), halves(2), halves(3)};
+      const __m256i low[] = {_mm256_unpacklo_epi32(rows[0], rows[1]),
+                             _mm256_unpacklo_epi32(rows[2], rows[3])};
+      const __m256i high[] = {_mm256_unpackhi_epi32(rows[0], rows[1]),
+                              _mm256_unpackhi_epi32(rows[2], rows[3])};
+      store(to, _mm256_unpacklo_epi64(low[0], low[1]));
+      store(to + row_bytes, _mm256_unpackhi_epi64(low[0], low[1]));
+      store(to + 2 * row_bytes, _mm256_unpacklo_epi64(high[0], high[1]));
+      store(to + 3 * row_bytes, _mm256_unpackhi_epi64(high[0], high[1]));
+    }
+  }
+
   static void fence() { _mm_sfence(); }
 
   template <std::size_t N>
@@ -143,6 +164,26 @@ struct Avx2 : Portable {
       for (std::size_t i = 0; i < registers; ++i) store(&dots[query][8 * i], sums[i]);
     }
   }
+
+  struct Bytes {
+    static constexpr std::size_t width = 32;
+    __m256i v;
+
+    RUNEBOOK_AVX2 static Bytes all(std::uint8_t x) {
+      return {_mm256_set1_epi8(static_cast<char>(x))};
+    }
+    RUNEBOOK_AVX2 static Bytes load(const std::uint8_t* from) { return {Avx2::load(from)}; }
+    RUNEBOOK_AVX2 void store(std::uint8_t* to) const { Avx2::store(to, v); }
+    [[nodiscard]] RUNEBOOK_AVX2 Bytes plus(const Bytes& b) const {
+      return {_mm256_adds_epu8(v, b.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX2 Bytes min(const Bytes& b) const {
+      return {_mm256_min_epu8(v, b.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t at_most(const Bytes& b) const {
+      return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(min(b).v, v)));
+    }
+  };
 
   template <class T>
   struct Lanes {

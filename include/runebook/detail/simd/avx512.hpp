@@ -190,6 +190,28 @@ struct Avx512 : Avx2 {
       _mm512_storeu_si512(&dots[i / registers][16 * (i % registers)], sums[i]);
   }
 
+  struct Bytes {
+    static constexpr std::size_t width = 64;
+    __m512i v;
+
+    RUNEBOOK_AVX512 static Bytes all(std::uint8_t x) {
+      return {_mm512_set1_epi8(static_cast<char>(x))};
+    }
+    RUNEBOOK_AVX512 static Bytes load(const std::uint8_t* from) {
+      return {_mm512_loadu_si512(from)};
+    }
+    RUNEBOOK_AVX512 void store(std::uint8_t* to) const { _mm512_storeu_si512(to, v); }
+    [[nodiscard]] RUNEBOOK_AVX512 Bytes plus(const Bytes& b) const {
+      return {_mm512_adds_epu8(v, b.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 Bytes min(const Bytes& b) const {
+      return {_mm512_min_epu8(v, b.v)};
+    }
+    [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t at_most(const Bytes& b) const {
+      return _mm512_cmpge_epu8_mask(b.v, v);
+    }
+  };
+
   struct Floats {
     using Scalar = float;
     static constexpr std::size_t width = 16;

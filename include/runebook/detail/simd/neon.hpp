@@ -125,6 +125,21 @@ struct Neon : Portable {
     }
   }
 
+  struct Bytes {
+    static constexpr std::size_t width = 16;
+    uint8x16_t v;
+
+    static Bytes all(std::uint8_t x) { return {vdupq_n_u8(x)}; }
+    static Bytes load(const std::uint8_t* from) { return {vld1q_u8(from)}; }
+    void store(std::uint8_t* to) const { vst1q_u8(to, v); }
+    [[nodiscard]] Bytes plus(const Bytes& b) const { return {vqaddq_u8(v, b.v)}; }
+    [[nodiscard]] Bytes min(const Bytes& b) const { return {vminq_u8(v, b.v)}; }
+    [[nodiscard]] std::uint64_t at_most(const Bytes& b) const {
+      const uint8x16_t bits = vandq_u8(vcleq_u8(v, b.v), own_bits());
+      return vaddv_u8(vget_low_u8(bits)) | std::uint64_t{vaddv_u8(vget_high_u8(bits))} << 8;
+    }
+  };
+
   template <class T>
   struct Lanes {
     using Scalar = T;

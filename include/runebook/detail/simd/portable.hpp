@@ -28,6 +28,16 @@ struct Portable {
     std::memcpy(to, from, Bytes);
   }
 
+  /// Writes the columns of an 8 x 8 matrix as rows that lie `row_bytes` apart, from the first to
+  /// the last.
+  static void transpose(const std::uint32_t* from, std::size_t stride, std::byte* to,
+                        std::size_t row_bytes) {
+    for (std::size_t row = 0; row < 8; ++row, to += row_bytes) {
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < 8; ++i) std::memcpy(to + 4 * i, from + i * stride + row, 4);
+    }
+  }
+
   /// Replaces each value v by table[min(v, last)], and returns the OR of the results. The table
   /// has at least 128 entries.
   static std::uint32_t look_up(std::uint32_t* values, std::size_t count, const std::uint32_t* table,
@@ -61,6 +71,43 @@ struct Portable {
       }
     }
   }
+
+  /// A register of unsigned bytes.
+  struct Bytes {
+    static constexpr std::size_t width = 16;
+    std::array<std::uint8_t, width> v;
+
+    static Bytes all(std::uint8_t x) {
+      Bytes bytes;
+      bytes.v.fill(x);
+      return bytes;
+    }
+    static Bytes load(const std::uint8_t* from) {
+      Bytes bytes;
+      std::memcpy(bytes.v.data(), from, width);
+      return bytes;
+    }
+    void store(std::uint8_t* to) const { std::memcpy(to, v.data(), width); }
+
+    /// Adds with saturation at 255.
+    [[nodiscard]] Bytes plus(Bytes b) const {
+      for (std::size_t i = 0; i < width; ++i) {
+        const auto room = static_cast<std::uint8_t>(~v[i]);
+        b.v[i] = static_cast<std::uint8_t>(v[i] + (b.v[i] < room ? b.v[i] : room));
+      }
+      return b;
+    }
+    [[nodiscard]] Bytes min(Bytes b) const {
+      for (std::size_t i = 0; i < width; ++i) b.v[i] = v[i] < b.v[i] ? v[i] : b.v[i];
+      return b;
+    }
+    /// Returns a bit for each byte that is at most that of `b`.
+    [[nodiscard]] std::uint64_t at_most(const Bytes& b) const {
+      std::uint64_t mask = 0;
+      for (std::size_t i = 0; i < width; ++i) mask |= std::uint64_t{v[i] <= b.v[i]} << i;
+      return mask;
+    }
+  };
 
   /// A register of floats or doubles. kernels.hpp builds the longer operations on it.
   template <class T>
