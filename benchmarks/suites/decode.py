@@ -36,7 +36,7 @@ def compare(context: Context, book: str, cases: dict[float | None, float | None]
     table /= np.sqrt(
         (peer.indices[1:] < peer.dimension).sum(axis=1, keepdims=True, dtype=np.float32)
     )
-    # An exhaustive search takes the same time whatever the vectors hold, and longer for the best five.
+    # An exhaustive search takes the same time whatever the vectors hold. It finds only the best.
     probe = peer.noisy_rows(128 if len(table) > 100_000 else 256, None)
     searches = {"BLAS": partial(blas_search, table)}
     if book != "wide-4":  # Its table takes 9 GB, and FAISS would copy it.

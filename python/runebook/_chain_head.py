@@ -171,7 +171,7 @@ class ChainHead(torch.nn.Module):
 
     def _model(self, hidden: Tensor) -> tuple[Model, int]:
         """Returns the function that the library's searches call, and the number of rows."""
-        # Under no_grad, autocast would cache these weights without their gradient, for training too.
+        # Under no_grad, autocast would cache these without their gradient, also for training.
         projection, bias, earlier, output, output_bias = (w.detach() for w in self._weights())
         projected = functional.linear(self._rows_of(hidden.detach()), projection, bias)
 

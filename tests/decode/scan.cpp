@@ -61,8 +61,8 @@ TEST_CASE("the quick scan is exact for every family") {
 }
 
 TEST_CASE("the quick scan is exact over all of Unicode", "[exhaustive]") {
-  for (const char* line :
-       {"rs-4", "wide-4", "choose-coprime-4", "coprime-choose-4", "coprime-cycle-4"})
+  for (const char* line : {"rs-4", "utf8:4/rs:32,9,5", "wide-4", "choose-coprime-4",
+                           "coprime-choose-4", "coprime-cycle-4"})
     check_scan(line);
 }
 

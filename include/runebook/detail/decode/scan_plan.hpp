@@ -9,7 +9,7 @@
 // - The columns of a cycle, of a length and of a subset's head stay the same for a long stretch.
 #pragma once
 
-#include "runebook/detail/codes/bound_code.hpp"
+#include "runebook/detail/decode/cosets.hpp"
 #include "runebook/detail/simd/kernels.hpp"
 
 namespace runebook::detail {
@@ -26,7 +26,7 @@ class ScanPlan {
     std::uint32_t end_column;
   };
 
-  explicit ScanPlan(const BoundCode& code) : code_(code) {
+  explicit ScanPlan(const BoundCode& code) : code_(code), cosets_(code) {
     // A small alphabet is scanned in less time than its tables take to fill.
     if (code.alphabet().size() < 1U << 15 || code.dimension() > 1U << 14) return;
     for (const BoundCode::BoundPart& part : code.parts()) {
@@ -36,6 +36,7 @@ class ScanPlan {
   }
 
   [[nodiscard]] bool exists() const { return !stretches_.empty(); }
+  [[nodiscard]] const Cosets& cosets() const { return cosets_; }
   [[nodiscard]] std::size_t table_bytes() const { return table_bytes_; }
   /// Each run has this many offsets into the tables.
   [[nodiscard]] std::size_t terms() const { return tables_.size(); }
@@ -51,9 +52,25 @@ class ScanPlan {
       std::uint8_t* const out = bytes + table.first;
       if (table.pattern == Pattern::periodic) fill_periodic(table, losses, out);
       if (table.pattern == Pattern::linear)
-        fill_linear(table, losses + table.blocks[0].offset, out);
+        fill_linear(table.low_values.data(), table.size, losses + table.blocks[0].offset, out);
       if (table.pattern == Pattern::subsets)
         fill_tails(table, losses + table.blocks[0].offset, out);
+    }
+  }
+
+  /// Row v of the table has the loss of v XOR each of a run's values, which are linear in their
+  /// place. Each later piece of a row is therefore the first piece of some row.
+  static void fill_linear(const std::uint8_t* RUNEBOOK_RESTRICT values, std::size_t field,
+                          const std::uint8_t* RUNEBOOK_RESTRICT losses,
+                          std::uint8_t* RUNEBOOK_RESTRICT out) {
+    constexpr std::size_t piece = 16;
+    for (std::size_t row = 0; row < field; ++row) {
+      std::array<std::uint8_t, piece> first;
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < piece; ++i) first[i] = losses[row ^ values[i]];
+      RUNEBOOK_UNROLL
+      for (std::size_t at = 0; at < run_ids; at += piece)
+        std::memcpy(out + (row ^ values[at]) * run_ids + at, first.data(), piece);
     }
   }
 
@@ -63,8 +80,8 @@ class ScanPlan {
     std::vector<Block> blocks;
     std::uint32_t slot;  ///< This is the place of its first one within a row.
     std::uint32_t size;  ///< This is the period, the number of tails, or the size of the field.
-    std::uint32_t depth = 0;           ///< A tail has so many columns.
-    std::vector<Column> low_values{};  ///< A linear block has these values for the first ids.
+    std::uint32_t depth = 0;                 ///< A tail has so many columns.
+    std::vector<std::uint8_t> low_values{};  ///< A linear block has these values for the first ids.
     std::size_t first = 0;
   };
 
@@ -105,7 +122,8 @@ class ScanPlan {
       if (pattern == Pattern::linear) {
         bytes = std::size_t{block.width} * run_ids;
         for (Id id = 0; id < run_ids; ++id)
-          table.low_values.push_back(row_of(id)[table.slot] - block.offset);
+          table.low_values.push_back(
+              static_cast<std::uint8_t>(row_of(id)[table.slot] - block.offset));
       }
       if (pattern == Pattern::subsets) {
         do {
@@ -184,22 +202,6 @@ class ScanPlan {
     }
   }
 
-  /// Row v has the loss of v XOR each low value. Each later piece is the first piece of some row.
-  static void fill_linear(const Table& table, const std::uint8_t* losses, std::uint8_t* out) {
-    constexpr std::size_t piece = 16;
-    const std::size_t size = table.size;
-    std::array<Column, run_ids> low;
-    std::copy_n(table.low_values.data(), run_ids, low.data());
-    for (std::size_t value = 0; value < size; ++value) {
-      RUNEBOOK_UNROLL
-      for (std::size_t i = 0; i < piece; ++i) out[value * run_ids + i] = losses[value ^ low[i]];
-    }
-    for (std::size_t at = piece; at < run_ids; at += piece) {
-      for (std::size_t value = 0; value < size; ++value)
-        std::memcpy(out + value * run_ids + at, out + (value ^ low[at]) * run_ids, piece);
-    }
-  }
-
   /// The list of the longest tails comes first, and those that it is made from follow.
   static void fill_tails(const Table& table, const std::uint8_t* losses, std::uint8_t* out) {
     const Column width = table.blocks[0].width;
@@ -222,6 +224,7 @@ class ScanPlan {
   }
 
   const BoundCode& code_;
+  Cosets cosets_;
   std::vector<Table> tables_;
   std::vector<std::uint32_t> steady_slots_;
   std::uint32_t slots_ = 0;

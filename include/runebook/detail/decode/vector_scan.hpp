@@ -24,9 +24,12 @@ class VectorScan {
     return candidates_.size() > code_.alphabet().size() / 32 && plan().exists();
   }
 
-  /// Visits the ids in ascending order.
+  /// Visits each id at most once, in an order that does not depend on the instruction set.
   void run(const double* vector, double threshold, Visit visit) {
-    if (is_quick()) return run_planned(plan(), vector, threshold, visit);
+    if (is_quick()) {
+      Search search{plan(), vector, threshold, visit};
+      return run_planned(search);
+    }
     candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
       for (const Id id : ids) {
         if (const double sum = dot(Record(records), vector); sum >= threshold)
@@ -38,7 +41,7 @@ class VectorScan {
 
  private:
   /// After rounding, the threshold lies at this loss.
-  static constexpr double full_scale = 250;
+  static constexpr int full_scale = 250;
 
   using Hits = std::array<std::uint64_t, ScanPlan::run_ids / 64>;
 
@@ -46,38 +49,144 @@ class VectorScan {
     return static_cast<const CachedCode&>(code_).scan_plan<ScanPlan>();
   }
 
-  void run_planned(const ScanPlan& plan, const double* vector, double threshold, Visit visit) {
+  struct Search {
+    const ScanPlan& plan;
+    const double* vector;
+    double threshold;
+    Visit visit;
+    int limit = 0;  ///< An id's rounded losses can add up to this. It is negative if none can pass.
+  };
+
+  void run_planned(Search& search) {
     record_.resize(code_.record_size());
-    find_ceiling(vector);
-    if (ceiling_ < threshold) return;
-    round_down(plan, vector, room_above(threshold));
-    std::size_t run = 0;
+    find_ceiling(search.vector);
+    if (ceiling_ < search.threshold) return;
+    round_down(search);
+    // The ids that no coset covers go first, which also brings the threshold near its final value.
+    const Cosets& cosets = search.plan.cosets();
+    const std::size_t covered = cosets.groups.empty() ? 0 : cosets.end / ScanPlan::run_ids;
+    scan_runs(search, covered, search.plan.first_ids().size() - 1);
+    if (covered != 0 && !scan_cosets(search)) scan_runs(search, 0, covered);
+  }
+
+  void update_limit(Search& search) const {
+    search.limit =
+        ceiling_ < search.threshold ? -1 : static_cast<int>(room_above(search.threshold) * scale_);
+  }
+
+  void scan_runs(Search& search, std::size_t run, std::size_t end_run) {
+    const ScanPlan& plan = search.plan;
     const Column* first_shared = plan.shared_columns().data();
     for (const ScanPlan::Stretch& stretch : plan.stretches()) {
       const std::span<const Column> shared(first_shared,
                                            plan.shared_columns().data() + stretch.end_column);
       first_shared += shared.size();
-      for (Hits hits; run < stretch.end_run; ++run) {
-        const double room = room_above(threshold);
-        if (room * scale_ < full_scale / 2) round_down(plan, vector, room);
-        int limit = static_cast<int>(room * scale_);
+      const std::size_t end = std::min<std::size_t>(stretch.end_run, end_run);
+      for (Hits hits; run < end; ++run) {
+        if (search.limit >= 0 && search.limit < full_scale / 2) round_down(search);
+        int limit = search.limit;
         for (const Column column : shared) limit -= losses_[column];
-        run = limit < 0 ? stretch.end_run : next_hits(plan, run, stretch.end_run, limit, hits);
-        if (run == stretch.end_run) break;
-        for (std::size_t word = 0; word < hits.size(); ++word) {
-          for (std::uint64_t left = hits[word]; left != 0; left &= left - 1) {
-            const auto id =
-                static_cast<Id>(plan.first_ids()[run] + 64 * word + std::countr_zero(left));
-            if (id >= plan.first_ids()[run + 1] || !candidates_.contains(id)) continue;
-            code_.write({&id, 1}, record_.data());
-            const double sum = dot(Record(record_.data()), vector);
-            if (sum >= threshold) threshold = visit({sum, id});
-          }
-        }
-        if (ceiling_ < threshold) return;
+        run += limit < 0 ? end - run
+                         : next_hits(&plan.offsets()[run * plan.terms()], plan.terms(), end - run,
+                                     limit, hits);
+        if (run == end) break;
+        for_each_hit(hits, [&](Id lane) {
+          const Id id = plan.first_ids()[run] + lane;
+          if (id < plan.first_ids()[run + 1] && load(id)) score(search, id);
+        });
       }
     }
   }
+
+  /// Returns false, before it visits any id, if so many cosets can pass that a plain scan is
+  /// quicker.
+  bool scan_cosets(Search& search) {
+    const Cosets& cosets = search.plan.cosets();
+    const auto groups = static_cast<int>(cosets.groups.size());
+    std::vector<int> done;  // Each group's cosets have been scanned up to this loss.
+    int spent = 0;          // An id that they lacked has lost so much in those groups.
+    for (int g = 0; g < groups && search.limit >= spent; spent += done[g++] + 1) {
+      // The first group takes less than its share, since the threshold still rises fast.
+      const auto share = [&] {
+        return (search.limit - spent) / (g == 0 ? groups + 1 : groups - g);
+      };
+      const int first_share = share();
+      const std::vector<Cosets::Choice> choices =
+          cosets.choices_within(g, losses_.data(), first_share);
+      const Cosets::Group& group = cosets.groups[g];
+      if (g == 0 && choices.size() > group.leaders.size() / 4) return false;
+      const std::size_t members = group.members.size();
+      std::array<std::uint32_t, 64> others;
+      std::size_t terms = 0;
+      for (std::uint32_t x = 0; x < cosets.blocks; ++x) {
+        if (std::cmp_equal(x / cosets.group_blocks, g)) continue;
+        others[terms++] = x;
+        ScanPlan::fill_linear(&group.member_values[x * members], cosets.field,
+                              &losses_[x * cosets.field],
+                              tables() + x * cosets.field * ScanPlan::run_ids);
+      }
+      done.push_back(first_share);
+      int level = -1;
+      for (const Cosets::Choice& choice : choices) {
+        if (choice.loss != std::exchange(level, choice.loss) && level > share()) {
+          done.back() = level - 1;
+          break;
+        }
+        const Id leader = group.leaders[choice.digits];
+        const std::uint8_t* const values = &cosets.leader_values[leader * cosets.blocks];
+        for (std::size_t first = 0; first < members; first += ScanPlan::run_ids) {
+          const std::uint8_t* const own = &group.member_values[first];
+          const Column field = cosets.field;
+          std::array<std::uint32_t, 64> offsets;
+          for (std::size_t i = 0; i < terms; ++i)
+            offsets[i] = (others[i] * field + (values[others[i]] ^ own[others[i] * members])) *
+                         ScanPlan::run_ids;
+          const int limit = search.limit - choice.loss;
+          if (Hits hits; limit >= 0 && next_hits(offsets.data(), terms, 1, limit, hits) == 0) {
+            for_each_hit(hits, [&](Id lane) {
+              const Id id = leader ^ group.members[first + lane];
+              if (load(id) && !was_scanned(cosets, std::span(done).first(g))) score(search, id);
+            });
+          }
+        }
+      }
+    }
+    return true;
+  }
+
+  /// Tests whether the loaded id was in a coset of an earlier group.
+  [[nodiscard]] bool was_scanned(const Cosets& cosets, std::span<const int> done) const {
+    const Column* one = Record(record_.data()).begin();
+    for (int left : done) {
+      for (std::size_t i = 0; i < cosets.group_blocks; ++i) left -= losses_[*one++];
+      if (left >= 0) return true;
+    }
+    return false;
+  }
+
+  template <class Task>
+  static void for_each_hit(const Hits& hits, const Task& task) {
+    for (Id word = 0; word < hits.size(); ++word) {
+      for (std::uint64_t left = hits[word]; left != 0; left &= left - 1)
+        task(64 * word + std::countr_zero(left));
+    }
+  }
+
+  /// Puts an id's row in `record_`, if it is a candidate.
+  bool load(Id id) {
+    if (!candidates_.contains(id)) return false;
+    code_.write({&id, 1}, record_.data());
+    return true;
+  }
+
+  void score(Search& search, Id id) {
+    const double sum = dot(Record(record_.data()), search.vector);
+    if (sum < search.threshold) return;
+    search.threshold = search.visit({sum, id});
+    update_limit(search);
+  }
+
+  std::uint8_t* tables() { return reinterpret_cast<std::uint8_t*>(tables_.data()); }
 
   /// Finds a sum that no id can exceed, with room for the rounding errors of any sum near it.
   void find_ceiling(const double* vector) {
@@ -101,33 +210,35 @@ class VectorScan {
     return std::max(opaque(ceiling_ - threshold) * (1 + 0x1p-30), 0x1p-1000);
   }
 
-  void round_down(const ScanPlan& plan, const double* vector, double room) {
+  /// Fills the tables at a scale that suits the threshold.
+  void round_down(Search& search) {
+    const double room = room_above(search.threshold);
     scale_ = full_scale / room;
     losses_.resize(code_.dimension());
-    tables_.resize(plan.table_bytes() / simd::cache_line);
+    tables_.resize(search.plan.table_bytes() / simd::cache_line);
     const double* largest = largest_.data();
     for (const Block& block : code_.blocks()) {
-      const double* scores = vector + block.offset;
+      const double* scores = search.vector + block.offset;
       fill_cells(&losses_[block.offset], block.width,
                  [scores, best = *largest++, most = 1.02 * room, scale = scale_](std::size_t i) {
                    return static_cast<std::uint8_t>(
                        static_cast<int>(std::min(opaque(best - scores[i]), most) * scale));
                  });
     }
-    plan.fill(losses_.data(), reinterpret_cast<std::uint8_t*>(tables_.data()));
+    search.plan.fill(losses_.data(), tables());
+    update_limit(search);
   }
 
-  /// Returns the first run in which some ids lose at most `limit`, and sets a bit for each of them.
-  std::size_t next_hits(const ScanPlan& plan, std::size_t first, std::size_t end, int limit,
-                        Hits& hits) const {
-    return simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+  /// Returns the first of so many runs in which some ids lose at most `limit`, and sets a bit for
+  /// each.
+  std::size_t next_hits(const std::uint32_t* offsets, std::size_t terms, std::size_t end, int limit,
+                        Hits& hits) {
+    return simd::dispatch([=, &hits, tables = tables()]<class Set>(Set) RUNEBOOK_INLINE {
       using Bytes = typename Set::Bytes;
       constexpr std::size_t registers = ScanPlan::run_ids / Bytes::width;
-      const auto* const tables = reinterpret_cast<const std::uint8_t*>(tables_.data());
       const Bytes most = Bytes::all(static_cast<std::uint8_t>(limit));
-      const std::size_t terms = plan.terms();
-      const std::uint32_t* offset = plan.offsets().data() + first * terms;
-      for (std::size_t run = first; run < end; ++run) {
+      const std::uint32_t* offset = offsets;
+      for (std::size_t run = 0; run < end; ++run) {
         std::array<Bytes, registers> sums;
         const std::uint32_t* const last = offset + terms;
         RUNEBOOK_UNROLL

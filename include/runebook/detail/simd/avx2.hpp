@@ -31,12 +31,12 @@ struct Avx2 : Portable {
 
     /// Marks the bytes from `least` up. `least` must be 0x80 or more.
     [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t at_least(std::uint8_t least) const {
-      const __m256i step = _mm256_set1_epi8(static_cast<char>(least - 0x80));
+      const __m256i step = every_byte(least - 0x80U);
       return mask(_mm256_subs_epu8(low_, step), _mm256_subs_epu8(high_, step));
     }
 
     [[nodiscard]] RUNEBOOK_AVX2 std::uint64_t equal(std::uint8_t byte) const {
-      const __m256i wanted = _mm256_set1_epi8(static_cast<char>(byte));
+      const __m256i wanted = every_byte(byte);
       return mask(_mm256_cmpeq_epi8(low_, wanted), _mm256_cmpeq_epi8(high_, wanted));
     }
 
@@ -55,32 +55,112 @@ struct Avx2 : Portable {
       }
     }
 
-    /// Writes the ordinals of the well-formed characters at `starts`. May write 64 values.
-    RUNEBOOK_AVX2 void decode(std::uint64_t starts, std::uint32_t* out) const {
-      const __m256i payloads = both_halves(lead_payload.data());
-      const __m256i shifts = both_halves(unused_bits.data());
+    /// Writes the ordinals of the well-formed characters at `starts`, of which none has more than
+    /// `longest` bytes. May write 64 values.
+    RUNEBOOK_AVX2 void decode(std::uint64_t starts, unsigned longest, std::uint32_t* out) const {
+      if (longest == 2) return decode_short<2>(starts, out);
+      if (longest == 3) return decode_short<3>(starts, out);
+      // Without ASCII, at most four characters start in eight bytes, so a register takes sixteen.
+      if (non_ascii() == ~std::uint64_t{0}) {
+        RUNEBOOK_UNROLL
+        for (std::size_t i = 0; i < 64; i += 16) {
+          const auto first = static_cast<std::uint8_t>(starts >> i);
+          const auto second = static_cast<std::uint8_t>(starts >> (i + 8));
+          const __m256i lanes =
+              ordinals(_mm256_shuffle_epi8(halves(bytes_.data() + i, bytes_.data() + i + 8),
+                                           halves(gathers[first].data(), gathers[second].data())));
+          std::uint32_t* const middle = out + std::popcount(first);
+          _mm256_storeu2_m128i(reinterpret_cast<__m128i*>(middle), reinterpret_cast<__m128i*>(out),
+                               lanes);
+          out = middle + std::popcount(second);
+        }
+        return;
+      }
       RUNEBOOK_UNROLL
       for (std::size_t i = 0; i < 64; i += 8) {
         const auto eight = static_cast<std::uint8_t>(starts >> i);
-        __m256i lanes =
-            _mm256_shuffle_epi8(both_halves(bytes_.data() + i), load(gathers[eight].data()));
-        // The set top bits make the shuffles below write zero to a lane's other three bytes.
-        const __m256i nibble = _mm256_or_si256(_mm256_srli_epi32(lanes, 28), all(0x80808000));
-        const __m256i keep = _mm256_slli_epi32(_mm256_shuffle_epi8(payloads, nibble), 24);
-        lanes = _mm256_and_si256(lanes, _mm256_or_si256(keep, all(0x003F3F3F)));
-        lanes = _mm256_madd_epi16(_mm256_maddubs_epi16(lanes, all(0x40014001)), all(0x10000001));
-        lanes = _mm256_srlv_epi32(lanes, _mm256_shuffle_epi8(shifts, nibble));
-        const __m256i gap = _mm256_and_si256(_mm256_cmpgt_epi32(lanes, all(0xD7FF)), all(0x800));
-        store(out, _mm256_sub_epi32(lanes, gap));
+        store(out, ordinals(_mm256_shuffle_epi8(both_halves(bytes_.data() + i),
+                                                load(gathers[eight].data()))));
         out += std::popcount(eight);
       }
     }
 
    private:
+    /// Decodes lanes of four bytes, each with a character's first byte highest.
+    RUNEBOOK_AVX2 static __m256i ordinals(__m256i lanes) {
+      // The set top bits make the shuffles below write zero to a lane's other three bytes.
+      const __m256i nibble = _mm256_or_si256(_mm256_srli_epi32(lanes, 28), all(0x80808000));
+      const __m256i keep =
+          _mm256_slli_epi32(_mm256_shuffle_epi8(both_halves(lead_payload.data()), nibble), 24);
+      lanes = _mm256_and_si256(lanes, _mm256_or_si256(keep, all(0x003F3F3F)));
+      lanes = _mm256_madd_epi16(_mm256_maddubs_epi16(lanes, all(0x40014001)), all(0x10000001));
+      lanes =
+          _mm256_srlv_epi32(lanes, _mm256_shuffle_epi8(both_halves(unused_bits.data()), nibble));
+      return _mm256_sub_epi32(lanes, _mm256_cmpgt_epi32(lanes, all(0xD7FF)) & all(0x800));
+    }
+
+    /// Characters of up to three bytes fit 16 bits. This decodes one at every byte, 32 at a time,
+    /// and then keeps those that start there.
+    template <unsigned Longest>
+    RUNEBOOK_AVX2 void decode_short(std::uint64_t starts, std::uint32_t* out) const {
+      RUNEBOOK_UNROLL
+      for (std::size_t at = 0; at < 64; at += 32, starts >>= 32) {
+        const __m256i first = load(bytes_.data() + at);
+        const __m256i second = load(bytes_.data() + at + 1);
+        // These are the last byte of each character, and the two before it.
+        __m256i last = _mm256_blendv_epi8(first, second, first) & every_byte(0x7F);
+        __m256i middle =
+            _mm256_cmpgt_epi8(_mm256_setzero_si256(), first) & first & every_byte(0x1F);
+        __m256i top = _mm256_setzero_si256();
+        if constexpr (Longest == 3) {
+          const __m256i is_long = _mm256_cmpeq_epi8(first & every_byte(0xE0), every_byte(0xE0));
+          last = _mm256_blendv_epi8(last, load(bytes_.data() + at + 2) & every_byte(0x3F), is_long);
+          middle = _mm256_blendv_epi8(middle, second & every_byte(0x3F), is_long);
+          top = _mm256_slli_epi16(first & is_long & every_byte(0x0F), 4);
+          // From the first byte 0xEE on, ordinals lie 0x800 below code points.
+          top = _mm256_sub_epi8(
+              top, _mm256_cmpeq_epi8(top & every_byte(0xE0), every_byte(0xE0)) & every_byte(0x08));
+        }
+        const auto eight = [starts](std::size_t i) {
+          return static_cast<std::uint8_t>(starts >> 8 * i);
+        };
+        // Unpacking works within halves, so the even groups of eight share a register, as do the
+        // odd.
+        const auto kept = [&](__m256i pairs, __m256i tops, std::size_t i) RUNEBOOK_AVX2 {
+          const __m256i values =
+              _mm256_add_epi16(_mm256_maddubs_epi16(pairs, all(0x40014001)), tops);
+          return _mm256_shuffle_epi8(
+              values, halves(short_gathers[eight(i)].data(), short_gathers[eight(i + 2)].data()));
+        };
+        const __m256i zero = _mm256_setzero_si256();
+        const __m256i even = kept(_mm256_unpacklo_epi8(last, middle),
+                                  Longest == 3 ? _mm256_unpacklo_epi8(zero, top) : zero, 0);
+        const __m256i odd = kept(_mm256_unpackhi_epi8(last, middle),
+                                 Longest == 3 ? _mm256_unpackhi_epi8(zero, top) : zero, 1);
+        const __m128i groups[] = {_mm256_castsi256_si128(even), _mm256_castsi256_si128(odd),
+                                  _mm256_extracti128_si256(even, 1),
+                                  _mm256_extracti128_si256(odd, 1)};
+        RUNEBOOK_UNROLL
+        for (std::size_t i = 0; i < 4; ++i) {
+          store(out, _mm256_cvtepu16_epi32(groups[i]));
+          out += std::popcount(eight(i));
+        }
+      }
+    }
+
     RUNEBOOK_AVX2 static std::uint64_t mask(__m256i low, __m256i high) {
       return static_cast<std::uint32_t>(_mm256_movemask_epi8(low)) |
              static_cast<std::uint64_t>(_mm256_movemask_epi8(high)) << 32;
     }
+    /// GCC builds a constant anew for each use if registers are short. A load is cheaper, so this
+    /// table is a variable, though nothing changes it.
+    alignas(cache_line) static inline constinit auto repeated = [] {
+      std::array<std::array<std::uint8_t, 32>, 256> table{};
+      for (unsigned i = 0; i < table.size(); ++i) table[i].fill(static_cast<std::uint8_t>(i));
+      return table;
+    }();
+    RUNEBOOK_AVX2 static __m256i every_byte(unsigned byte) { return load(repeated[byte].data()); }
+
     RUNEBOOK_AVX2 static __m256i both_halves(const std::uint8_t* sixteen) {
       return _mm256_broadcastsi128_si256(
           _mm_loadu_si128(reinterpret_cast<const __m128i*>(sixteen)));
@@ -128,11 +208,10 @@ struct Avx2 : Portable {
     // Loading halves puts them in the right half of a register, which saves the slowest shuffles.
     RUNEBOOK_UNROLL
     for (std::size_t half = 0; half < 2; ++half, from += 4, to += 4 * row_bytes) {
-      const auto halves = [=](std::size_t i) RUNEBOOK_AVX2 {
-        return _mm256_loadu2_m128i(reinterpret_cast<const __m128i*>(from + (i + 4) * stride),
-                                   reinterpret_cast<const __m128i*>(from + i * stride));
-      };
-      const __m256i rows[] = {halves(0), halves(1), halves(2), halves(3)};
+      const __m256i rows[] = {halves(from, from + 4 * stride),
+                              halves(from + stride, from + 5 * stride),
+                              halves(from + 2 * stride, from + 6 * stride),
+                              halves(from + 3 * stride, from + 7 * stride)};
       const __m256i low[] = {_mm256_unpacklo_epi32(rows[0], rows[1]),
                              _mm256_unpacklo_epi32(rows[2], rows[3])};
       const __m256i high[] = {_mm256_unpackhi_epi32(rows[0], rows[1]),
@@ -142,6 +221,35 @@ struct Avx2 : Portable {
       store(to + 2 * row_bytes, _mm256_unpacklo_epi64(high[0], high[1]));
       store(to + 3 * row_bytes, _mm256_unpackhi_epi64(high[0], high[1]));
     }
+  }
+
+  RUNEBOOK_AVX2 static std::uint32_t look_up(std::uint32_t* values, std::size_t count,
+                                             const std::uint32_t* table, std::uint32_t last) {
+    __m256i seen = _mm256_setzero_si256();
+    for (; count >= 8; count -= 8, values += 8) {
+      const __m256i found = _mm256_i32gather_epi32(reinterpret_cast<const int*>(table),
+                                                   _mm256_min_epu32(load(values), all(last)), 4);
+      store(values, found);
+      seen |= found;
+    }
+    std::array<std::uint32_t, 8> lanes;
+    store(lanes.data(), seen);
+    return std::accumulate(lanes.begin(), lanes.end(),
+                           Portable::look_up(values, count, table, last), std::bit_or());
+  }
+
+  static constexpr bool has_expand(std::size_t cell_bytes) { return cell_bytes == 4; }
+
+  /// Writes `count` cells, at least 8: `one` for each set bit. Reads past the last bit by a byte.
+  template <class T>
+  RUNEBOOK_AVX2 static void expand(const std::uint8_t* bits, std::size_t count, T one, T* out) {
+    const __m256i ones = all(std::bit_cast<std::uint32_t>(one));
+    const auto cells = [ones](unsigned byte)
+                           RUNEBOOK_AVX2 { return load(bit_masks[byte].data()) & ones; };
+    RUNEBOOK_UNROLL
+    for (std::size_t i = 0; i < count / 8; ++i) store(out + 8 * i, cells(bits[i]));
+    const std::size_t last = count - 8;
+    store(out + last, cells((bits[last / 8] | bits[last / 8 + 1] << 8) >> last % 8 & 0xFF));
   }
 
   static void fence() { _mm_sfence(); }
@@ -260,6 +368,9 @@ struct Avx2 : Portable {
  private:
   RUNEBOOK_AVX2 static __m256i load(const void* from) {
     return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+  }
+  RUNEBOOK_AVX2 static __m256i halves(const void* low, const void* high) {
+    return _mm256_loadu2_m128i(static_cast<const __m128i*>(high), static_cast<const __m128i*>(low));
   }
   RUNEBOOK_AVX2 static void store(void* to, __m256i lanes) {
     _mm256_storeu_si256(static_cast<__m256i*>(to), lanes);

@@ -41,7 +41,8 @@ struct Avx512 : Avx2 {
       _mm512_storeu_si512(out + 48, _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(bytes_, 3)));
     }
 
-    RUNEBOOK_AVX512 void decode(std::uint64_t starts, std::uint32_t* out) const {
+    RUNEBOOK_AVX512 void decode(std::uint64_t starts, unsigned /*longest*/,
+                                std::uint32_t* out) const {
       const __m512i offsets = _mm512_maskz_compress_epi8(starts, _mm512_loadu_si512(ramp.data()));
       decode_sixteen(offsets, 0, out);
       decode_sixteen(offsets, 16, out);

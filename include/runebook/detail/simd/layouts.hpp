@@ -62,6 +62,24 @@ inline constexpr auto gathers = [] {
   return table;
 }();
 
+/// The same for lanes of 16 bits that hold a value for each of the eight bytes.
+inline constexpr auto short_gathers = [] {
+  std::array<std::array<std::uint16_t, 8>, 256> table{};
+  for (unsigned pattern = 0; pattern < table.size(); ++pattern) {
+    std::uint16_t* lane = table[pattern].data();
+    for (unsigned left = pattern; left != 0; left &= left - 1)
+      *lane++ = static_cast<std::uint16_t>(0x0100 + 0x0202 * std::countr_zero(left));
+  }
+  return table;
+}();
+
+/// For each byte, a lane of ones for each bit that is set.
+alignas(cache_line) inline constexpr auto bit_masks = [] {
+  std::array<std::array<std::uint32_t, 8>, 256> table{};
+  for (unsigned i = 0; i < 8 * table.size(); ++i) table[i / 8][i % 8] = 0 - (i / 8 >> i % 8 & 1);
+  return table;
+}();
+
 // Word search multiplies sparse queries with tiles of rows that have a byte for each cell.
 inline constexpr std::size_t tile_rows = 64;
 inline constexpr std::size_t quad_columns = 4;

@@ -41,7 +41,7 @@ struct Neon : Portable {
       }
     }
 
-    void decode(std::uint64_t starts, std::uint32_t* out) const {
+    void decode(std::uint64_t starts, unsigned /*longest*/, std::uint32_t* out) const {
       for (std::size_t i = 0; i < 64; i += 8) {
         const auto eight = static_cast<std::uint8_t>(starts >> i);
         const uint8x16_t bytes = vld1q_u8(bytes_.data() + i);

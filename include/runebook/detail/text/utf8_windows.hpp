@@ -59,13 +59,14 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
     if (size == window_units) size = window_step;
     carried = size == available ? 0 : continuations >> window_step & 7;
     const std::uint64_t starts = ~continuations & ~std::uint64_t{0} >> (window_units - size);
-    if constexpr (Store) window.decode(starts, out + run.characters);
+    if constexpr (Store) window.decode(starts, longest, out + run.characters);
     run.units += size;
     run.characters += static_cast<std::size_t>(std::popcount(starts));
     run.longest = std::max(run.longest, longest);
   }
-  run.units += static_cast<std::size_t>(std::countr_one(carried));
-  return run;
+  // A new result lets `run` live in registers, where stores to `out` cannot touch it.
+  return {run.units + static_cast<std::size_t>(std::countr_one(carried)), run.characters,
+          run.longest, run.displaced};
 }
 
 /// This portable version takes eight bytes at once while they are printable ASCII.
