@@ -4,7 +4,7 @@
 #include "runebook/alphabet.hpp"
 #include "runebook/codes/generator.hpp"
 #include "runebook/detail/codes/structure.hpp"
-#include "runebook/detail/simd/dispatch.hpp"
+#include "runebook/detail/simd/isa.hpp"
 
 namespace runebook::detail {
 
@@ -123,7 +123,7 @@ class PartOf final : public Part {
   void write_planes([[maybe_unused]] const Plane& ids, [[maybe_unused]] const Placement& placement,
                     [[maybe_unused]] Plane* planes) const override {
     if constexpr (has_formulas) {
-      simd::dispatch([&](auto) RUNEBOOK_INLINE {
+      simd::vectorised([&]() RUNEBOOK_INLINE {
         Plane values = ids;
 
         for (std::uint32_t one = 0; one < placement.max_weight; ++one) {

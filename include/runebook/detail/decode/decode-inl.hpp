@@ -158,11 +158,12 @@ inline constexpr std::size_t text_group = 32;
 /// Writes the UTF-8 of whole groups of ids, up to the first that has a marker, and returns their
 /// number.
 inline std::size_t spell_groups(const Alphabet& alphabet, std::span<const Id> ids, char*& text) {
-  return simd::dispatch([&](auto) RUNEBOOK_INLINE {
+  std::size_t done = 0;
+  simd::vectorised([&]() RUNEBOOK_INLINE {
     char* out = text;
-    std::size_t done = 0;
-    for (std::array<Id, text_group> values; done + text_group <= ids.size(); done += text_group) {
-      std::memcpy(values.data(), &ids[done], sizeof values);
+    std::size_t first = 0;
+    for (std::array<Id, text_group> values; first + text_group <= ids.size(); first += text_group) {
+      std::memcpy(values.data(), &ids[first], sizeof values);
       Id markers_seen = 0;
       for (const Id id : values) markers_seen |= marker_flag(id);
       if (markers_seen != 0 || std::endian::native != std::endian::little) break;
@@ -183,8 +184,9 @@ inline std::size_t spell_groups(const Alphabet& alphabet, std::span<const Id> id
         std::memcpy(out, &values[i], sizeof values[i]);
     }
     text = out;
-    return done;
+    done = first;
   });
+  return done;
 }
 
 RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,

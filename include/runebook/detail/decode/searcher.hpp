@@ -31,9 +31,15 @@ class Searcher {
   void add(std::size_t row, Scores scores) {
     // Padding often gives a run of equal rows in which all ids tie, and ties are slow to settle.
     if (!repeats_last(scores)) {
-      if (search_.run(scores, early_budget_, best_)) return report_(row, best_.sorted());
-      if (scan_.is_quick()) return scan_now(row, scores);
-      if (search_.run(scores, budget_, best_)) return report_(row, best_.sorted());
+      // After a series of failures, the key search gets its budget only now and then.
+      const bool is_hopeful = failures_ < 4 || failures_ % 16 == 0;
+      bool is_solved = search_.run(scores, is_hopeful ? early_budget_ : k_, best_);
+      const bool scans_now = !is_solved && scan_.is_quick();
+      if (!is_solved && !scans_now && budget_ > early_budget_)
+        is_solved = search_.run(scores, budget_, best_);
+      failures_ = is_solved ? 0 : failures_ + 1;
+      if (is_solved) return report_(row, best_.sorted());
+      if (scans_now) return scan_now(row, scores);
       if (vectors_.size() == most_waiting_ * width_) finish();
       keep(scores);
     } else if (waiting_.empty()) {
@@ -112,6 +118,7 @@ class Searcher {
   std::size_t early_budget_ =
       std::min(budget_, 8 * k_ + 40);  ///< A quick scan takes over after this.
   std::size_t most_waiting_;
+  std::size_t failures_ = 0;
   KeySearch search_;
   VectorScan scan_;
 

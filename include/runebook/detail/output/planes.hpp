@@ -37,7 +37,7 @@ class Planes {
       part.part->write_planes(ids, part.placement, next);
       next += part.placement.max_weight;
     }
-    simd::dispatch([&](auto) RUNEBOOK_INLINE {
+    simd::vectorised([&]() RUNEBOOK_INLINE {
       const Column filler = code.dimension();
       // Loops over local arrays vectorise, since those cannot overlap.
       Plane pads = ids;
@@ -65,7 +65,7 @@ class Planes {
   }
 
   void write_bits(std::uint8_t* out) const {
-    simd::dispatch([&](auto) RUNEBOOK_INLINE {
+    simd::vectorised([&]() RUNEBOOK_INLINE {
       std::array<Plane, 8> words{};
       const Plane* plane = &planes_[1];
       const Plane* const end = plane + code_.max_weight();

@@ -61,7 +61,7 @@ void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T on
     // If most cache lines hold a one, expanding the bits is quicker than zeroing and then setting.
     if constexpr (Set::has_expand(sizeof(T))) {
       const bool crowded = sizeof(T) == 1 || 24 * std::size_t{code.max_weight()} >= width;
-      if (crowded && width >= 8 && keep && cache_of(code).keeps_packed()) {
+      if (crowded && keep && cache_of(code).keeps_packed()) {
         const auto expand = [width, one](T* to, const std::uint8_t* bits)
                                 RUNEBOOK_INLINE { Set::expand(bits, width, one, to); };
         cache_of(code).for_each<std::uint8_t>(ids, keep, RowCursor{out, expand, Every{width}});

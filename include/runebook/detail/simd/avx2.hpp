@@ -238,20 +238,6 @@ struct Avx2 : Portable {
                            Portable::look_up(values, count, table, last), std::bit_or());
   }
 
-  static constexpr bool has_expand(std::size_t cell_bytes) { return cell_bytes == 4; }
-
-  /// Writes `count` cells, at least 8: `one` for each set bit. Reads past the last bit by a byte.
-  template <class T>
-  RUNEBOOK_AVX2 static void expand(const std::uint8_t* bits, std::size_t count, T one, T* out) {
-    const __m256i ones = all(std::bit_cast<std::uint32_t>(one));
-    const auto cells = [ones](unsigned byte)
-                           RUNEBOOK_AVX2 { return load(bit_masks[byte].data()) & ones; };
-    RUNEBOOK_UNROLL
-    for (std::size_t i = 0; i < count / 8; ++i) store(out + 8 * i, cells(bits[i]));
-    const std::size_t last = count - 8;
-    store(out + last, cells((bits[last / 8] | bits[last / 8 + 1] << 8) >> last % 8 & 0xFF));
-  }
-
   static void fence() { _mm_sfence(); }
 
   template <std::size_t N>

@@ -73,13 +73,6 @@ inline constexpr auto short_gathers = [] {
   return table;
 }();
 
-/// For each byte, a lane of ones for each bit that is set.
-alignas(cache_line) inline constexpr auto bit_masks = [] {
-  std::array<std::array<std::uint32_t, 8>, 256> table{};
-  for (unsigned i = 0; i < 8 * table.size(); ++i) table[i / 8][i % 8] = 0 - (i / 8 >> i % 8 & 1);
-  return table;
-}();
-
 // Word search multiplies sparse queries with tiles of rows that have a byte for each cell.
 inline constexpr std::size_t tile_rows = 64;
 inline constexpr std::size_t quad_columns = 4;
