@@ -34,7 +34,7 @@ def error_rates(context: Context, book: str) -> tuple[list[float], list[float]]:
     random = np.random.default_rng(0)
     ids = random.choice(peer.lookup[1:][peer.lookup[1:] >= 0], TRIALS)
     rows = peer.dense_rows(ids).astype(np.uint8)
-    order = random.random(rows.shape).argsort(axis=1)
+    order = random.random((TRIALS, peer.dimension)).argsort(axis=1)
     return (
         [error_rate(peer, rows + random.normal(0, s, rows.shape), ids) for s in SIGMAS],
         [error_rate(peer, rows ^ (order < flips), ids) for flips in FLIPS],

@@ -53,7 +53,7 @@ class Peer:
         """The rows of random ids with Gaussian noise, or for None that noise alone."""
         random = np.random.default_rng(0)
         rows = self.dense_rows(random.integers(1, len(self.indices), count))
-        normal = random.standard_normal(rows.shape, np.float32)
+        normal = random.standard_normal((count, self.dimension), np.float32)
         return normal if noise is None else rows + np.float32(noise) * normal
 
     def table(self, form: str) -> Array:

@@ -23,7 +23,7 @@ class DenseBuffer:
         self._codebook = Codebook(codebook)
         own = np.dtype(dtype).newbyteorder("=")
         self._core = _core.DenseBuffer(self._codebook, rows, own.name)
-        self._array = self._core.memory().view(own).reshape(rows, -1)
+        self._array: Array = self._core.memory().view(own).reshape(rows, -1)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy starts empty."""

@@ -34,7 +34,7 @@ def test_a_batch_is_normalised_and_padded():
     ]
     assert batch["word_ids"][0].tolist() == [0, 0, -1]
     assert not batch["token_type_ids"].any()
-    assert tokenizer("ab")["indices"].shape == (1, 2, 2)
+    assert tokenizer("ab")["indices"].shape == (1, 2, 5)
     assert tokenizer([])["indices"].shape == (0, 0, 2)
     assert tokenizer(["", ""])["word_ids"].shape == (2, 0)
     assert runebook.normalize("ﬁẞ", "nfkc-casefold") == "fiss"
@@ -104,7 +104,7 @@ def test_a_batch_outlives_its_texts_and_pickles():
 
 
 def test_only_indices_and_masking_follow_edits():
-    batch = Tokenizer(stx=True)(["ab", ""], ["c", ""])
+    batch = Tokenizer("utf8:4/coprime:1061,1063", stx=True)(["ab", ""], ["c", ""])
     assert batch["indices"][0, 1, 0] == 97
     batch["input_ids"][:] = 99
     batch["input_ids"] = batch["input_ids"] + 1

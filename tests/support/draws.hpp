@@ -26,6 +26,7 @@ inline void check_draws(const std::vector<runebook::Id>& draws, const std::vecto
   std::erase_if(ids, [&](runebook::Id id) { return logs[id] < -1e300; });
   if (sampling.top_k != 0) ids.resize(std::min(ids.size(), sampling.top_k));
   std::vector<double> sums;
+  sums.reserve(ids.size());
   for (const runebook::Id id : ids) {
     sums.push_back((sums.empty() ? 0 : sums.back()) +
                    std::exp((logs[id] - logs[ids[0]]) / sampling.temperature));
