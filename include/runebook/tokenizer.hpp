@@ -135,7 +135,7 @@ class Tokenizer {
     if (text.size() > detail::block_ids) {
       // Normalising seldom adds many characters, so this is nearly always enough.
       const std::size_t characters =
-          detail::read_run<false>(text, 0, text.size(), nullptr).characters;
+          detail::read_run<detail::Pass::count>(text, 0, text.size(), nullptr).characters;
       detail::reserve(ids, characters + characters / 64 + 2 * detail::block_ids);
     }
     ids.resize(reader_->read(text, ids, 0, SIZE_MAX));

@@ -25,7 +25,10 @@ bool agrees(const Codebook& book, std::string_view text) {
   }
   const auto error =
       support::thrown<TextError>([&] { return book.count(text, {.unknown = Unknown::unk}); });
-  return book.ids(text, {Invalid::replace, Unknown::unk}) == ids &&
+  // A text that the count has found well-formed is then decoded without checks.
+  std::vector<Id> unchecked(ids.size());
+  if (!error) book.ids_into(text, unchecked, {.unknown = Unknown::unk});
+  return book.ids(text, {Invalid::replace, Unknown::unk}) == ids && (error || unchecked == ids) &&
          (error ? error->offset() == expected.first_fault : !expected.first_fault);
 }
 
@@ -88,6 +91,33 @@ TEST_CASE("damaged random text agrees with the reference decoder in every alphab
       }
     }
   });
+}
+
+TEST_CASE("any mix of character lengths agrees with the reference decoder") {
+  // The edges of each length, and of the surrogates.
+  const std::u32string_view edges = U"a\x7F\x80\x7FF\x800\xD7FF\xE000\xFFFF\x10000\x10FFFF";
+  const Codebook book = make_codebook();
+  support::on_every_isa([&] {
+    Random random(2);
+    for (std::size_t kinds = 2; kinds <= edges.size(); ++kinds) {
+      for (const std::uint64_t ascii : {0, 3, 40}) {
+        std::string text;
+        while (text.size() < 6000) {
+          text.append(random.below(ascii + 1), ' ');
+          utf8::append(text, edges[kinds - 1 - random.below(1 + random.below(kinds))]);
+        }
+        REQUIRE(agrees(book, text));
+      }
+    }
+  });
+}
+
+TEST_CASE("a custom alphabet finds ASCII of any id, and misses none that it lacks") {
+  std::string text;
+  for (char c = 0; c < 127; ++c) text += std::string(70, 'a') + static_cast<char>(c + 1);
+  // The letters have ids on both sides of 255 in the second alphabet.
+  for (const char* line : {"chars:61-7A,21-5F/segment", "chars:400-4D0,61-7A,21-5F/segment"})
+    support::on_every_isa([&] { CHECK(agrees(make_codebook(line), text)); });
 }
 
 TEST_CASE("replacement follows the example in the Unicode Standard") {

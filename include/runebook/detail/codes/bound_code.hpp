@@ -29,11 +29,13 @@ inline void check_ids(const Alphabet& alphabet, std::span<const Id> ids) {
   constexpr std::size_t run = 64;
   const Id size = alphabet.size();
   std::size_t i = 0;
-  for (; i + run <= ids.size(); i += run) {
-    Id outside = 0;
-    for (std::size_t j = 0; j < run; ++j) outside |= ids[i + j] | (size - 1 - ids[i + j]);
-    if (outside >> 31 != 0) break;
-  }
+  simd::vectorised([&i, ids, size]() RUNEBOOK_INLINE {
+    for (; i + run <= ids.size(); i += run) {
+      Id largest = 0;
+      for (std::size_t j = 0; j < run; ++j) largest = std::max(largest, ids[i + j]);
+      if (largest >= size) break;
+    }
+  });
   for (; i < ids.size(); ++i) {
     if (ids[i] < size) continue;
     throw RowError(alphabet.why_missing_id(static_cast<std::int32_t>(ids[i])), i);

@@ -18,7 +18,9 @@ class Job {
           index_(index),
           next_(job.cuts_[index]),
           text_(job.text_to_end_of(index)),
-          reader_(job.alphabet_, text_, job.policy_, text_.empty() ? 0 : next_) {}
+          reader_(job.alphabet_, text_, job.policy_, text_.empty() ? 0 : next_) {
+      if (job.is_well_formed_) reader_.trust();
+    }
     Piece(const Piece&) = delete;
     Piece& operator=(const Piece&) = delete;
 
@@ -88,6 +90,7 @@ class Job {
       constexpr std::size_t least_bytes_per_thread = 2 << 20;
       const EncodeOptions policy = policy_;
       if (new_memory && alphabet.is_custom()) policy_ = {Invalid::replace, Unknown::unk};
+      is_well_formed_ = policy_.invalid == Invalid::error;
       measure(piece_count(options.threads, source.size(), least_bytes_per_thread / row_bytes + 1));
       policy_ = policy;
     }
@@ -145,6 +148,7 @@ class Job {
   const SourceView* source_;  ///< This is the caller's, or the ids of a short text.
   std::optional<SourceView> short_source_;
   EncodeOptions policy_;
+  bool is_well_formed_ = false;  ///< Counting would have thrown otherwise.
   std::size_t pieces_ = 1;
   std::array<std::size_t, limits::threads + 1> cuts_;
   std::array<std::size_t, limits::threads + 1> first_rows_;

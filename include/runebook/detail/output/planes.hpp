@@ -61,12 +61,14 @@ class Planes {
 
   /// Tests whether `write_bits` is quicker than setting the bits of each record.
   [[nodiscard]] bool packs() const {
-    return std::endian::native == std::endian::little && code_.packed_bytes() <= 32;
+    return std::endian::native == std::endian::little && code_.packed_bytes() <= 4 * most_words;
   }
 
   void write_bits(std::uint8_t* out) const {
     simd::vectorised([&]() RUNEBOOK_INLINE {
-      std::array<Plane, 8> words{};
+      std::array<Plane, most_words> words;
+      const std::size_t count = (code_.packed_bytes() + 3) / 4;
+      std::fill_n(words.begin(), (count + 7) / 8 * 8, Plane{});
       const Plane* plane = &planes_[1];
       const Plane* const end = plane + code_.max_weight();
       const Column filler = code_.dimension();
@@ -78,11 +80,13 @@ class Planes {
           }
         }
       }
-      transpose(words.data(), (code_.packed_bytes() + 3) / 4, out, code_.packed_bytes());
+      transpose(words.data(), count, out, code_.packed_bytes());
     });
   }
 
  private:
+  static constexpr std::size_t most_words = 16;
+
   /// Sets the bit of each column that is among the `count` from `first` on.
   RUNEBOOK_INLINE static void add_bits(const Column* RUNEBOOK_RESTRICT columns, Column first,
                                        Column count, std::uint32_t* RUNEBOOK_RESTRICT words) {

@@ -57,12 +57,18 @@ class RowCache {
     const Id* next = ids.data();
     const Id* const end = next + ids.size();
     while (true) {
-      for (; next != end; ++next) {
+      const auto visit_next = [&]() RUNEBOOK_INLINE {
         const std::size_t id = *next;
         const std::size_t shift = shifts[id / page_rows].load(std::memory_order_acquire);
-        if (shift == 0) break;
+        if (shift == 0) [[unlikely]]
+          return false;
         visit(arena + (id + shift - limits::capacity) * stride);
-      }
+        ++next;
+        return true;
+      };
+      while (end - next >= 4 && visit_next() && visit_next() && visit_next() && visit_next())
+        continue;
+      while (next != end && visit_next()) continue;
       if (next == end) return Visit(visit);
       if (keep && fill(*next / page_rows)) continue;
       const std::size_t count = compute({next, end}, scratch);

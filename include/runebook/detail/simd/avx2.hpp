@@ -226,12 +226,26 @@ struct Avx2 : Portable {
   RUNEBOOK_AVX2 static std::uint32_t look_up(std::uint32_t* values, std::size_t count,
                                              const std::uint32_t* table, std::uint32_t last) {
     __m256i seen = _mm256_setzero_si256();
-    for (; count >= 8; count -= 8, values += 8) {
+    const auto gather_eight = [&]() RUNEBOOK_AVX2 {
       const __m256i found = _mm256_i32gather_epi32(reinterpret_cast<const int*>(table),
                                                    _mm256_min_epu32(load(values), all(last)), 4);
       store(values, found);
       seen |= found;
+      values += 8;
+    };
+    std::uint32_t* const end = values + count;
+    if (count >= 128) {
+      for (const AsciiTable ascii(table); end - values >= 32;) {
+        if (ascii.look_up(values)) {
+          values += 32;
+          continue;
+        }
+        RUNEBOOK_UNROLL
+        for (int i = 0; i < 4; ++i) gather_eight();
+      }
     }
+    while (end - values >= 8) gather_eight();
+    count = static_cast<std::size_t>(end - values);
     std::array<std::uint32_t, 8> lanes;
     store(lanes.data(), seen);
     return std::accumulate(lanes.begin(), lanes.end(),
@@ -352,6 +366,53 @@ struct Avx2 : Portable {
   };
 
  private:
+  /// Holds a table's first 128 entries as bytes, which shuffles read faster than gathers do.
+  class AsciiTable {
+   public:
+    RUNEBOOK_AVX2 explicit AsciiTable(const std::uint32_t* table) {
+      __m128i before = _mm_setzero_si128();
+      for (__m256i& step : steps_) {
+        const __m256i pairs =
+            _mm256_packus_epi32(_mm256_min_epu32(halves(table, table + 8), all(255)),
+                                _mm256_min_epu32(halves(table + 4, table + 12), all(255)));
+        const __m128i row =
+            _mm_packus_epi16(_mm256_castsi256_si128(pairs), _mm256_extracti128_si256(pairs, 1));
+        step = _mm256_broadcastsi128_si256(row ^ before);
+        before = row;
+        table += 16;
+      }
+    }
+
+    /// Replaces 32 values, unless one is not ASCII or has an entry of 255 or more.
+    RUNEBOOK_AVX2 bool look_up(std::uint32_t* values) const {
+      const __m256i given[] = {load(values), load(values + 8), load(values + 16),
+                               load(values + 24)};
+      if (_mm256_testz_si256(given[0] | given[1] | given[2] | given[3], all(~127U)) == 0)
+        return false;
+      __m256i index = _mm256_packus_epi16(_mm256_packus_epi32(given[0], given[1]),
+                                          _mm256_packus_epi32(given[2], given[3]));
+      const __m256i zero = _mm256_setzero_si256();
+      __m256i found = zero;
+      // A negative index gives zero, so a value takes the steps up to its own row of sixteen.
+      RUNEBOOK_UNROLL
+      for (const __m256i& step : steps_) {
+        found ^= _mm256_shuffle_epi8(step, index);
+        index = _mm256_sub_epi8(index, all(0x10101010));
+      }
+      if (_mm256_movemask_epi8(_mm256_cmpeq_epi8(found, all(~0U))) != 0) return false;
+      const __m256i low = _mm256_unpacklo_epi8(found, zero);
+      const __m256i high = _mm256_unpackhi_epi8(found, zero);
+      store(values, _mm256_unpacklo_epi16(low, zero));
+      store(values + 8, _mm256_unpackhi_epi16(low, zero));
+      store(values + 16, _mm256_unpacklo_epi16(high, zero));
+      store(values + 24, _mm256_unpackhi_epi16(high, zero));
+      return true;
+    }
+
+   private:
+    __m256i steps_[8];  ///< Each is a row of sixteen entries XOR the row before.
+  };
+
   RUNEBOOK_AVX2 static __m256i load(const void* from) {
     return _mm256_loadu_si256(static_cast<const __m256i*>(from));
   }

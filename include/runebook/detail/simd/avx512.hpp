@@ -41,10 +41,11 @@ struct Avx512 : Avx2 {
       _mm512_storeu_si512(out + 48, _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(bytes_, 3)));
     }
 
-    RUNEBOOK_AVX512 void decode(std::uint64_t starts, unsigned /*longest*/,
-                                std::uint32_t* out) const {
+    RUNEBOOK_AVX512 void decode(std::uint64_t starts, unsigned longest, std::uint32_t* out) const {
+      if (longest < 4) return decode_short(starts, longest, out);
       const __m512i offsets = _mm512_maskz_compress_epi8(starts, _mm512_loadu_si512(ramp.data()));
       decode_sixteen(offsets, 0, out);
+      if (std::popcount(starts) <= 16) return;
       decode_sixteen(offsets, 16, out);
       if (std::popcount(starts) <= 32) return;
       decode_sixteen(offsets, 32, out);
@@ -75,6 +76,52 @@ struct Avx512 : Avx2 {
 
     RUNEBOOK_AVX512 static __m128i sixteen(const std::array<std::uint8_t, 16>& table) {
       return _mm_loadu_si128(reinterpret_cast<const __m128i*>(table.data()));
+    }
+
+    /// Characters of up to three bytes fit 16 bits. This packs their first, second and third bytes
+    /// into a register each, and computes the low and the high bytes of all the ordinals at once.
+    RUNEBOOK_AVX512 void decode_short(std::uint64_t starts, unsigned longest,
+                                      std::uint32_t* out) const {
+      // The shifts move bits between neighbouring bytes, which the masks of `join` then drop.
+      const auto join = [](std::uint8_t mask, __m512i inside, __m512i outside) RUNEBOOK_AVX512 {
+        return _mm512_ternarylogic_epi32(inside, every_byte(mask), outside, 0xE2);
+      };
+      const __m512i first = _mm512_maskz_compress_epi8(starts, bytes_);
+      const __m512i second = _mm512_maskz_compress_epi8(starts << 1, bytes_);
+      const __mmask64 is_wide = _mm512_movepi8_mask(first);
+      __m512i low =
+          _mm512_mask_mov_epi8(first, is_wide, join(0x3F, second, _mm512_slli_epi16(first, 6)));
+      __m512i high = _mm512_maskz_mov_epi8(is_wide, _mm512_srli_epi16(first, 2) & every_byte(0x07));
+      if (longest == 3) {
+        const __m512i third = _mm512_maskz_compress_epi8(starts << 2, bytes_);
+        const __mmask64 is_long = _mm512_cmpge_epu8_mask(first, every_byte(0xE0));
+        low = _mm512_mask_mov_epi8(low, is_long, join(0x3F, third, _mm512_slli_epi16(second, 6)));
+        high = _mm512_mask_mov_epi8(
+            high, is_long, join(0x0F, _mm512_srli_epi16(second, 2), _mm512_slli_epi16(first, 4)));
+        // From the first byte 0xEE on, ordinals lie 0x800 below code points.
+        high = _mm512_mask_sub_epi8(high, _mm512_cmpge_epu8_mask(first, every_byte(0xEE)), high,
+                                    every_byte(0x08));
+      }
+      const auto store = [&](std::size_t at) RUNEBOOK_AVX512 {
+        _mm512_storeu_si512(out + at,
+                            _mm512_maskz_permutex2var_epi8(0x3333333333333333, low,
+                                                           _mm512_loadu_si512(&pairs[at]), high));
+      };
+      store(0);
+      store(16);
+      store(32);
+      store(48);
+    }
+
+    /// Each lane takes the same byte of two registers.
+    static constexpr auto pairs = [] {
+      std::array<std::uint32_t, 64> table{};
+      for (std::uint32_t i = 0; i < table.size(); ++i) table[i] = i | (64 + i) << 8;
+      return table;
+    }();
+
+    RUNEBOOK_AVX512 static __m512i every_byte(std::uint8_t byte) {
+      return _mm512_set1_epi8(static_cast<char>(byte));
     }
 
     RUNEBOOK_AVX512 void decode_sixteen(__m512i offsets, std::size_t first,
@@ -119,32 +166,6 @@ struct Avx512 : Avx2 {
     } else {
       Avx2::copy<Bytes>(to, from);
     }
-  }
-
-  RUNEBOOK_AVX512 static std::uint32_t look_up(std::uint32_t* values, std::size_t count,
-                                               const std::uint32_t* table, std::uint32_t last) {
-    // ASCII is answered from registers, since a gather is no quicker than single loads.
-    const auto quarter = [table](std::size_t first, __m512i index) RUNEBOOK_AVX512 {
-      return _mm512_permutex2var_epi32(_mm512_loadu_si512(table + first), index,
-                                       _mm512_loadu_si512(table + first + 16));
-    };
-    __m512i seen = _mm512_setzero_si512();
-    for (std::size_t i = 0; i < count; i += 16) {
-      const __mmask16 used = first_lanes(count - i);
-      const __m512i index = _mm512_maskz_loadu_epi32(used, values + i);
-      const __mmask16 odd = _mm512_test_epi32_mask(index, all(32));
-      __m512i found = _mm512_mask_blend_epi32(
-          _mm512_test_epi32_mask(index, all(64)),
-          _mm512_mask_blend_epi32(odd, quarter(0, index), quarter(32, index)),
-          _mm512_mask_blend_epi32(odd, quarter(64, index), quarter(96, index)));
-      if (const __mmask16 beyond = _mm512_cmpgt_epu32_mask(index, all(127)); beyond != 0) {
-        found = _mm512_mask_i32gather_epi32(found, beyond, _mm512_min_epu32(index, all(last)),
-                                            table, 4);
-      }
-      seen = _mm512_mask_or_epi32(seen, used, seen, found);
-      _mm512_mask_storeu_epi32(values + i, used, found);
-    }
-    return static_cast<std::uint32_t>(_mm512_reduce_or_epi32(seen));
   }
 
   static constexpr bool has_expand(std::size_t cell_bytes) {

@@ -22,6 +22,8 @@ inline constexpr int mantissa_bits = std::numeric_limits<T>::digits - 1;
 /// A window has 64, but decoding loads 16 from offset 56.
 class WindowBytes {
  public:
+  static constexpr std::size_t readable = 72;
+
   RUNEBOOK_INLINE WindowBytes(const std::uint8_t* text, std::size_t available) : data_(text) {
     if (available >= copy_.size()) return;
     copy_.fill(0);
@@ -35,7 +37,7 @@ class WindowBytes {
 
  private:
   const std::uint8_t* data_;
-  std::array<std::uint8_t, 72> copy_;
+  std::array<std::uint8_t, readable> copy_;
 };
 
 /// To decode UTF-8, a 32-bit lane takes four bytes, with the character's first byte highest. That

@@ -30,10 +30,10 @@ inline constexpr auto displacements = [] {
 
 // These functions take a range beside the text, because copying views costs short strings a
 // quarter of their time.
-template <bool Store>
+template <Pass What>
 Run read_run(const TextView& text, std::size_t begin, std::size_t end, Id* out) {
   const char* const data = text.bytes().data();
-  if (text.is_utf8()) return read_utf8<Store>({data + begin, end - begin}, out);
+  if (text.is_utf8()) return read_utf8<What>({data + begin, end - begin}, out);
   return text.wide()->read(data + begin * text.unit_bytes(), end - begin, out);
 }
 
@@ -48,16 +48,18 @@ RUNEBOOK_NOINLINE inline void read_past_faults(const TextView& text, std::size_t
       out[whole.characters++] = utf8::ordinal(next.character);
       whole.units += next.length;
     }
-    const Run run = read_run<true>(text, begin + whole.units, end, out + whole.characters);
+    const Run run = read_run<Pass::decode>(text, begin + whole.units, end, out + whole.characters);
     whole = {whole.units + run.units, whole.characters + run.characters, 4, true, whole.replaced};
   }
 }
 
 /// Writes the ordinals of the block that starts at `begin`, with U+FFFD for each ill-formed
 /// sequence. `out` must have room for one for each code unit, plus `window_units` more.
-RUNEBOOK_INLINE inline Run read_ordinals(const TextView& text, std::size_t begin, Id* out) {
+RUNEBOOK_INLINE inline Run read_ordinals(const TextView& text, std::size_t begin, Id* out,
+                                         bool is_well_formed = false) {
   const std::size_t end = text.boundary(begin + block_ids);
-  Run run = read_run<true>(text, begin, end, out);
+  if (is_well_formed) return read_run<Pass::decode_again>(text, begin, end, out);
+  Run run = read_run<Pass::decode>(text, begin, end, out);
   if (begin + run.units != end) read_past_faults(text, begin, end, out, run);
   return run;
 }
@@ -111,12 +113,15 @@ class TextReader {
         unknown_(policy.unknown) {}
   TextReader(const Alphabet&, const TextView&&, const EncodeOptions&, std::size_t = 0) = delete;
 
+  /// Skips the checks for ill-formed text, once another reader's `count` has found none.
+  void trust() { is_well_formed_ = true; }
+
   [[nodiscard]] bool done() const { return next_ == text_.size(); }
 
   /// Decodes up to `block_ids` code units and returns the number of ids. `out` must have room for
   /// one id for each unit, plus `window_units` more.
   std::size_t read(Id* out) {
-    const Run run = read_ordinals(text_, next_, out);
+    const Run run = read_ordinals(text_, next_, out, is_well_formed_);
     bool accepted = !run.replaced || invalid_ == Invalid::replace;
     if (!are_ids(alphabet_, run))
       accepted &= ordinals_to_ids(alphabet_, {out, run.characters}) || unknown_ == Unknown::unk;
@@ -133,7 +138,7 @@ class TextReader {
     bool counting_suffices = !alphabet_.is_custom() || unknown_ == Unknown::unk;
     while (!done()) {
       if (counting_suffices) {
-        const Run run = read_run<false>(text_, next_, text_.size(), nullptr);
+        const Run run = read_run<Pass::count>(text_, next_, text_.size(), nullptr);
         counting_suffices = run.longest <= alphabet_.longest() || unknown_ == Unknown::unk;
         if (counting_suffices) next_ += run.units;
         if (counting_suffices) count += run.characters;
@@ -162,6 +167,7 @@ class TextReader {
   std::size_t next_;
   Invalid invalid_;
   Unknown unknown_;
+  bool is_well_formed_ = false;
 };
 
 }  // namespace runebook::detail

@@ -13,60 +13,66 @@ namespace runebook::detail {
 /// step is fixed because one that depends on the text would make each load wait for the last.
 inline constexpr std::size_t window_step = 60;
 
-template <class Set, bool Store>
+/// Marks the bytes of a window that break the rules of UTF-8. Each lead byte says which of the next
+/// bytes must be continuations, and no other may be one.
+template <class Window>
+RUNEBOOK_INLINE inline std::uint64_t faults_in(const Window& window, std::uint64_t carried) {
+  const std::uint64_t leads = window.at_least(0xC0);
+  std::uint64_t expected = leads << 1 | carried;
+  std::uint64_t faults = leads & ~window.at_least(0xC2);
+  if (const std::uint64_t long_leads = window.at_least(0xE0); long_leads != 0) {
+    const std::uint64_t next_high = window.at_least(0xA0);
+    faults |= (window.equal(0xE0) << 1 & ~next_high) | (window.equal(0xED) << 1 & next_high);
+    expected |= long_leads << 2;
+    if (const std::uint64_t four_leads = window.at_least(0xF0); four_leads != 0) {
+      const std::uint64_t next_wide = window.at_least(0x90);
+      faults |= (window.equal(0xF0) << 1 & ~next_wide) | (window.equal(0xF4) << 1 & next_wide) |
+                window.at_least(0xF5);
+      expected |= four_leads << 3;
+    }
+  }
+  return faults | (expected ^ (window.non_ascii() & ~leads));
+}
+
+template <class Set, Pass What>
 RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* out) {
+  constexpr bool stores = What != Pass::count;
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   Run run;
+  std::uint64_t displaced = 0;
   std::uint64_t carried = 0;  // The last window checked these continuation bytes.
-  while (run.units < text.size()) {
-    const std::size_t available = text.size() - run.units;
+  const auto take_window = [&](std::size_t available) RUNEBOOK_INLINE {
     std::size_t size = std::min(available, window_units);
     const typename Set::Window window(bytes + run.units, available);
-    if constexpr (Store) {
-      run.displaced |= window.displaced_controls() << (window_units - size) != 0;
-    }
+    if constexpr (stores) displaced |= window.displaced_controls() << (window_units - size);
     const std::uint64_t high = window.non_ascii();
     if (high == 0) {
-      if constexpr (Store) window.widen(out + run.characters);
+      if constexpr (stores) window.widen(out + run.characters);
       run.units += size;
       run.characters += size;
-      continue;
+      return true;
     }
+    if (What != Pass::decode_again && faults_in(window, carried) != 0) return false;
 
-    // Each lead byte says which of the next bytes must be continuations; no other may be one.
-    const std::uint64_t leads = window.at_least(0xC0);
-    const std::uint64_t continuations = high & ~leads;
-    const std::uint64_t long_leads = window.at_least(0xE0);
-    std::uint64_t expected = leads << 1 | carried;
-    std::uint64_t faults = leads & ~window.at_least(0xC2);
-    unsigned longest = 2;
-    if (long_leads != 0) {
-      const std::uint64_t next_high = window.at_least(0xA0);
-      faults |= (window.equal(0xE0) << 1 & ~next_high) | (window.equal(0xED) << 1 & next_high);
-      expected |= long_leads << 2;
-      longest = 3;
-      if (const std::uint64_t four_leads = window.at_least(0xF0); four_leads != 0) {
-        const std::uint64_t next_wide = window.at_least(0x90);
-        faults |= (window.equal(0xF0) << 1 & ~next_wide) | (window.equal(0xF4) << 1 & next_wide) |
-                  window.at_least(0xF5);
-        expected |= four_leads << 3;
-        longest = 4;
-      }
-    }
-    if ((faults | (expected ^ continuations)) != 0) break;
-
+    const std::uint64_t continuations = high & ~window.at_least(0xC0);
+    const unsigned longest = window.at_least(0xE0) == 0 ? 2 : (window.at_least(0xF0) == 0 ? 3 : 4);
     // A short window ends in zeros, so a character that is cut off there has failed above.
     if (size == window_units) size = window_step;
     carried = size == available ? 0 : continuations >> window_step & 7;
     const std::uint64_t starts = ~continuations & ~std::uint64_t{0} >> (window_units - size);
-    if constexpr (Store) window.decode(starts, longest, out + run.characters);
+    if constexpr (stores) window.decode(starts, longest, out + run.characters);
     run.units += size;
     run.characters += static_cast<std::size_t>(std::popcount(starts));
     run.longest = std::max(run.longest, longest);
-  }
+    return true;
+  };
+  // With a constant size, the first loop is free of everything that the end of the text needs.
+  constexpr std::size_t whole = simd::WindowBytes::readable;
+  while (run.units + whole <= text.size() && take_window(whole)) continue;
+  while (run.units < text.size() && take_window(text.size() - run.units)) continue;
   // A new result lets `run` live in registers, where stores to `out` cannot touch it.
   return {run.units + static_cast<std::size_t>(std::countr_one(carried)), run.characters,
-          run.longest, run.displaced};
+          run.longest, displaced != 0};
 }
 
 /// This portable version takes eight bytes at once while they are printable ASCII.
@@ -101,15 +107,15 @@ Run read_words(std::string_view text, std::uint32_t* out) {
   return run;
 }
 
-/// Counts the characters, and with `Store` writes their ordinals to `out`. That needs room for one
-/// for each byte, plus a window. It stops at most a window before ill-formed bytes.
-template <bool Store>
+/// Counts the characters, and unless that is all, writes their ordinals to `out`. That needs room
+/// for one for each byte, plus a window. It stops at most a window before ill-formed bytes.
+template <Pass What>
 Run read_utf8(std::string_view text, std::uint32_t* out) {
   return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
     if constexpr (Set::has_window) {
-      return read_windows<Set, Store>(text, out);
+      return read_windows<Set, What>(text, out);
     } else {
-      return read_words<Store>(text, out);
+      return read_words<What != Pass::count>(text, out);
     }
   });
 }
