@@ -124,19 +124,27 @@ void add_batches(const Codebook& book, const std::string& text) {
     BatchEncoder encoder;
     std::span<int> indices;
     std::span<float> dense;
+    std::span<std::uint8_t> bits;
+    SparseMatrix<float> sparse;
   };
   const auto prepare = [&] {
-    Given given{{}, BatchEncoder(book), {}, {}};
+    Given given{{}, BatchEncoder(book), {}, {}, {}, {}};
     for (detail::Splitter lines(text, '\n'); lines.more();) given.lines.push_back(lines.next());
     const std::size_t rows = given.encoder.encode(given.lines).ids.size();
     given.indices = bench::reused<int>(rows * book.max_weight(), 1);
     given.dense = bench::reused<float>(rows * book.dimension());
+    given.bits = bench::reused<std::uint8_t>(rows * book.packed_bytes(), 2);
+    given.sparse = book.sparse<float>(given.encoder.encode(given.lines).ids);
     return given;
   };
   const auto ids = [](Given & given) -> auto& { return given.encoder.encode(given.lines).ids; };
   bench::add("batch_ids", prepare, [=](Given& given) { return ids(given).data(); });
   bench::add("batch_indices", prepare,
              [=, &book](Given& given) { return book.indices_into(ids(given), given.indices); });
+  bench::add("batch_bits", prepare,
+             [=, &book](Given& given) { return book.bits_into(ids(given), given.bits); });
+  bench::add("batch_csr", prepare,
+             [=, &book](Given& given) { return book.sparse_into(ids(given), given.sparse); });
   bench::add("batch_f32", prepare,
              [=, &book](Given& given) { return book.dense_into(ids(given), given.dense); });
   bench::add("batch_memset", prepare, [](Given& given) {

@@ -24,6 +24,7 @@ class ScanPlan {
   struct Stretch {
     std::uint32_t end_run;
     std::uint32_t end_column;
+    std::uint32_t floor;  ///< The tables hold a loss here that no run of the stretch is below.
   };
 
   explicit ScanPlan(const BoundCode& code) : code_(code), cosets_(code) {
@@ -48,13 +49,16 @@ class ScanPlan {
 
   /// Fills the tables from a loss for each column.
   void fill(const std::uint8_t* losses, std::uint8_t* bytes) const {
+    bytes[0] = 0;
     for (const Table& table : tables_) {
       std::uint8_t* const out = bytes + table.first;
       if (table.pattern == Pattern::periodic) fill_periodic(table, losses, out);
       if (table.pattern == Pattern::linear)
         fill_linear(table.low_values.data(), table.size, losses + table.blocks[0].offset, out);
-      if (table.pattern == Pattern::subsets)
+      if (table.pattern == Pattern::subsets) {
         fill_tails(table, losses + table.blocks[0].offset, out);
+        fill_floors(table, losses + table.blocks[0].offset, bytes + table.floors);
+      }
     }
   }
 
@@ -75,6 +79,8 @@ class ScanPlan {
   }
 
  private:
+  static constexpr std::uint32_t most_depth = 4;
+
   struct Table {
     Pattern pattern;
     std::vector<Block> blocks;
@@ -83,6 +89,7 @@ class ScanPlan {
     std::uint32_t depth = 0;                 ///< A tail has so many columns.
     std::vector<std::uint8_t> low_values{};  ///< A linear block has these values for the first ids.
     std::size_t first = 0;
+    std::size_t floors = 0;  ///< Each column has the least loss of a tail from it on, from here.
   };
 
   static std::uint64_t binomial(std::uint64_t n, std::uint32_t k) {
@@ -129,8 +136,10 @@ class ScanPlan {
         do {
           table.size = static_cast<std::uint32_t>(binomial(block.width, ++table.depth));
           bytes += table.size + run_ids;
-        } while (table.depth < std::min(block.max_ones, 4U) &&
+        } while (table.depth < std::min(block.max_ones, most_depth) &&
                  binomial(block.width, table.depth + 1) <= 1U << 15);
+        table.floors = table.first + bytes;
+        bytes += block.width;
       }
       table_bytes_ += (bytes + simd::cache_line - 1) / simd::cache_line * simd::cache_line;
     }
@@ -144,6 +153,7 @@ class ScanPlan {
       if (first_ids_.size() > size / 16) return stretches_.clear();
       const std::vector<Column> row = row_of(id);
       std::vector<Column> shared;
+      std::size_t floor = 0;
       end = std::min(id + run_ids, size);
       for (const Table& table : tables_) {
         const Block& block = table.blocks[0];
@@ -155,6 +165,7 @@ class ScanPlan {
         } else if (table.pattern == Pattern::subsets) {
           const Column* tail = &row[table.slot + block.max_ones - table.depth];
           shared.insert(shared.end(), &row[table.slot], tail);
+          floor = table.floors + (table.depth < block.max_ones ? tail[-1] + 1 - block.offset : 0);
           Id left = 1;
           for (std::uint32_t j = table.depth; j != 0; --j)
             left += static_cast<Id>(binomial(block.offset + block.width - 1 - *tail++, j));
@@ -169,7 +180,8 @@ class ScanPlan {
       }
       if (id == 0 || shared != last_shared) {
         shared_.insert(shared_.end(), shared.begin(), shared.end());
-        stretches_.push_back({0, static_cast<std::uint32_t>(shared_.size())});
+        stretches_.push_back(
+            {0, static_cast<std::uint32_t>(shared_.size()), static_cast<std::uint32_t>(floor)});
         last_shared = shared;
       }
       first_ids_.push_back(id);
@@ -223,12 +235,23 @@ class ScanPlan {
     }
   }
 
+  static void fill_floors(const Table& table, const std::uint8_t* losses, std::uint8_t* out) {
+    std::array<int, most_depth + 1> least;  // It is indexed by the number of columns.
+    least.fill(255);
+    least[0] = 0;
+    for (Column column = table.blocks[0].width; column-- != 0;) {
+      for (std::size_t count = most_depth; count != 0; --count)
+        least[count] = std::min(least[count], least[count - 1] + losses[column]);
+      out[column] = static_cast<std::uint8_t>(least[table.depth]);
+    }
+  }
+
   const BoundCode& code_;
   Cosets cosets_;
   std::vector<Table> tables_;
   std::vector<std::uint32_t> steady_slots_;
   std::uint32_t slots_ = 0;
-  std::size_t table_bytes_ = 0;
+  std::size_t table_bytes_ = simd::cache_line;  ///< The first line has the floor of 0.
   std::vector<std::uint32_t> offsets_;
   std::vector<Id> first_ids_;
   std::vector<Stretch> stretches_;

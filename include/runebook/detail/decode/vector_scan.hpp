@@ -86,9 +86,9 @@ class VectorScan {
         if (search.limit >= 0 && search.limit < full_scale / 2) round_down(search);
         int limit = search.limit;
         for (const Column column : shared) limit -= losses_[column];
-        run += limit < 0 ? end - run
-                         : next_hits(&plan.offsets()[run * plan.terms()], plan.terms(), end - run,
-                                     limit, hits);
+        run += limit < tables()[stretch.floor] ? end - run
+                                               : next_hits(&plan.offsets()[run * plan.terms()],
+                                                           plan.terms(), end - run, limit, hits);
         if (run == end) break;
         for_each_hit(hits, [&](Id lane) {
           const Id id = plan.first_ids()[run] + lane;

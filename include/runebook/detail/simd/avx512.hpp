@@ -82,10 +82,6 @@ struct Avx512 : Avx2 {
     /// into a register each, and computes the low and the high bytes of all the ordinals at once.
     RUNEBOOK_AVX512 void decode_short(std::uint64_t starts, unsigned longest,
                                       std::uint32_t* out) const {
-      // The shifts move bits between neighbouring bytes, which the masks of `join` then drop.
-      const auto join = [](std::uint8_t mask, __m512i inside, __m512i outside) RUNEBOOK_AVX512 {
-        return _mm512_ternarylogic_epi32(inside, every_byte(mask), outside, 0xE2);
-      };
       const __m512i first = _mm512_maskz_compress_epi8(starts, bytes_);
       const __m512i second = _mm512_maskz_compress_epi8(starts << 1, bytes_);
       const __mmask64 is_wide = _mm512_movepi8_mask(first);
@@ -111,6 +107,12 @@ struct Avx512 : Avx2 {
       store(16);
       store(32);
       store(48);
+    }
+
+    /// Takes the bits of `mask` from one register and the others from another. That drops the bits
+    /// which a shift has moved in from a neighbouring byte.
+    RUNEBOOK_AVX512 static __m512i join(std::uint8_t mask, __m512i inside, __m512i outside) {
+      return _mm512_ternarylogic_epi32(inside, every_byte(mask), outside, 0xE2);
     }
 
     /// Each lane takes the same byte of two registers.
