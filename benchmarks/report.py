@@ -61,9 +61,9 @@ def main() -> None:
     # Peers get one thread, as runebook does. They read these when they are imported.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
     os.environ.update(TOKENIZERS_PARALLELISM="false")
-    # glibc keeps freed memory up to these sizes once a process has freed a large block, as this one
-    # soon has. The benchmark programs are new processes, and would otherwise map their pages anew.
-    os.environ.update(MALLOC_MMAP_THRESHOLD_=str(32 << 20), MALLOC_TRIM_THRESHOLD_=str(64 << 20))
+    # This process has a large heap, in which glibc reuses freed blocks. The benchmark programs are
+    # new processes, and would otherwise map their pages anew for each result.
+    os.environ.update(MALLOC_MMAP_THRESHOLD_=str(32 << 20), MALLOC_TRIM_THRESHOLD_=str(1 << 30))
 
     with tempfile.TemporaryDirectory() as scratch:
         context = Context(

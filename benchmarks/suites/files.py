@@ -27,10 +27,10 @@ np.save(sys.argv[2], np.frombuffer(text.encode("utf-32-le"), np.int32))
 """
 
 
-def time_to_make(path: Path, make: Callable[[], object]) -> float:
+def time_to_make(path: Path, make: Callable[[], object], repeats: int = 7) -> float:
     """The best of several, each into a file that does not exist yet."""
     best = float("inf")
-    for _ in range(7):
+    for _ in range(repeats):
         # Replacing any earlier file would make the tool wait for the disk, which the peer does not.
         for earlier in path.parent.glob(path.name + "*"):
             earlier.unlink()
@@ -114,11 +114,11 @@ def run(context: Context) -> Iterator[Row]:
             ("encode", [text, "--as", "ids", "-o", out]),
             ("decode", [out, "-o", back]),
         ):
-            for earlier in context.scratch.glob("out.npy*" if stage == "encode" else back.name):
-                earlier.unlink()
-            start = time.perf_counter()
-            memory = peak_memory(context.tool, stage, *arguments)
-            costs.append((stage, time.perf_counter() - start, memory))
+            command = [str(context.tool), stage, *map(str, arguments)]
+            made = out if stage == "encode" else back
+            seconds = time_to_make(made, partial(subprocess.run, command, check=True), repeats=3)
+            made.unlink()
+            costs.append((stage, seconds, peak_memory(*command)))
         subprocess.run(["cmp", str(text), str(back)], check=True)
     yield Row("tool, decode 100 MB of ids", costs[1][1], "encoding them", costs[0][1], 1 / 3)
     for (stage, small, _), (_, large, memory) in zip(costs[:2], costs[2:], strict=True):

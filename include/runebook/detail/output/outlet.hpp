@@ -18,7 +18,7 @@ class Outlet {
  public:
   /// A writer that `spills` may write this many bytes past its rows, so its last rows are staged.
   static constexpr std::size_t spill_bytes = 16;
-  static constexpr std::size_t staging_bytes = 8192;  ///< The widest row of indices fits.
+  static constexpr std::size_t staging_bytes = 16384;  ///< The widest row of indices fits.
 
   template <class T>
   Outlet(const RowBuffer<T>& buffer, std::size_t first, std::size_t rows, bool non_temporal,
@@ -43,7 +43,9 @@ class Outlet {
   /// Returns the most rows that `space` can take at once.
   [[nodiscard]] std::size_t step() const {
     if (stride_ != row_bytes_) return 1;
-    const auto bytes = static_cast<std::uint32_t>(non_temporal_ || spills_ ? staging_bytes : 24576);
+    // Short rows are copied from the row cache, which needs its share of the first-level cache.
+    const std::uint32_t bytes =
+        spills_ ? staging_bytes / 2 : (non_temporal_ ? staging_bytes : 24576);
     return row_bytes_ > bytes ? 1 : bytes / static_cast<std::uint32_t>(row_bytes_);
   }
 

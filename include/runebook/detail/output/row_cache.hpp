@@ -16,29 +16,29 @@ inline void set_bits(Record record, std::uint8_t* bytes) {
   }
 }
 
-/// The cache works in pages of 16 neighbouring ids, which are computed on first use and stored in
-/// one arena. Nothing is ever evicted, so readers take no lock. Once the arena is full, the rows of
-/// other ids are computed each time.
+/// The cache works in pages of 16 neighbouring ids. A page holds records or packed bits, so only
+/// the forms in use take room. Pages are computed on first use and stored in one arena. Nothing is
+/// ever evicted, so readers take no lock. Once the arena is full, other rows are computed each
+/// time.
 class RowCache {
  public:
   /// Every row that is handed out may be read this many bytes past its end.
   static constexpr std::size_t overread = 16;
   /// Longer packed rows are not kept: setting their few bits is quicker than copying them.
-  static constexpr std::size_t most_packed_bytes = 256;
+  static constexpr std::size_t most_packed_bytes = 128;
 
   explicit RowCache(const BoundCode& code)
       : code_(code),
         packed_bytes_(code.packed_bytes() <= most_packed_bytes ? code.packed_bytes() : 0),
-        shifts_((code.alphabet().size() + page_rows - 1) / page_rows) {
-    // Pages end in a gap, so that reading past a row never touches a page that is being filled.
-    const std::size_t record_bytes = code.record_size() * sizeof(Column);
-    const std::size_t shortest =
-        keeps_packed() ? std::min(record_bytes, packed_bytes_) : record_bytes;
-    pitch_ = page_rows + (overread + shortest - 1) / shortest;
-    most_pages_ = std::min(shifts_.size(), arena_bytes / (pitch_ * (record_bytes + packed_bytes_)));
+        pages_((code.alphabet().size() + page_rows - 1) / page_rows),
+        shifts_(keeps_packed() ? 2 * pages_ : pages_) {
+    // A page starts at a multiple of its rows' size, which wastes less than a row.
+    const std::size_t both_forms =
+        (page_rows + 1) * (row_bytes<Column>() + packed_bytes_) + 2 * overread;
+    const std::size_t held_back = favoured_pages * both_forms;
+    shared_bytes_ = std::min(arena_bytes - held_back, pages_ * both_forms);
     // Left uninitialised, so that pages which are never filled cost no memory.
-    records_.reset(new Column[most_pages_ * pitch_ * code.record_size()]);
-    packed_.reset(new std::uint8_t[most_pages_ * pitch_ * packed_bytes_]);
+    arena_.reset(new Column[(shared_bytes_ + held_back) / sizeof(Column) + 1]);
   }
 
   [[nodiscard]] bool keeps_packed() const { return packed_bytes_ != 0; }
@@ -48,10 +48,9 @@ class RowCache {
   template <class Cell, class Visit>
   RUNEBOOK_INLINE Visit for_each(std::span<const Id> ids, bool keep,
                                  const Visit& first_visit) const {
-    constexpr bool packed = std::is_same_v<Cell, std::uint8_t>;
-    const std::size_t stride = packed ? packed_bytes_ : code_.record_size();
-    const std::atomic<std::uint32_t>* shifts = shifts_.data();
-    const Cell* arena = either<Cell>(records_.get(), packed_.get());
+    const std::size_t stride = row_bytes<Cell>() / sizeof(Cell);
+    const std::atomic<std::uint32_t>* shifts = shifts_of<Cell>();
+    const auto* arena = reinterpret_cast<const Cell*>(arena_.get());
     Scratch<Cell> scratch;
     Visit visit = first_visit;  // A local whose address never escapes can live in registers.
     const Id* next = ids.data();
@@ -70,9 +69,9 @@ class RowCache {
         continue;
       while (next != end && visit_next()) continue;
       if (next == end) return Visit(visit);
-      if (keep && fill(*next / page_rows)) continue;
+      if (keep && fill(*next / page_rows, scratch)) continue;
       const std::size_t count = compute({next, end}, scratch);
-      const Cell* const rows = either<Cell>(scratch.records.data(), scratch.packed.data());
+      const Cell* const rows = scratch.rows();
       for (std::size_t i = 0; i < count; ++i) visit(rows + i * stride);
       next += count;
     }
@@ -88,9 +87,9 @@ class RowCache {
       for (count = 0; count < std::min(ids.size(), scratch_rows); ++count) {
         const std::size_t shift = shifts_[ids[count] / page_rows].load(std::memory_order_acquire);
         if (shift == 0) break;
-        rows[count] = &records_[(ids[count] + shift - limits::capacity) * stride];
+        rows[count] = &arena_[(ids[count] + shift - limits::capacity) * stride];
       }
-      if (count == 0 && keep && fill(ids[0] / page_rows)) continue;
+      if (count == 0 && keep && fill(ids[0] / page_rows, scratch)) continue;
       if (count == 0) {
         count = compute(ids, scratch);
         for (std::size_t i = 0; i < count; ++i) rows[i] = &scratch.records[i * stride];
@@ -112,20 +111,24 @@ class RowCache {
     std::array<std::uint8_t,
                sizeof(Cell) == 1 ? scratch_rows * most_packed_bytes + Planes::spill_bytes : 0>
         packed;
+
+    [[nodiscard]] const Cell* rows() const {
+      if constexpr (std::is_same_v<Cell, Column>) {
+        return records.data();
+      } else {
+        return packed.data();
+      }
+    }
   };
 
   template <class Cell>
-  static const Cell* either(const Column* records, const std::uint8_t* packed) {
-    if constexpr (std::is_same_v<Cell, Column>) {
-      return records;
-    } else {
-      return packed;
-    }
+  [[nodiscard]] std::size_t row_bytes() const {
+    return std::is_same_v<Cell, Column> ? code_.record_size() * sizeof(Column) : packed_bytes_;
   }
 
-  void write(std::span<const Id> ids, Column* records, std::uint8_t* packed) const {
-    code_.write(ids, records);
-    pack(ids, records, packed);
+  template <class Cell>
+  [[nodiscard]] std::atomic<std::uint32_t>* shifts_of() const {
+    return shifts_.data() + (std::is_same_v<Cell, Column> ? 0 : pages_);
   }
 
   void pack(std::span<const Id> ids, const Column* records, std::uint8_t* packed) const {
@@ -143,8 +146,9 @@ class RowCache {
     const std::size_t fitting = 2 * std::size_t{limits::weight} / code_.record_size();
     ids = ids.first(std::min({ids.size(), scratch_rows, fitting}));
     std::uint8_t* const packed = std::is_same_v<Cell, Column> ? nullptr : scratch.packed.data();
-    if (!has_planes_ || ids.size() < plane_ids / 4) {
-      write(ids, scratch.records.data(), packed);
+    if (!has_planes_ || ids.size() <= plane_ids / 4) {
+      code_.write(ids, scratch.records.data());
+      pack(ids, scratch.records.data(), packed);
     } else if (const Planes planes(code_, ids); packed != nullptr && planes.packs()) {
       planes.write_bits(packed);
     } else {
@@ -155,38 +159,43 @@ class RowCache {
   }
 
   /// Computes and stores a page. Returns false if the arena has no room for it.
-  RUNEBOOK_COLD bool fill(std::size_t page) const {
-    const bool favoured = page < favoured_pages;
-    const auto full = [&] {
-      return most_pages_ < shifts_.size() && !favoured && used_ + favoured_pages >= most_pages_;
+  template <class Cell>
+  RUNEBOOK_COLD bool fill(std::size_t page, Scratch<Cell>& scratch) const {
+    const std::size_t size = row_bytes<Cell>();
+    const auto is_full = [&] {
+      return page >= favoured_pages && used_ + (page_rows + 1) * size + overread > shared_bytes_;
     };
-    if (full()) return false;
+    if (is_full()) return false;
     const std::lock_guard lock(filling_);
-    if (shifts_[page].load(std::memory_order_relaxed) != 0) return true;
-    if (full()) return false;
+    std::atomic<std::uint32_t>& shift = shifts_of<Cell>()[page];
+    if (shift.load(std::memory_order_relaxed) != 0) return true;
+    if (is_full()) return false;
     std::array<Id, page_rows> ids{};
     std::iota(ids.begin(), ids.end(), static_cast<Id>(page * page_rows));
-    const std::size_t row = used_ * pitch_;
-    write({ids.data(), std::min<std::size_t>(page_rows, code_.alphabet().size() - ids[0])},
-          &records_[row * code_.record_size()],
-          keeps_packed() ? &packed_[row * packed_bytes_] : nullptr);
-    ++used_;
-    shifts_[page].store(static_cast<std::uint32_t>(row + limits::capacity - ids[0]),
-                        std::memory_order_release);
+    const std::size_t rows = std::min<std::size_t>(page_rows, code_.alphabet().size() - ids[0]);
+    const std::size_t first = (used_ + size - 1) / size;
+    for (std::size_t done = 0, count = 0; done < rows; done += count) {
+      count = compute({&ids[done], rows - done}, scratch);
+      std::memcpy(reinterpret_cast<std::byte*>(arena_.get()) + (first + done) * size,
+                  scratch.rows(), count * size);
+    }
+    // Pages end in a gap, so that reading past a row never touches a page that is being filled.
+    used_ = (first + rows) * size + overread;
+    shift.store(static_cast<std::uint32_t>(first + limits::capacity - ids[0]),
+                std::memory_order_release);
     return true;
   }
 
   const BoundCode& code_;
   bool has_planes_ = Planes::suit(code_);
   std::size_t packed_bytes_;
-  std::size_t pitch_ = 0;  ///< A page takes this many rows, with its gap.
-  std::size_t most_pages_ = 0;
-  std::unique_ptr<Column[]> records_;
-  std::unique_ptr<std::uint8_t[]> packed_;
+  std::size_t pages_;
+  std::size_t shared_bytes_ = 0;  ///< Pages that are not favoured end within so many bytes.
+  std::unique_ptr<Column[]> arena_;
   /// Each page has a shift, and an id's row in the arena is `id + shift - limits::capacity`. Adding
   /// the capacity keeps every shift positive, so that 0 can mean that the page is not cached.
   mutable std::vector<std::atomic<std::uint32_t>> shifts_;
-  mutable std::atomic<std::size_t> used_{0};
+  mutable std::atomic<std::size_t> used_{0};  ///< So many bytes of the arena are taken.
   mutable std::mutex filling_;
 };
 
