@@ -16,7 +16,7 @@ class JsonEncoder {
   /// With `is_live`, no record waits for later ones.
   JsonEncoder(const std::vector<std::string>& keys, runebook::Settings settings, unsigned threads,
               bool is_live, Visit visit)
-      : visit_(std::move(visit)), chunk_bytes_(is_live ? 0 : std::size_t{1} << 17) {
+      : visit_(std::move(visit)), chunk_bytes_(is_live ? 0 : std::size_t{1} << 19) {
     settings.batch.fixed_length = false;
     settings.batch.multiple = 1;
     if (threads == 0) threads = std::thread::hardware_concurrency();
