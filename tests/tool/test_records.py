@@ -45,14 +45,14 @@ class Records(ToolCase):
         self.assertEqual(decoded, [{"text": text} for text in [*texts, ""]])
 
     def test_threads_keep_the_order_of_json_lines_and_of_their_errors(self):
-        texts = [f"é{i}" * (i % 9) for i in range(30000)]
+        texts = [f"é{i}" * (i % 9) for i in range(80000)]
         lines = [json.dumps({"text": text}) for text in texts]
         expected = ([ord(c) for text in texts for c in text], list(map(len, texts)))
         for threads in (1, 3):
             options = ("--jsonl", "text", "--threads", threads)
             self.assertEqual(self.encode("\n".join(lines), *options), expected)
-            self.write("bad", "\n".join([*lines[:9000], "{", *lines[:6000], "["]))
-            self.assertIn("line 9001:", self.refusal("encode", "bad", *options, "-o", "y.npy"))
+            self.write("bad", "\n".join([*lines[:25000], "{", *lines[:12000], "["]))
+            self.assertIn("line 25001:", self.refusal("encode", "bad", *options, "-o", "y.npy"))
 
     def test_replacement_covers_lone_surrogates_in_json(self):
         line = json.dumps({"text": "\ud83d😀\ude00\\ud800"})
