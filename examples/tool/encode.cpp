@@ -138,15 +138,15 @@ void run(const Arguments& arguments) {
   Outputs outputs(with_codebook_file({files.begin(), files.end()}, arguments.book));
   const auto rows = make_row_writer(settings.codebook, arguments.format, outputs, least_rows);
   Companions companions(outputs, out, description);
-  RecordWriter records(*rows, companions);
   if (description.records == Records::jsonl) {
     encode_json(parts, arguments, settings, *rows, companions);
   } else if (by_lines) {
+    RecordWriter records(*rows, companions);
     encode_lines(parts, tokenizer, records);
+    records.flush();
   } else {
     for_each_id_run(parts, tokenizer, [&](std::span<const Id> ids) { rows->write(ids); });
   }
-  records.flush();
   companions.finish(rows->finish());
   outputs.commit();
 }

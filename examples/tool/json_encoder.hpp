@@ -28,12 +28,19 @@ class JsonEncoder {
   void encode(Input& input, ByteRange range) {
     range_ = range;
     for_each_line(input, range, [&](std::string_view line, std::uint64_t number) {
+      // A worker keeps the memory of its longest line, so all long lines go to the first, alone.
+      const bool is_long = line.size() > long_line_bytes;
+      if (is_long) {
+        drain();
+        current_ = 0;
+      }
       Worker& worker = workers_[current_];
       if (worker.line_ends.empty()) worker.first_line = number;
       worker.line_ends.push_back(worker.lines.append(line).size());
+      if (is_long) return drain();
       if (worker.lines.size() + worker.line_ends.size() > chunk_bytes_) pass_on();
     });
-    for (std::size_t i = 0; i < workers_.size(); ++i) pass_on();
+    drain();
   }
 
   void report_nulls() const {
@@ -43,6 +50,8 @@ class JsonEncoder {
   }
 
  private:
+  static constexpr std::size_t long_line_bytes = std::size_t{1} << 20;
+
   struct Worker {
     Worker(const std::vector<std::string>& keys, const runebook::Settings& settings)
         : json(keys, settings.encode.invalid), encoder(Tokenizer(settings).batch_encoder()) {}
@@ -89,6 +98,10 @@ class JsonEncoder {
     visit_(oldest.ids, oldest.lengths);
     oldest.ids.clear();
     oldest.lengths.clear();
+  }
+
+  void drain() {
+    for (std::size_t i = 0; i < workers_.size(); ++i) pass_on();
   }
 
   Visit visit_;

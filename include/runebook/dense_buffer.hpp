@@ -26,7 +26,8 @@ class DenseBuffer {
   }
 
   /// Returns the rows of `source`, which last until the next call. The rows after them become PAD.
-  /// If the input is bad or too long, it throws and changes nothing. It allocates nothing.
+  /// If the input is bad or too long, it throws and changes nothing. On one thread, it allocates
+  /// nothing.
   Rows encode(const Source& source, EncodeOptions options = {}) & {
     options.pad = false;
     const Eigen::Index before = used_;

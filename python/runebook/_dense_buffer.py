@@ -1,5 +1,6 @@
 """Dense rows in memory that the library owns."""
 
+import operator
 from typing import Any, Literal
 
 import numpy as np
@@ -15,13 +16,14 @@ class DenseBuffer:
 
     For a wide code, that is several times as fast as `Codebook.dense` with `out=`. The arrays are
     read-only views of one piece of memory. Never write to it, not even through a tensor.
+    They are float32 unless `dtype` says otherwise.
     """
 
-    def __init__(self, codebook: Codebook | str, rows: int, dtype: Any = np.float32):
-        if rows < 1:
-            raise Error(f"a buffer needs at least one row, not {rows}")
+    def __init__(self, codebook: Codebook | str, rows: int, dtype: Any = None):
+        if not 1 <= operator.index(rows) < 2**63:
+            raise Error(f"a buffer cannot have {rows} rows")
         self._codebook = Codebook(codebook)
-        own = np.dtype(dtype).newbyteorder("=")
+        own = np.dtype(np.float32 if dtype is None else dtype).newbyteorder("=")
         self._core = _core.DenseBuffer(self._codebook, rows, own.name)
         self._array: Array = self._core.memory().view(own).reshape(rows, -1)
 

@@ -25,14 +25,17 @@ void check_scan(const char* line) {
   REQUIRE(detail::VectorScan(detail::code_of(book), everything).is_quick());
   const Matrix<Column> rows = book.indices<Column>(book.all_ids());
   Random random(2);
-  // Pure noise, ties, the last id, a large offset, a tiny scale, and outliers.
+  // Pure noise, ties, the last id, a large offset, a tiny scale, outliers, and two rows in which
+  // all or most ids tie.
   Matrix<double> x =
-      Matrix<double>::NullaryExpr(6, book.dimension(), [&] { return random.normal(); });
+      Matrix<double>::NullaryExpr(8, book.dimension(), [&] { return random.normal(); });
   x.row(1) = x.row(1).array().round().min(1);
   x.row(2) = 0.3 * x.row(2) + book.dense<double>(IdRange{book.size() - 1, 1});
   x.row(3).array() += 1e13;
   x.row(4) *= 1e-280;
   for (Eigen::Index c = 0; c < x.cols(); c += 3) x(5, c) = -1e200;
+  x.row(6).setConstant(0.1);
+  x.row(7) = (x.row(7).array() > -1.3).cast<double>();
   std::vector<Id> odd;
   for (Id id = 1; id < book.size(); id += 2) odd.push_back(id);
   const IdSet allowed(odd);
@@ -56,7 +59,7 @@ void check_scan(const char* line) {
 TEST_CASE("the quick scan is exact for every family") {
   for (const char* line :
        {"rs-3", "redundant-heavy-3", "utf8:3/rs:4,4,3+rs:64,5,3+length+cycle:700",
-        "utf8:3/choose:400,2+choose:30,3+coprime:3,700,1"})
+        "utf8:3/choose:400,2+choose:30,3+coprime:3,700,1", "utf8:3/rs:16,8,4+cycle:100"})
     check_scan(line);
 }
 

@@ -206,6 +206,7 @@ def test_a_dense_buffer_holds_the_last_text_alone(dtype):
     with pytest.raises(runebook.Error, match="9 are needed"):
         buffer.encode("a" * 9)
     assert buffer.array.sum() == 5
+    assert runebook.DenseBuffer(book, 1, None).array.dtype == book.dense("a", None).dtype
     assert not rows.flags.writeable
     del buffer
     assert book.decode(rows) == "é"

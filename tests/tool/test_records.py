@@ -46,6 +46,7 @@ class Records(ToolCase):
 
     def test_threads_keep_the_order_of_json_lines_and_of_their_errors(self):
         texts = [f"é{i}" * (i % 9) for i in range(80000)]
+        texts[40000] = texts[40001] = texts[60000] = "long" * 300000  # These are read alone.
         lines = [json.dumps({"text": text}) for text in texts]
         expected = ([ord(c) for text in texts for c in text], list(map(len, texts)))
         for threads in (1, 3):

@@ -34,6 +34,11 @@ class TopK {
   /// An entry with a lower merit than this cannot enter.
   [[nodiscard]] double threshold() const { return threshold_; }
 
+  /// Returns the entry that a new one must beat, or null while there is room.
+  [[nodiscard]] const Entry* worst() const {
+    return size_ == entries_.size() ? entries_.data() : nullptr;
+  }
+
   void offer(const Entry& entry) {
     if (entry.merit < threshold_) return;
     if (size_ == entries_.size()) {

@@ -19,12 +19,13 @@ struct ChainLayers {
   }
 
   void check_bounded() const {
-    const char* const name =
-        !projection.is_bounded() ? "projection" : (!columns.is_bounded() ? "columns" : "output");
-    if (projection.is_bounded() && columns.is_bounded() && output.is_bounded()) return;
-    fail<ConfigError>(
-        "a weight of '{}' is NaN, infinite or out of range; to rule ids out, use an allowed set",
-        name);
+    for (const auto& [name, grid] :
+         {std::pair("projection", &projection), {"columns", &columns}, {"output", &output}}) {
+      if (grid->is_bounded()) continue;
+      fail<ConfigError>(
+          "a weight of '{}' is NaN, infinite or out of range; to rule ids out, use an allowed set",
+          name);
+    }
   }
 
   Grid projection;  ///< Its last row is the bias.

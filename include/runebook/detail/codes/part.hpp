@@ -125,7 +125,6 @@ class PartOf final : public Part {
     if constexpr (has_formulas) {
       simd::vectorised([&]() RUNEBOOK_INLINE {
         Plane values = ids;
-
         for (std::uint32_t one = 0; one < placement.max_weight; ++one) {
           // A formula takes the ids themselves, unless the generator prepares other values for it.
           if constexpr (requires { generator_.prepare(ids, one, values); })

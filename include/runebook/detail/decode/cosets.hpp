@@ -10,6 +10,8 @@
 namespace runebook::detail {
 
 struct Cosets {
+  static constexpr std::size_t most_blocks = 64;
+
   struct Group {
     /// The choice of the group's values, read as digits with the first highest, indexes an id that
     /// has it.
@@ -32,7 +34,7 @@ struct Cosets {
     if (code.parts().size() != 1 || code.parts()[0].facts.pattern != Pattern::linear) return;
     Id choices = 1;
     for (; choices * field * 256 <= end; choices *= field) ++group_blocks;
-    if (group_blocks < 2 || blocks < 3 * group_blocks || blocks > 64) return;
+    if (group_blocks < 2 || blocks < 3 * group_blocks || blocks > most_blocks) return;
     for (Id id = 0; id < choices; ++id) append_values(code, id, leader_values);
     for (std::size_t first = 0; first + group_blocks <= blocks; first += group_blocks) {
       const auto digits_of = [&](const std::uint8_t* values) {
@@ -91,7 +93,7 @@ struct Cosets {
 
  private:
   void append_values(const BoundCode& code, Id id, std::vector<std::uint8_t>& values) const {
-    std::array<Column, 65> record;
+    std::array<Column, most_blocks + 1> record;
     code.write_with_pad({&id, 1}, record.data());
     for (const Column one : Record(record.data()))
       values.push_back(static_cast<std::uint8_t>(one & (field - 1)));

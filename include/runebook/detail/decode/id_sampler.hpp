@@ -41,7 +41,7 @@ class IdSampler {
     scan_.run(scores, least_possible, [&](const RankedId& entry) {
       found.push_back(entry);
       best = std::max(best, entry.merit);
-      return std::max(best - reach, least_possible);
+      return RankedId{std::max(best - reach, least_possible), no_id};
     });
     if (found.empty()) return no_id;
     double total = 0;
@@ -136,7 +136,7 @@ class IdSampler {
     }
     scan_.run(scores, score_to_beat(early), [&](const RankedId& entry) {
       enter(entry.id, entry.merit, early + random.exponential());
-      return score_to_beat(early);
+      return RankedId{score_to_beat(early), no_id};
     });
     return winner.id;
   }

@@ -1,4 +1,4 @@
-// Defines which id is best. The key search and the full scan share it, so they cannot disagree.
+// Defines which id is best. The key search and the scans share it, so they cannot disagree.
 #pragma once
 
 #include "runebook/detail/base/top_k.hpp"

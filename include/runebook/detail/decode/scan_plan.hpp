@@ -33,6 +33,7 @@ class ScanPlan {
     for (const BoundCode::BoundPart& part : code.parts()) {
       if (!add_tables(part)) return;
     }
+    table_bytes_ += run_ids;  // A run can start in the middle of the last row of a linear table.
     if (table_bytes_ <= 1U << 20 && tables_.size() <= 64) cut_into_runs();
   }
 

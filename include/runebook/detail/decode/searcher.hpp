@@ -24,7 +24,6 @@ class Searcher {
         most_waiting_(std::clamp<std::size_t>(waiting_bytes / (8 * width_ + 16 * k), 1, 256)),
         search_(code, candidates, merit),
         scan_(code, candidates),
-
         best_(k),
         report_(report) {}
 
@@ -93,7 +92,7 @@ class Searcher {
     best_.clear();
     scan_.run(vectors_.data(), known, [&](const RankedId& entry) {
       best_.offer(entry);
-      return std::max(known, best_.threshold());
+      return best_.worst() != nullptr ? *best_.worst() : RankedId{known, no_id};
     });
     const std::span<const RankedId> sorted = best_.sorted();
     scanned_.assign(sorted.begin(), sorted.end());
@@ -121,12 +120,13 @@ class Searcher {
   std::size_t failures_ = 0;
   KeySearch search_;
   VectorScan scan_;
-
   TopK<> best_;
   Report report_;
   std::vector<RankedId> scanned_;  ///< This is the answer of the last quick scan.
   std::vector<Waiting> waiting_;
-  std::vector<double> vectors_;  ///< These distinct vectors wait for a scan, back to back.
+  /// These distinct vectors wait for a full scan, back to back. If none waits, this may hold the
+  /// vector of the last quick scan.
+  std::vector<double> vectors_;
 };
 
 }  // namespace runebook::detail

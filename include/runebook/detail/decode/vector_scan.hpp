@@ -13,8 +13,10 @@ namespace runebook::detail {
 
 class VectorScan {
  public:
-  /// It takes an id with its sum, and returns the threshold from now on, which never falls.
-  using Visit = FunctionRef<double(const RankedId&)>;
+  /// It takes an id with its sum, and returns the bar from now on, which never falls. The bar's
+  /// merit
+  /// is the threshold, and ids after the bar's own are not wanted if they only tie with it.
+  using Visit = FunctionRef<RankedId(const RankedId&)>;
 
   VectorScan(const BoundCode& code, const Candidates& candidates)
       : code_(code), candidates_(candidates) {}
@@ -33,7 +35,7 @@ class VectorScan {
     candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
       for (const Id id : ids) {
         if (const double sum = dot(Record(records), vector); sum >= threshold)
-          threshold = visit({sum, id});
+          threshold = visit({sum, id}).merit;
         records += code_.record_size();
       }
     });
@@ -55,6 +57,7 @@ class VectorScan {
     double threshold;
     Visit visit;
     int limit = 0;  ///< An id's rounded losses can add up to this. It is negative if none can pass.
+    Id last_id = no_id;  ///< Once no id can beat the threshold, later ones than this cannot pass.
   };
 
   void run_planned(Search& search) {
@@ -83,6 +86,7 @@ class VectorScan {
       first_shared += shared.size();
       const std::size_t end = std::min<std::size_t>(stretch.end_run, end_run);
       for (Hits hits; run < end; ++run) {
+        if (plan.first_ids()[run] > search.last_id) return;
         if (search.limit >= 0 && search.limit < full_scale / 2) round_down(search);
         int limit = search.limit;
         for (const Column column : shared) limit -= losses_[column];
@@ -92,7 +96,7 @@ class VectorScan {
         if (run == end) break;
         for_each_hit(hits, [&](Id lane) {
           const Id id = plan.first_ids()[run] + lane;
-          if (id < plan.first_ids()[run + 1] && load(id)) score(search, id);
+          if (id < plan.first_ids()[run + 1] && load(search, id)) score(search, id);
         });
       }
     }
@@ -100,6 +104,7 @@ class VectorScan {
 
   /// Returns false, before it visits any id, if so many cosets can pass that a plain scan is
   /// quicker.
+  /// Otherwise it overwrites the plan's tables with its own, so it must come after `scan_runs`.
   bool scan_cosets(Search& search) {
     const Cosets& cosets = search.plan.cosets();
     const auto groups = static_cast<int>(cosets.groups.size());
@@ -116,7 +121,7 @@ class VectorScan {
       const Cosets::Group& group = cosets.groups[g];
       if (g == 0 && choices.size() > group.leaders.size() / 4) return false;
       const std::size_t members = group.members.size();
-      std::array<std::uint32_t, 64> others;
+      std::array<std::uint32_t, Cosets::most_blocks> others;
       std::size_t terms = 0;
       for (std::uint32_t x = 0; x < cosets.blocks; ++x) {
         if (std::cmp_equal(x / cosets.group_blocks, g)) continue;
@@ -137,7 +142,7 @@ class VectorScan {
         for (std::size_t first = 0; first < members; first += ScanPlan::run_ids) {
           const std::uint8_t* const own = &group.member_values[first];
           const Column field = cosets.field;
-          std::array<std::uint32_t, 64> offsets;
+          std::array<std::uint32_t, Cosets::most_blocks> offsets;
           for (std::size_t i = 0; i < terms; ++i)
             offsets[i] = (others[i] * field + (values[others[i]] ^ own[others[i] * members])) *
                          ScanPlan::run_ids;
@@ -145,7 +150,8 @@ class VectorScan {
           if (Hits hits; limit >= 0 && next_hits(offsets.data(), terms, 1, limit, hits) == 0) {
             for_each_hit(hits, [&](Id lane) {
               const Id id = leader ^ group.members[first + lane];
-              if (load(id) && !was_scanned(cosets, std::span(done).first(g))) score(search, id);
+              if (load(search, id) && !was_scanned(cosets, std::span(done).first(g)))
+                score(search, id);
             });
           }
         }
@@ -173,8 +179,8 @@ class VectorScan {
   }
 
   /// Puts an id's row in `record_`, if it is a candidate.
-  bool load(Id id) {
-    if (!candidates_.contains(id)) return false;
+  bool load(const Search& search, Id id) {
+    if (id > search.last_id || !candidates_.contains(id)) return false;
     code_.write({&id, 1}, record_.data());
     return true;
   }
@@ -182,7 +188,9 @@ class VectorScan {
   void score(Search& search, Id id) {
     const double sum = dot(Record(record_.data()), search.vector);
     if (sum < search.threshold) return;
-    search.threshold = search.visit({sum, id});
+    const RankedId bar = search.visit({sum, id});
+    search.threshold = bar.merit;
+    if (bar.merit >= best_sum_) search.last_id = bar.id;
     update_limit(search);
   }
 
@@ -197,12 +205,14 @@ class VectorScan {
         *out++ = simd::largest<Set>(vector + block.offset, block.width);
     });
     double magnitude = 0;
-    ceiling_ = 0;
+    best_sum_ = 0;
     for (std::size_t i = 0; i < largest_.size(); ++i) {
-      ceiling_ += code_.blocks()[i].max_ones * largest_[i];
+      // Rounding keeps the order of sums, so adding as `dot` does gives an exact bound.
+      for (std::uint32_t one = 0; one < code_.blocks()[i].max_ones; ++one)
+        best_sum_ = opaque(best_sum_ + largest_[i]);
       magnitude += code_.blocks()[i].max_ones * std::abs(largest_[i]);
     }
-    ceiling_ += magnitude * (code_.max_weight() + 4) * 0x1p-50;
+    ceiling_ = best_sum_ + magnitude * (code_.max_weight() + 4) * 0x1p-50;
   }
 
   /// Returns the most that an id can lose and still reach the threshold.
@@ -268,6 +278,7 @@ class VectorScan {
   const BoundCode& code_;
   const Candidates& candidates_;
   std::vector<double> largest_;  ///< Each block has its best score here.
+  double best_sum_ = 0;          ///< No id has a higher sum.
   double ceiling_ = 0;
   double scale_ = 0;
   std::vector<std::uint8_t> losses_;

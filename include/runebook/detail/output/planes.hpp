@@ -111,8 +111,8 @@ class Planes {
   }
 
   const BoundCode& code_;
-  alignas(
-      simd::cache_line) std::array<Plane, most_ones + 1> planes_;  ///< The first has the weights.
+  /// The first plane has the weights.
+  alignas(simd::cache_line) std::array<Plane, most_ones + 1> planes_;
 };
 
 }  // namespace runebook::detail
