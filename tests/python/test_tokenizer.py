@@ -35,7 +35,7 @@ def test_a_batch_is_normalised_and_padded():
     assert batch["word_ids"][0].tolist() == [0, 0, -1]
     assert not batch["token_type_ids"].any()
     assert tokenizer("ab")["indices"].shape == (1, 2, 5)
-    assert tokenizer([])["indices"].shape == (0, 0, 2)
+    assert tokenizer([])["indices"].shape == (0, 0, 5)
     assert tokenizer(["", ""])["word_ids"].shape == (2, 0)
     assert runebook.normalize("ﬁẞ", "nfkc-casefold") == "fiss"
 
