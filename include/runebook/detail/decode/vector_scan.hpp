@@ -7,6 +7,7 @@
 #include "runebook/detail/base/function_ref.hpp"
 #include "runebook/detail/decode/ranking.hpp"
 #include "runebook/detail/decode/scan_plan.hpp"
+#include "runebook/detail/output/row_buffer.hpp"
 #include "runebook/detail/output/row_cache.hpp"
 
 namespace runebook::detail {
