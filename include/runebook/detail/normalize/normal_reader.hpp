@@ -27,10 +27,11 @@ class NormalReader final : public IdReader {
       const Run run =
           read_ordinals(text, next, room_for_block(text.size() - next, out, first + waiting));
       next += run.units;
+      if (tables_.folds()) Normalizer::fold_ascii({&out[first + waiting], run.characters});
       bool accepted = !run.replaced || policy_.invalid == Invalid::replace;
       const std::span<const Id> ordinals(&out[first], waiting + run.characters);
       std::size_t ready = next == text.size() ? ordinals.size() : last_boundary(ordinals, waiting);
-      const bool is_idle_ascii = waiting == 0 && run.longest == 1 && !tables_.folds();
+      const bool is_idle_ascii = waiting == 0 && run.longest == 1;
       waiting = ordinals.size() - ready;
       bool has_ids = waiting_are_ids && are_ids(alphabet_, run);
       waiting_are_ids = ready == 0 ? has_ids : are_ids(alphabet_, run);

@@ -50,6 +50,17 @@ class Normalizer {
     return {result_.data(), std::copy(text.data() + copied, text.data() + text.size(), out)};
   }
 
+  /// Turns A to Z into small letters, which spares most groups of a Latin text the slow path of
+  /// case
+  /// folding. `text` must be followed by `step` values that may be changed.
+  static void fold_ascii(std::span<Id> text) {
+    simd::vectorised([text]() RUNEBOOK_INLINE {
+      for (Id* group = text.data(); group < text.data() + text.size(); group += step) {
+        for (std::size_t i = 0; i < step; ++i) group[i] += group[i] - 'A' < 26 ? 'a' - 'A' : 0;
+      }
+    });
+  }
+
   /// Normalises one segment. The result lasts until the next call.
   std::span<Character> segment(std::span<const Id> text) {
     characters_.clear();

@@ -25,7 +25,7 @@ class RowCache {
   /// Every row that is handed out may be read this many bytes past its end.
   static constexpr std::size_t overread = 16;
   /// Longer packed rows are not kept: setting their few bits is quicker than copying them.
-  static constexpr std::size_t most_packed_bytes = 128;
+  static constexpr std::size_t most_packed_bytes = 256;
 
   explicit RowCache(const BoundCode& code)
       : code_(code),
