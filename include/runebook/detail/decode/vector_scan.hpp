@@ -15,8 +15,7 @@ namespace runebook::detail {
 class VectorScan {
  public:
   /// It takes an id with its sum, and returns the bar from now on, which never falls. The bar's
-  /// merit
-  /// is the threshold, and ids after the bar's own are not wanted if they only tie with it.
+  /// merit is the threshold, and ids after its own are not wanted if they only tie with it.
   using Visit = FunctionRef<RankedId(const RankedId&)>;
 
   VectorScan(const BoundCode& code, const Candidates& candidates)

@@ -51,8 +51,7 @@ class Normalizer {
   }
 
   /// Turns A to Z into small letters, which spares most groups of a Latin text the slow path of
-  /// case
-  /// folding. `text` must be followed by `step` values that may be changed.
+  /// case folding. `text` must be followed by `step` values that may be changed.
   static void fold_ascii(std::span<Id> text) {
     simd::vectorised([text]() RUNEBOOK_INLINE {
       for (Id* group = text.data(); group < text.data() + text.size(); group += step) {

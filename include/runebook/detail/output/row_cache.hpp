@@ -146,7 +146,7 @@ class RowCache {
     const std::size_t fitting = 2 * std::size_t{limits::weight} / code_.record_size();
     ids = ids.first(std::min({ids.size(), scratch_rows, fitting}));
     std::uint8_t* const packed = std::is_same_v<Cell, Column> ? nullptr : scratch.packed.data();
-    if (!has_planes_ || ids.size() <= plane_ids / 4) {
+    if (!has_planes_ || ids.size() <= page_rows) {
       code_.write(ids, scratch.records.data());
       pack(ids, scratch.records.data(), packed);
     } else if (const Planes planes(code_, ids); packed != nullptr && planes.packs()) {

@@ -115,9 +115,7 @@ inline void write_bits(const BoundCode& code, std::span<const Id> ids, bool keep
                        std::uint8_t* out) {
   const std::size_t width = code.packed_bytes();
   if (!cache_of(code).keeps_packed()) {
-    simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
-      Set::zero(reinterpret_cast<std::byte*>(out), ids.size() * width);
-    });
+    std::memset(out, 0, ids.size() * width);
     cache_of(code).for_each<Column>(ids, keep, [out, width](const Column* cells) mutable {
       set_bits(Record(cells), out);
       out += width;

@@ -24,10 +24,10 @@ struct Avx512 : Avx2 {
       return _mm512_movepi8_mask(bytes_);
     }
     [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t at_least(std::uint8_t least) const {
-      return _mm512_cmpge_epu8_mask(bytes_, _mm512_set1_epi8(static_cast<char>(least)));
+      return _mm512_cmpge_epu8_mask(bytes_, every_byte(least));
     }
     [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t equal(std::uint8_t byte) const {
-      return _mm512_cmpeq_epi8_mask(bytes_, _mm512_set1_epi8(static_cast<char>(byte)));
+      return _mm512_cmpeq_epi8_mask(bytes_, every_byte(byte));
     }
     [[nodiscard]] RUNEBOOK_AVX512 std::uint64_t displaced_controls() const {
       const __m512i table = _mm512_broadcast_i32x4(sixteen(displaced_by_nibble));
