@@ -35,6 +35,12 @@ def test_the_stubs_name_all_of_the_extension():
     check(ast.parse(stub.read_text()).body, runebook._core)
 
 
+def test_the_files_of_release_0_2():
+    folder = ROOT / "tests" / "data" / "released-0.2"
+    printed = subprocess.check_output([sys.executable, "-B", "open.py"], cwd=folder, text=True)
+    assert printed == (folder / "expected-python.txt").read_text()
+
+
 def test_importing_needs_only_numpy():
     code = "import sys, runebook; assert not {'torch', 'scipy', 'pyarrow'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)

@@ -8,7 +8,13 @@ from harness import DATA, ToolCase
 
 class Released(ToolCase):
     def test_the_files_of_release_0_1(self):
-        shutil.copytree(DATA / "released-0.1", self.dir, dirs_exist_ok=True)
+        self.replay("released-0.1")
+
+    def test_the_files_of_release_0_2(self):
+        self.replay("released-0.2")
+
+    def replay(self, release):
+        shutil.copytree(DATA / release, self.dir, dirs_exist_ok=True)
         commands = (self.dir / "commands.txt").read_text(encoding="utf-8").splitlines()
         transcript = "".join(
             f"$ runebook {command}\n{self.output(*command.split())}\n" for command in commands
