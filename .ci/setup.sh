@@ -2,9 +2,31 @@
 # shellcheck shell=bash
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-jobs=$(getconf _NPROCESSORS_ONLN)
+jobs=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
 build_packages=(g++ cmake ninja-build git libeigen3-dev libfmt-dev libcli11-dev nlohmann-json3-dev
   libsimdjson-dev libutf8proc-dev)
+
+micromamba=$(type -P micromamba || echo "${MAMBA_EXE:-}")
+
+# Succeeds for a path in a conda environment.
+is_in_conda() { [[ -d $1/conda-meta ]] || { [[ $1 == /*/* ]] && is_in_conda "${1%/*}"; }; }
+
+# With apt, the scripts use Debian's compilers and libraries. An active conda environment would
+# mix its own into the build, so it is taken out of every variable that leads there.
+leave_conda() {
+  local name entry entries kept
+  for name in PATH CMAKE_PREFIX_PATH LD_LIBRARY_PATH LIBRARY_PATH CPATH PKG_CONFIG_PATH CC CXX; do
+    [[ -n ${!name:-} ]] || continue
+    IFS=: read -ra entries <<<"${!name}"
+    kept=
+    for entry in "${entries[@]}"; do is_in_conda "$entry" || kept+=${kept:+:}$entry; done
+    if [[ -n $kept ]]; then export "$name=$kept"; else unset "$name"; fi
+  done
+  # Conda's compiler packages set this, together with their own tools and flags.
+  [[ -z ${CONDA_BUILD_SYSROOT:-} ]] || unset CC CXX AR LD RANLIB {C,CXX,CPP,LD}FLAGS CMAKE_ARGS
+  unset CONDA_PREFIX CONDA_BUILD_SYSROOT
+}
+if command -v apt-get >/dev/null; then leave_conda; fi
 
 # need PACKAGE...: on a system without apt it does nothing, and CMake fetches the libraries.
 need() {
@@ -28,11 +50,15 @@ need() {
 need_conda() {
   local folder=$1
   shift
-  [[ $(cat "$folder/.packages" 2>/dev/null) == "$*" ]] && return 0
-  command -v micromamba >/dev/null || return 1
-  echo "Installing from conda-forge into $folder: $*" >&2
-  micromamba create -y -q -p "$folder" -c conda-forge "$@" </dev/null >&2 &&
+  if [[ $(cat "$folder/.packages" 2>/dev/null) != "$*" ]]; then
+    [[ -n $micromamba ]] || return 1
+    echo "Installing from conda-forge into $folder: $*" >&2
+    "$micromamba" create -y -q -p "$folder" -c conda-forge "$@" </dev/null >&2 || return 1
     echo "$*" >"$folder/.packages"
+  fi
+  # Its Python must see none of the caller's packages, or pip would remove their runebook.
+  unset PYTHONPATH PYTHONHOME PIP_TARGET PIP_PREFIX PIP_USER
+  export PYTHONNOUSERSITE=1 PIP_CONFIG_FILE=/dev/null
 }
 
 # python_with MODULES: prints the first interpreter that can import them.

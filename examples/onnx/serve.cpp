@@ -13,8 +13,10 @@ int main(int argc, char** argv) try {
   }
   const runebook::Tokenizer tokenizer = runebook::Tokenizer::load(argv[2]);
   const runebook::Batch batch = tokenizer.encode(std::span(argv + 3, argv + argc));
-  runebook::Matrix<std::int32_t> indices = tokenizer.codebook().indices(batch.ids);
-  std::vector<std::uint8_t> mask = batch.mask();
+  // The model was exported with the tensors of `collate`, which are all int64.
+  auto indices = tokenizer.codebook().indices<std::int64_t>(batch.ids);
+  const std::vector<std::uint8_t> flags = batch.mask();
+  std::vector<std::int64_t> mask(flags.begin(), flags.end());
 
   // The tensors refer to that memory. The mask has the first two of these dimensions.
   const std::array<std::int64_t, 3> shape = {
@@ -22,8 +24,7 @@ int main(int argc, char** argv) try {
   const auto cpu = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
   const std::array inputs = {
       Ort::Value::CreateTensor(cpu, indices.data(), indices.size(), shape.data(), 3),
-      Ort::Value::CreateTensor(cpu, reinterpret_cast<std::int8_t*>(mask.data()), mask.size(),
-                               shape.data(), 2)};
+      Ort::Value::CreateTensor(cpu, mask.data(), mask.size(), shape.data(), 2)};
 
   const Ort::Env environment;
   Ort::Session session(environment, std::filesystem::path(argv[1]).c_str(), Ort::SessionOptions());

@@ -26,15 +26,17 @@ std::vector<runebook::CharRange> characters_in(const Arguments& arguments,
   const Tokenizer all(runebook::Settings{runebook::make_codebook(), options});
   runebook::CharacterCounts counts;
   JsonLines json(arguments.keys, options.invalid);
+  runebook::StreamEncoder stream = all.stream();
+  const VisitIds add = [&](std::span<const Id> ids) { counts.add(ids); };
   const auto add_record = [&](std::span<const std::string_view> texts) {
-    for (const std::string_view text : texts) counts.add(all.ids(text));
+    for (const std::string_view text : texts) for_each_id_run(text, stream, add);
   };
   for (const std::string& file :
        arguments.files.empty() ? std::vector<std::string>{"-"} : arguments.files) {
     Input input(file);
     input.naming_errors([&] {
-      if (!arguments.keys.empty()) return json.for_each_record(input, {}, add_record);
-      for_each_id_run(input, all, [&](std::span<const Id> ids) { counts.add(ids); });
+      if (!arguments.keys.empty()) return json.for_each_record(input, add_record);
+      for_each_id_run(input, all, add);
     });
   }
   report_nulls(json.nulls());

@@ -55,8 +55,14 @@ Description load_codebook_option(const std::string& spec, runebook::Normalizatio
   const std::string text = runebook::read_settings_file(spec.substr(1));
   if (text.starts_with(runebook::train::model_magic))
     throw FileError(spec.substr(1) + " is a trained model, not a codebook or a tokenizer");
-  return runebook::naming_file(spec.substr(1),
-                               [&] { return runebook::parse_description(text, unsaved); });
+  Description description = runebook::naming_file(
+      spec.substr(1), [&] { return runebook::parse_description(text, unsaved); });
+  if (const std::string& saved = description.settings.unicode;
+      !saved.empty() && saved != runebook::unicode_version()) {
+    if (const auto mismatch = Tokenizer(description.settings).unicode_mismatch())
+      fmt::print(stderr, "runebook: {}: {}\n", runebook::printable(spec.substr(1)), *mismatch);
+  }
+  return description;
 }
 
 void Policies::add_normalize_option(Command command, std::string_view usual) {

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "runebook/io/description.hpp"
+#include "runebook/io/save_file.hpp"
 #include "runebook/tokenizer.hpp"
 
 namespace tool {

@@ -49,6 +49,7 @@ struct Stored {
       if (!fs::exists(file)) runebook::fail_on_file("read", file, ENOENT);
       if (fs::exists(json)) read_description(!arguments.book.empty());
     }
+    knows_codebook = !arguments.book.empty() || fs::exists(json);
     const std::optional<Form> form = arguments.form ? arguments.form : description.form;
     if (form == Form::lookup) throw FileError(file + " is a lookup table, not rows");
     reader = make_row_reader(description.settings.codebook, file,
@@ -107,6 +108,7 @@ struct Stored {
         file.string(), found, json.string(), recorded));
   }
 
+  bool knows_codebook = false;  ///< Otherwise the default one stands in.
   fs::path json;
   fs::path own_lengths;
   Description description;
@@ -199,6 +201,14 @@ void run(const Arguments& arguments) {
   const fs::path name = arguments.file == "-" ? "standard input" : arguments.file;
   const Shape shape = runebook::naming_file(
       name, [&] { return stored.reader->start(description.form, arguments.head); });
+  // The width of other rows shows whether they are the default codebook's.
+  if (const Form form = stored.reader->form();
+      !stored.knows_codebook && (form == Form::ids || form == Form::indices)) {
+    throw ConfigError(
+        fmt::format("{} holds bare {}, which do not say what codebook they belong to; pass it as "
+                    "-c, such as -c {} for the default",
+                    name.string(), name_of(form), runebook::default_line));
+  }
   const std::uint64_t rows = product(shape);
   std::optional<std::uint64_t> strings =
       count_strings(shape, shape == stored.reader->shape(), lengths);

@@ -1,7 +1,6 @@
 #include "tool/draft.hpp"
 
 #include <atomic>
-#include <random>
 
 namespace tool {
 namespace draft {
@@ -45,11 +44,6 @@ Uninterrupted::Uninterrupted() {
 
 Uninterrupted::~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
-fs::path hidden_name(const fs::path& folder) {
-  std::random_device random;
-  return folder / fmt::format(".runebook-{:08x}{:08x}", random(), random());
-}
-
 Draft::Draft(const fs::path& folder, const fs::path& name, mode_t mode)
     : file_(create(folder, name, mode), name) {}
 
@@ -63,7 +57,7 @@ Descriptor Draft::create(const fs::path& folder, const fs::path& name, mode_t mo
   if (unnamed && access(draft::link_to(unnamed.get()).c_str(), F_OK) == 0) return unnamed;
 #endif
   const Uninterrupted guard;
-  hidden_ = hidden_name(folder);
+  hidden_ = runebook::hidden_name(folder);
   draft::names.at(draft::name_count) = hidden_.string();
   ++draft::name_count;
   Descriptor named(hidden_, O_CREAT | O_EXCL | O_RDWR, mode);
@@ -78,7 +72,7 @@ void Draft::place(const fs::path& target) {
       return linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
     };
     if (link_as(target)) return;
-    if (errno != EEXIST || !link_as(hidden_ = hidden_name(target.parent_path()))) {
+    if (errno != EEXIST || !link_as(hidden_ = runebook::hidden_name(target.parent_path()))) {
       runebook::fail_on_file("write", file_.name());
     }
   }

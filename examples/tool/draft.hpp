@@ -24,9 +24,6 @@ class Uninterrupted {
   sigset_t before_{};
 };
 
-/// Returns an unused hidden name in `folder`.
-fs::path hidden_name(const fs::path& folder);
-
 /// Where the system has O_TMPFILE, a draft has no name, so that not even SIGKILL leaves it behind.
 /// Elsewhere it has a hidden name, which the destructor or the signal handler removes.
 class Draft {

@@ -103,6 +103,7 @@ Description describe(const Arguments& arguments) {
   description.shard = arguments.shard;
   use_keys(arguments.keys, description);
   description.settings.encode = arguments.policies.applied_to(description.settings.encode);
+  description.settings.unicode = runebook::unicode_version();  // It is what makes these rows.
   runebook::BatchOptions& batch = description.settings.batch;
   batch = arguments.sequence.applied_to(batch);
   if (batch.overflow == runebook::Overflow::windows) {

@@ -10,13 +10,15 @@ namespace tool {
 
 class JsonEncoder {
  public:
-  /// It gets the ids of some records back to back, and the length of each.
+  /// It gets the next ids of the records, and the length of each record that ends with them.
   using Visit = std::function<void(std::span<const Id>, std::span<const std::int64_t>)>;
 
   /// With `is_live`, no record waits for later ones.
   JsonEncoder(const std::vector<std::string>& keys, runebook::Settings settings, unsigned threads,
               bool is_live, Visit visit)
-      : visit_(std::move(visit)), chunk_bytes_(is_live ? 0 : std::size_t{1} << 19) {
+      : visit_(std::move(visit)),
+        settings_(settings),
+        chunk_bytes_(is_live ? 0 : std::size_t{1} << 19) {
     settings.batch.fixed_length = false;
     settings.batch.multiple = 1;
     if (threads == 0) threads = std::thread::hardware_concurrency();
@@ -28,16 +30,10 @@ class JsonEncoder {
   void encode(Input& input, ByteRange range) {
     range_ = range;
     for_each_line(input, range, [&](std::string_view line, std::uint64_t number) {
-      // A worker keeps the memory of its longest line, so all long lines go to the first, alone.
-      const bool is_long = line.size() > long_line_bytes;
-      if (is_long) {
-        drain();
-        current_ = 0;
-      }
+      if (line.size() > long_line_bytes) return encode_long(line, number);
       Worker& worker = workers_[current_];
       if (worker.line_ends.empty()) worker.first_line = number;
       worker.line_ends.push_back(worker.lines.append(line).size());
-      if (is_long) return drain();
       if (worker.lines.size() + worker.line_ends.size() > chunk_bytes_) pass_on();
     });
     drain();
@@ -52,16 +48,52 @@ class JsonEncoder {
  private:
   static constexpr std::size_t long_line_bytes = std::size_t{1} << 20;
 
+  /// Hands the ids on piece by piece, since they take four times the memory of the text. A parser
+  /// keeps the memory of its longest line, so the first worker's reads all the long ones.
+  void encode_long(std::string_view line, std::uint64_t number) {
+    drain();
+    Worker& worker = workers_[0];
+    worker.json.read(line, number, range_, [&](std::span<const std::string_view> texts) {
+      std::int64_t length = 0;
+      const VisitIds add = [&](std::span<const Id> ids) {
+        visit_(ids, {});
+        length += std::ssize(ids);
+      };
+      if (settings_.batch.max_length != 0) {
+        add(worker.encode(texts));
+      } else {
+        for (std::size_t i = 0; i < texts.size(); ++i) stream_text(texts[i], i, texts.size(), add);
+      }
+      visit_({}, {&length, 1});
+    });
+  }
+
+  /// Passes on the ids of one of a record's `count` texts, with the markers that go with it.
+  void stream_text(std::string_view text, std::size_t index, std::size_t count,
+                   const VisitIds& add) const try {
+    runebook::Settings own = settings_;
+    own.batch.stx &= index == 0;
+    own.batch.etx |= index + 1 < count;
+    runebook::StreamEncoder stream = Tokenizer(own).stream();
+    for_each_id_run(text, stream, add);
+  } catch (const runebook::TextError& error) {
+    throw runebook::TextError(error.cause(),
+                              {.offset = error.offset(), .in_second_text = index == 1});
+  }
+
   struct Worker {
     Worker(const std::vector<std::string>& keys, const runebook::Settings& settings)
         : json(keys, settings.encode.invalid), encoder(Tokenizer(settings).batch_encoder()) {}
 
+    const std::vector<Id>& encode(std::span<const std::string_view> texts) {
+      return (texts.size() == 1 ? encoder.encode(texts)
+                                : encoder.encode(texts.first(1), texts.last(1)))
+          .ids;
+    }
+
     void run(ByteRange range) {
       const JsonLines::Visit add = [&](std::span<const std::string_view> texts) {
-        const std::vector<Id>& own =
-            (texts.size() == 1 ? encoder.encode(texts)
-                               : encoder.encode(texts.first(1), texts.last(1)))
-                .ids;
+        const std::vector<Id>& own = encode(texts);
         ids.insert(ids.end(), own.begin(), own.end());
         lengths.push_back(std::ssize(own));
       };
@@ -105,6 +137,7 @@ class JsonEncoder {
   }
 
   Visit visit_;
+  runebook::Settings settings_;
   std::size_t chunk_bytes_;
   ByteRange range_;
   std::deque<Worker> workers_;

@@ -142,18 +142,12 @@ class JsonLines::Parser {
     for (const std::string& key : keys) fields_.push_back({key, steps_to(key)});
   }
 
-  /// The texts last until the next call.
-  std::span<const std::string_view> texts_of(std::string& line) try {
-    std::fill(texts_.begin(), texts_.end(), std::string_view());
+  /// The texts last until the next call. A blank line has none.
+  std::span<const std::string_view> texts_of(std::string_view given) try {
     // Joining files leaves a byte order mark at the start of a line.
-    if (line.starts_with(runebook::utf8::byte_order_mark))
-      line.erase(0, runebook::utf8::byte_order_mark.size());
-    if (line.find_first_not_of(" \t\r") == std::string::npos) return texts_;
-    if (invalid_ == runebook::Invalid::replace) {
-      line = all_.decode(all_.ids(line, {.invalid = invalid_}));
-      json_lines::replace_lone_surrogates(line);
-    }
-    line.reserve(line.size() + simdjson::SIMDJSON_PADDING);
+    given = runebook::utf8::without_byte_order_mark(given);
+    if (given.find_first_not_of(" \t\r") == std::string::npos) return {};
+    std::string& line = copy_of(given);
     json_lines::json::document record = parser_.iterate(line.data(), line.size(), line.capacity());
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       if (i != 0) {
@@ -172,11 +166,10 @@ class JsonLines::Parser {
     }
     return texts_;
   } catch (const simdjson::simdjson_error& error) {
-    json_lines::refuse(error.error(), line);
+    json_lines::refuse(error.error(), given);
   }
 
   std::uint64_t nulls = 0;
-  std::string copy;  ///< The parser needs room after the end of a line.
 
  private:
   struct Field {
@@ -184,6 +177,23 @@ class JsonLines::Parser {
     std::vector<std::string> steps;
   };
 
+  /// The parser needs room after the end of a line, and takes only well-formed text.
+  std::string& copy_of(std::string_view line) {
+    copy_.clear();
+    copy_.reserve(line.size() + simdjson::SIMDJSON_PADDING);
+    const bool repairs = invalid_ == runebook::Invalid::replace;
+    if (repairs && !simdjson::validate_utf8(line)) {
+      runebook::StreamEncoder stream(all_, {.invalid = invalid_});
+      for_each_id_run(line, stream, [&](std::span<const Id> ids) { all_.append_text(ids, copy_); });
+    } else {
+      copy_ = line;
+    }
+    if (repairs) json_lines::replace_lone_surrogates(copy_);
+    copy_.reserve(copy_.size() + simdjson::SIMDJSON_PADDING);
+    return copy_;
+  }
+
+  std::string copy_;
   std::vector<Field> fields_;
   std::vector<std::string_view> texts_;
   std::string first_text_;
@@ -201,21 +211,21 @@ void JsonLines::read(std::string_view line, std::uint64_t number, ByteRange rang
                      const Visit& visit) {
   std::span<const std::string_view> texts;
   try {
-    texts = parser_->texts_of(parser_->copy = line);
+    texts = parser_->texts_of(line);
   } catch (const runebook::Error& error) {
     throw FileError(line_name(number, range) + ": " + error.what());
   }
   try {
-    visit(texts);
+    if (!texts.empty()) visit(texts);
   } catch (const runebook::TextError& error) {
     throw FileError(line_name(number, range) + ", " +
                     describe_in_record(error, error.place().in_second_text));
   }
 }
 
-void JsonLines::for_each_record(Input& input, ByteRange range, const Visit& visit) {
-  for_each_line(input, range, [&](std::string_view line, std::uint64_t number) {
-    read(line, number, range, visit);
+void JsonLines::for_each_record(Input& input, const Visit& visit) {
+  for_each_line(input, {}, [&](std::string_view line, std::uint64_t number) {
+    read(line, line_ = number, {}, visit);
   });
 }
 

@@ -24,11 +24,13 @@ class JsonLines {
   JsonLines(const std::vector<std::string>& keys, runebook::Invalid invalid);
   ~JsonLines();
 
-  /// Calls `visit` with the string under each key. A blank line and a missing value (null, or the
-  /// NaN that stands for it in pandas) give empty texts. An error names the line.
+  /// Calls `visit` with the string under each key, unless the line is blank. A missing value (null,
+  /// or the NaN that stands for it in pandas) gives an empty text. An error names the line.
   void read(std::string_view line, std::uint64_t number, ByteRange range, const Visit& visit);
-  /// Does so for each line.
-  void for_each_record(Input& input, ByteRange range, const Visit& visit);
+  /// Does so for each line, and keeps the number of the current one in `line()`.
+  void for_each_record(Input& input, const Visit& visit);
+
+  [[nodiscard]] std::uint64_t line() const { return line_; }
 
   /// Returns how many values were missing.
   [[nodiscard]] std::uint64_t nulls() const;
@@ -37,6 +39,7 @@ class JsonLines {
   class Parser;
 
   std::unique_ptr<Parser> parser_;
+  std::uint64_t line_ = 0;
 };
 
 /// Says on standard error how many values were missing, if any.

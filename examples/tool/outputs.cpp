@@ -140,20 +140,11 @@ Outputs::File& Outputs::add_file(const fs::path& path, bool is_companion) {
 }
 
 std::ostream& Outputs::start_draft(File& file) {
-  struct stat old {};
-  const bool replaces = outputs::is_present(file.target) && stat(file.target.c_str(), &old) == 0;
-  if (replaces && S_ISDIR(old.st_mode)) runebook::fail_on_file("write", file.name, EISDIR);
-  if (replaces && access(file.target.c_str(), W_OK) != 0)
-    runebook::fail_on_file("write", file.name);
+  const bool replaces = runebook::would_replace(file.target, file.name);
   fs::path folder = file.target.parent_path();
   if (folder == folder_ && !fs::exists(folder)) folder = folder.parent_path();
   FileBuffer& buffer = file.draft.emplace(folder, file.name, replaces ? 0600 : 0666).file();
-  if (replaces) {
-    // Only root may give a file away. If even the group cannot be kept, it loses its access.
-    const bool keeps_group = fchown(buffer.descriptor(), old.st_uid, old.st_gid) == 0 ||
-                             fchown(buffer.descriptor(), static_cast<uid_t>(-1), old.st_gid) == 0;
-    fchmod(buffer.descriptor(), old.st_mode & (keeps_group ? 0777 : 0707));
-  }
+  if (replaces) runebook::copy_access(file.target, buffer.descriptor());
   return file.write_to(buffer);
 }
 
@@ -253,7 +244,7 @@ void Outputs::replace_files(const std::vector<File*>& files, const FolderLock& l
     for (const File* file : files) {
       if (files.size() == 1 || !outputs::is_present(file->target)) continue;
       if (fs::is_directory(file->target)) runebook::fail_on_file("write", file->name, EISDIR);
-      const fs::path hidden = hidden_name(file->target.parent_path());
+      const fs::path hidden = runebook::hidden_name(file->target.parent_path());
       if (rename(file->target.c_str(), hidden.c_str()) != 0)
         runebook::fail_on_file("replace", file->name);
       set_aside.emplace_back(hidden, file->target);

@@ -1,6 +1,5 @@
 #include "tool/paths.hpp"
 
-#include <charconv>
 #include <chrono>
 #include <random>
 #include <thread>
@@ -43,38 +42,10 @@ void lock_alone(int folder) {
   }
 }
 
-Destination follow(const fs::path& path, int& links_left) {
-  if (path == "-") return {path, STDOUT_FILENO, true};
-
-  std::error_code error;
-  fs::path next = fs::absolute(path);
-
-  while (true) {
-    if (!next.has_filename()) next = next.parent_path();
-    if (!next.has_filename()) return {next, std::nullopt, false};
-    const fs::path folder = follow(next.parent_path(), links_left).path;
-    const std::string name = next.filename().string();
-    next = name == "." ? folder : (name == ".." ? folder.parent_path() : folder / name);
-    // The entries of these folders look like links to files, but stand for open descriptors.
-    if (folder == "/dev/fd" ||
-        (folder.filename() == "fd" && folder.string().starts_with("/proc/"))) {
-      int number = -1;
-      std::from_chars(name.data(), name.data() + name.size(), number);
-      const bool is_own = folder == fs::weakly_canonical("/dev/fd", error) ||
-                          folder == fs::weakly_canonical("/proc/thread-self/fd", error);
-      return {next, is_own ? std::optional(number) : std::nullopt, true};
-    }
-    if (!fs::is_symlink(next, error)) return {next, std::nullopt, fs::is_other(next, error)};
-    if (--links_left < 0) runebook::fail_on_file("follow", path, ELOOP);
-    next = folder / fs::read_symlink(next);
-  }
-}
-
 }  // namespace paths
 
 Destination resolve(const fs::path& path) {
-  int most_links = 40;
-  return paths::follow(path, most_links);
+  return path == "-" ? Destination{path, STDOUT_FILENO, true} : runebook::destination_of(path);
 }
 
 fs::path description_path(const fs::path& out) { return paths::beside(out, ".json"); }

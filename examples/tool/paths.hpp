@@ -9,15 +9,9 @@ namespace tool {
 inline constexpr std::array<const char*, 4> csr_parts = {"data.npy", "indices.npy", "indptr.npy",
                                                          "shape.npy"};
 
-struct Destination {
-  /// The absolute path after following every link, also a link to a file that does not exist yet.
-  fs::path path;
-  /// Set for "-" and for any name of one of this process's descriptors, such as /dev/fd/3.
-  std::optional<int> descriptor;
-  /// Whether this is a descriptor, a device or a pipe, which is written through and never replaced.
-  bool is_stream;
-};
+using runebook::Destination;
 
+/// Also takes "-" for standard output.
 Destination resolve(const fs::path& path);
 
 /// The companions of the array `out`. For a link, they lie beside the file that it leads to.

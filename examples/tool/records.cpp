@@ -51,6 +51,14 @@ void for_each_id_run(Input& input, const Tokenizer& tokenizer, const VisitIds& v
   visit(stream.finish());
 }
 
+void for_each_id_run(std::string_view text, runebook::StreamEncoder& stream,
+                     const VisitIds& visit) {
+  constexpr std::size_t step = std::size_t{1} << 18;
+  stream.restart();
+  for (std::size_t at = 0; at < text.size(); at += step) visit(stream.feed(text.substr(at, step)));
+  visit(stream.finish());
+}
+
 std::string line_name(std::uint64_t line, ByteRange range) {
   return fmt::format("line {}{}", line, range.begin == 0 ? "" : " of the shard");
 }

@@ -20,6 +20,9 @@ void for_each_chunk(Input& input, ByteRange range,
 /// Calls `visit` with the ids of a whole document, but for a byte order mark at its start.
 void for_each_id_run(Input& input, const Tokenizer& tokenizer, const VisitIds& visit);
 
+/// Calls `visit` with the ids of a text in memory, a bounded number at a time.
+void for_each_id_run(std::string_view text, runebook::StreamEncoder& stream, const VisitIds& visit);
+
 /// A line without its end, or a part of a long one.
 struct LinePiece {
   std::string_view text;

@@ -23,6 +23,7 @@ class ArrayReader final : public RowReader {
   std::vector<std::uint64_t> start(std::optional<Form> form, runebook::Head head) override {
     const bool holds_ids = !holds_floats_ && type_ != ElementType::boolean && shape_.size() <= 1;
     form_ = form.value_or(holds_ids ? Form::ids : Form::dense);
+    is_assumed_dense_ = !form && !holds_ids;
     head_ = head;
     if (needs_integers(form_) && holds_floats_) {
       throw FileError("the array holds floating-point numbers, where integers are needed");
@@ -46,8 +47,10 @@ class ArrayReader final : public RowReader {
   }
 
   std::vector<Id> decode(const runebook::DecodeOptions& options) override {
-    return decode_ids(book_, form_, {bytes_.data(), type_, std::exchange(waiting_, 0), columns_},
-                      options, head_);
+    const runebook::ConstArrayView rows{bytes_.data(), type_, std::exchange(waiting_, 0), columns_};
+    if (is_assumed_dense_ && may_hold_ids(rows))
+      throw FileError("these integers are not zeros and ones, so pass --from ids or --from dense");
+    return decode_ids(book_, form_, rows, options, head_);
   }
 
  private:
@@ -61,7 +64,7 @@ class ArrayReader final : public RowReader {
   Codebook book_;
   NpyInput file_;
   ElementType type_;
-  Form form_ = Form::dense;
+  bool is_assumed_dense_ = false;
   runebook::Head head_ = runebook::Head::softmax;
   std::size_t columns_ = 1;
   std::size_t waiting_ = 0;

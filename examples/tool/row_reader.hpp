@@ -17,8 +17,11 @@ class RowReader {
   [[nodiscard]] bool holds_floats() const { return holds_floats_; }
 
   /// Says what the rows hold, and throws if they cannot. With no `form`, one dimension of integers
-  /// is ids, and anything else is dense. Returns the shape without the dimension of the columns.
+  /// is ids, and anything else is dense unless its values could be ids. Returns the shape without
+  /// the dimension of the columns.
   virtual std::vector<std::uint64_t> start(std::optional<Form> form, runebook::Head head) = 0;
+  /// Returns the form that `start` settled on.
+  [[nodiscard]] Form form() const { return form_; }
   /// The most rows to take before decoding them.
   [[nodiscard]] std::size_t step() const { return step_; }
 
@@ -30,6 +33,7 @@ class RowReader {
 
  protected:
   std::vector<std::uint64_t> shape_;
+  Form form_ = Form::csr;
   bool holds_floats_ = false;
   std::size_t step_ = 1;
 };

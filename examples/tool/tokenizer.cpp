@@ -19,7 +19,7 @@ void run(const Arguments& arguments) {
   settings.encode = arguments.policies.applied_to(settings.encode);
   settings.batch = arguments.sequence.applied_to(settings.batch);
   Outputs outputs(with_codebook_file({}, arguments.book));
-  outputs.open(arguments.out) << to_text(settings);
+  outputs.open(arguments.out) << to_text(Tokenizer(settings).settings());
   outputs.commit();
 }
 

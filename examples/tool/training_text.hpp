@@ -34,7 +34,7 @@ class Text {
         const auto text = static_cast<std::size_t>(
             std::upper_bound(starts_.begin(), starts_.end(), error.offset()) - starts_.begin() - 1);
         throw FileError(fmt::format(
-            "line {}, {}", text / texts_per_line_ + 1,
+            "line {}, {}", lines_[text / texts_per_line_],
             describe_in_record(error.shifted(0 - starts_[text]), text % texts_per_line_ == 1)));
       }
     });
@@ -45,7 +45,8 @@ class Text {
 
   void read_records(const std::vector<std::string>& keys) {
     JsonLines json(keys, runebook::Invalid::error);
-    json.for_each_record(input_, {}, [&](std::span<const std::string_view> texts) {
+    json.for_each_record(input_, [&](std::span<const std::string_view> texts) {
+      lines_.push_back(json.line());
       for (const std::string_view text : texts) {
         starts_.push_back(written_.size());
         if (!text.empty()) (written_ += text) += '\n';
@@ -79,6 +80,7 @@ class Text {
   std::string written_;
   std::optional<std::string> normal_;  ///< It is absent if the text is normal as written.
   std::vector<std::uint64_t> starts_;  ///< Each text of JSON Lines starts here in `written_`.
+  std::vector<std::uint64_t> lines_;   ///< The line of the file that each record is on.
 };
 
 }  // namespace tool::training

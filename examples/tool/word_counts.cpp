@@ -16,17 +16,6 @@ std::string_view without(std::string_view text, std::string_view ends) {
   return text.substr(0, text.find_last_not_of(ends) + 1);
 }
 
-std::optional<double> number_in(std::string_view field) {
-  const std::string text(without(field, " \t\""));
-  if (text.find_first_of(digits) == nowhere ||
-      text.find_first_not_of("0123456789.eE+-") != nowhere) {
-    return std::nullopt;
-  }
-  char* end = nullptr;
-  const double value = std::strtod(text.c_str(), &end);
-  return *end == '\0' ? std::optional(value) : std::nullopt;
-}
-
 /// Whether a line has both a word and a number, in columns of any kind.
 bool has_number_beside_word(std::string_view line) {
   constexpr std::string_view separators = "\t,;| ";
@@ -80,9 +69,7 @@ struct Layout {
   [[nodiscard]] bool is_header(std::string_view line) const {
     const std::optional<Columns> columns = split(line);
     if (!columns || columns->count.find_first_of(digits) != nowhere) return false;
-    std::string name(without(columns->count, "\""));
-    for (char& letter : name) letter |= 0x20;  // This makes ASCII letters lower case.
-    return separator != " " || name == "n" || name.starts_with("count") || name.starts_with("freq");
+    return separator != " " || names_counts(column_name(columns->count));
   }
 };
 
@@ -170,23 +157,52 @@ void check_counts(const std::vector<const Entry*>& rows, const Layout& layout) {
 /// Leaves only the word in an entry, and returns its count.
 double take_count(Entry& entry, const Layout& layout) {
   const double count = *number_in(layout.split(entry)->count);
-  std::string_view word = layout.split(entry)->word;
-  const bool is_quoted = layout.separator != " " && Layout::is_quoted(word);
-  if (is_quoted) word = word.substr(1, word.size() - 2);
+  const std::string_view word = layout.split(entry)->word;
   entry.offset += static_cast<std::uint64_t>(word.data() - entry.token.data());
   entry.token = std::string(word);
-  for (std::size_t at = 0; is_quoted && (at = entry.token.find("\"\"", at)) != nowhere; ++at)
-    entry.token.erase(at, 1);
-  entry.trim();
+  layout.separator != " " ? unquote(entry) : entry.trim();
   return count;
 }
 
 }  // namespace word_counts
 
+std::optional<double> number_in(std::string_view cell) {
+  using namespace word_counts;
+  const std::string text(without(cell, " \t\""));
+  if (text.find_first_of(digits) == nowhere ||
+      text.find_first_not_of("0123456789.eE+-") != nowhere) {
+    return std::nullopt;
+  }
+  char* end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  return *end == '\0' ? std::optional(value) : std::nullopt;
+}
+
+std::string column_name(std::string_view cell) {
+  std::string name(word_counts::without(cell, " \""));
+  for (char& letter : name) letter |= 0x20;  // This makes ASCII letters lower case.
+  return name;
+}
+
+bool names_counts(std::string_view name) {
+  return name == "n" || name == "counts" || name == "count" || name.starts_with("freq");
+}
+
+void unquote(Entry& entry) {
+  if (word_counts::Layout::is_quoted(entry.token)) {
+    entry.token = entry.token.substr(1, entry.token.size() - 2);
+    ++entry.offset;
+    for (std::size_t at = 0; (at = entry.token.find("\"\"", at)) != std::string::npos; ++at)
+      entry.token.erase(at, 1);
+  }
+  entry.trim();
+}
+
 std::vector<double> take_counts(std::vector<Entry>& entries, std::optional<HasCounts> has_counts) {
   using namespace word_counts;
   if (has_counts == HasCounts::no || entries.empty()) return {};
   refuse_hunspell(entries);
+  reduce_table(entries);
   const auto numbered = static_cast<std::size_t>(
       std::count_if(entries.begin(), entries.end(),
                     [](const Entry& entry) { return has_number_beside_word(entry); }));

@@ -27,6 +27,18 @@ void for_each_entry(Input& input, const std::function<void(Entry)>& visit);
 /// Runs `use`, and gives a TextError about one of `entries` its place in the file.
 void naming_entries(const std::vector<Entry>& entries, const std::function<void()>& use);
 
+/// Returns the number that a cell of a table holds, if it holds nothing else.
+std::optional<double> number_in(std::string_view cell);
+/// Returns a cell of a header in lower case, and tests whether such a name means counts.
+std::string column_name(std::string_view cell);
+bool names_counts(std::string_view name);
+/// Removes the quotes of a CSV cell, and the spaces around its text.
+void unquote(Entry& entry);
+
+/// If the lines are a table with empty rows, empty columns or further columns, leaves only its
+/// words and its counts. A table in which those cannot be told stays as it is.
+void reduce_table(std::vector<Entry>& entries);
+
 enum class HasCounts { no, yes };
 
 /// Finds out whether the lines hold counts, unless `has_counts` says. If they do, it reduces the

@@ -7,7 +7,7 @@
 
 #include "runebook/chain.hpp"
 #include "runebook/detail/io/chain_file.hpp"
-#include "runebook/detail/io/replace_file.hpp"
+#include "runebook/io/save_file.hpp"
 
 namespace runebook {
 
@@ -54,7 +54,7 @@ class ChainHead {
 
   /// An earlier file is replaced only once the new one is complete.
   void save(const std::filesystem::path& path) const {
-    detail::replace_file(path, detail::chain_file(chain_, layers_));
+    save_file(path, detail::chain_file(chain_, layers_));
   }
 
   [[nodiscard]] Chain chain() const { return chain_; }

@@ -28,7 +28,7 @@ std::vector<RowCheck> check_rows(const Codebook& book, const Input& input) {
   detail::RowReader reader(detail::code_of(book), cells);
   std::uint32_t least_weight = 0;
   for (const Block& block : book.blocks()) least_weight += block.min_ones;
-  const std::vector<Id> ids = book.decode_ids(input);
+  const std::vector<Id> ids = detail::decode_cells(detail::code_of(book), cells, {});
 
   std::vector<RowCheck> checks;
   book.for_each_row(ids, [&](std::span<const Column> nearest) {

@@ -94,6 +94,11 @@ class Codebook {
     return detail::encode_ids<T>(code(), source, options);
   }
 
+  /// Returns the set of the source's ids, to limit a decoder's answers to them.
+  [[nodiscard]] IdSet id_set(const Source& source, const EncodeOptions& options = {}) const {
+    return IdSet(ids(source, options), alphabet());
+  }
+
   template <Number Scalar = float>
   [[nodiscard]] Matrix<Scalar> dense(const Source& source,
                                      const EncodeOptions& options = {}) const {

@@ -83,6 +83,25 @@ auto map_of(const BasicArrayView<Void>& array) {
 
 }  // namespace detail
 
+/// Tests whether an array might hold ids, indices or bits, so that it must not be taken for dense
+/// rows without being told: it has integers above 1, and each is an id of some alphabet or is
+/// `ignore_index`.
+inline bool may_hold_ids(const ConstArrayView& array) {
+  return detail::with_type(array.type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      const auto cells = detail::map_of<T>(array);
+      if (array.type == ElementType::boolean || cells.size() == 0) return false;
+      const T largest = cells.maxCoeff();
+      if (largest <= 1 || std::cmp_greater_equal(largest, limits::capacity)) return false;
+      const auto is_negative = [](T cell) {
+        return std::cmp_less(cell, 0) && std::cmp_not_equal(cell, ignore_index);
+      };
+      return !cells.unaryExpr(is_negative).any();
+    }
+    return false;
+  });
+}
+
 /// Calls the codebook's `_into` member for a form from `dense` to `bits`.
 inline std::size_t encode_into(const Codebook& book, const Source& source, Form form,
                                const ArrayView& array, const EncodeOptions& options = {}) {

@@ -14,9 +14,6 @@
 
 namespace runebook {
 
-/// The target that PyTorch's cross-entropy skips.
-inline constexpr std::int64_t ignore_index = -100;
-
 /// Returns the probabilities that a head gives its columns.
 template <class M>
 Matrix<float> probabilities(const Codebook& book, const Logits<M>& logits) {

@@ -12,6 +12,9 @@ using Id = std::uint32_t;
 /// What a search returns when there is no such id.
 inline constexpr Id no_id = 0xFFFFFFFF;
 
+/// The target that PyTorch's cross-entropy skips.
+inline constexpr std::int64_t ignore_index = -100;
+
 /// The characters from `first` to `last`, both included. Surrogates between them are skipped.
 struct CharRange {
   char32_t first;

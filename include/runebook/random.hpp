@@ -28,7 +28,9 @@ class Random {
   constexpr double uniform() noexcept { return static_cast<double>(next() >> 11) * 0x1p-53; }
 
   /// Draws uniformly from [0, bound), for a positive bound.
-  constexpr std::uint64_t below(std::uint64_t bound) noexcept { return next() % bound; }
+  constexpr std::size_t below(std::size_t bound) noexcept {
+    return static_cast<std::size_t>(next() % bound);
+  }
 
   /// Draws from the standard normal distribution, by the Box-Muller transform.
   double normal() noexcept {

@@ -118,7 +118,7 @@ class TextView {
 
   [[nodiscard]] char32_t unit(std::size_t offset) const {
     if (unit_bytes() == 1) return static_cast<std::uint8_t>(data_[offset]);
-    return unit_bytes() == 2 ? load<char16_t>(offset) : load<char32_t>(offset);
+    return unit_bytes() == 2 ? load<std::uint16_t>(offset) : load<std::uint32_t>(offset);
   }
 
   /// The library's readers use this. It is null for UTF-8.

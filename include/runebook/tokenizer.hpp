@@ -8,8 +8,8 @@
 #pragma once
 
 #include "runebook/detail/base/parallel.hpp"
-#include "runebook/detail/io/replace_file.hpp"
 #include "runebook/detail/normalize/normal_reader.hpp"
+#include "runebook/io/save_file.hpp"
 #include "runebook/io/settings.hpp"
 #include "runebook/stream_encoder.hpp"
 
@@ -46,6 +46,7 @@ class Tokenizer {
 
   explicit Tokenizer(const Settings& settings) : settings_(settings) {
     settings.batch.check();
+    if (settings.unicode.empty()) settings_.unicode = unicode_version();
     const Alphabet& alphabet = settings.codebook.alphabet();
     reader_ = normalization() == Normalization::none
                   ? detail::exact_reader(alphabet, settings.encode)
@@ -57,13 +58,27 @@ class Tokenizer {
   Tokenizer& operator=(const Tokenizer&) = default;
 
   /// Opens a file from `save`, the tool's OUT.json, or older settings, which have no normalisation.
-  static Tokenizer load(const std::filesystem::path& path) {
-    return Tokenizer(load_settings(path));
+  /// If there is a `unicode_mismatch`, it passes that to `warn`, which by default prints it.
+  static Tokenizer load(const std::filesystem::path& path,
+                        const std::function<void(const std::string&)>& warn = print_warning) {
+    const Tokenizer tokenizer(load_settings(path));
+    if (const auto mismatch = tokenizer.unicode_mismatch())
+      warn(printable_path(path) + ": " + *mismatch);
+    return tokenizer;
   }
+
+  /// Says so if the settings were saved under another version of Unicode than the linked utf8proc
+  /// follows, and they normalise.
+  [[nodiscard]] std::optional<std::string> unicode_mismatch() const {
+    if (normalization() == Normalization::none || settings_.unicode == unicode_version()) return {};
+    return fmt::format(
+        "the tokenizer was saved under Unicode {}, but utf8proc here follows Unicode {}, so a "
+        "character that only one of them has can get other ids",
+        settings_.unicode, unicode_version());
+  }
+
   /// An earlier file is replaced only once the new one is complete.
-  void save(const std::filesystem::path& path) const {
-    detail::replace_file(path, to_text(settings_));
-  }
+  void save(const std::filesystem::path& path) const { save_file(path, to_text(settings_)); }
 
   [[nodiscard]] const Settings& settings() const& { return settings_; }
   [[nodiscard]] Settings settings() const&& { return settings_; }
@@ -130,6 +145,10 @@ class Tokenizer {
   }
 
  private:
+  static void print_warning(const std::string& message) {
+    fmt::print(stderr, "runebook: {}\n", message);
+  }
+
   [[nodiscard]] std::vector<Id> read(const TextView& text) const {
     std::vector<Id> ids;
     if (text.size() > detail::block_ids) {
@@ -148,7 +167,8 @@ class Tokenizer {
 
 /// Returns a text in a normal form, as UTF-8. Ill-formed text is a TextError.
 inline std::string normalize(TextView text, Normalization form) {
-  static const Codebook& all = *new Codebook(make_codebook());  // It outlives every thread.
+  static constinit std::atomic<const Codebook*> shared{};  // It outlives every thread.
+  const Codebook& all = detail::made_once(shared, [] { return make_codebook(); });
   StreamEncoder stream = Tokenizer(all, {form}).stream();
   std::string normal;
   normal.reserve(text.size());

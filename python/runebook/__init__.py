@@ -3,7 +3,7 @@
 >>> import runebook
 >>> batch = runebook.Tokenizer()(["Grüße", "世界"])
 >>> batch["indices"].shape
-(2, 5, 2)
+(2, 5, 5)
 
 `runebook.torch` has the layers for PyTorch.
 """

@@ -1,16 +1,14 @@
 """The result of a tokenizer: a mapping whose arrays are computed when they are first read."""
 
-import operator
+import functools
 from collections.abc import Callable, Iterator, MutableMapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from runebook import _core
-from runebook._arrays import Array
-
-if TYPE_CHECKING:
-    from runebook._tokenizer import Tokenizer
+from runebook._arrays import Array, as_numpy
+from runebook._options import real_number, seed_bits
 
 
 class Batch(MutableMapping[str, Any]):
@@ -23,27 +21,30 @@ class Batch(MutableMapping[str, Any]):
     follow changes to "input_ids". The other keys describe the text as it was encoded.
     """
 
-    __slots__ = ("_encoded", "_keys", "_tokenizer", "_values")
+    __slots__ = ("_encoded", "_indexed", "_keys", "_tokenizer", "_values")
 
-    def __init__(self, tokenizer: "Tokenizer", encoded: _core.Encoded, keys: tuple[str, ...]):
+    def __init__(self, tokenizer: _core.Tokenizer, encoded: _core.Encoded, keys: tuple[str, ...]):
         self._tokenizer = tokenizer
         self._encoded = encoded
         self._keys = keys
         self._values: dict[str, Any] = {}
+        # The bytes of the ids that "indices" was last computed from, and that result.
+        self._indexed: tuple[bytes, Any] | None = None
 
     def __getitem__(self, key: str) -> Any:
         values = self._values
         if key not in values:
-            rows = _COMPUTE[key](self)
-            values[key] = (
-                rows if self._tokenizer._pads or key in _OF_SEQUENCES else self._split(rows)
-            )
+            if key == "indices":
+                return self._indices()
+            rows = _COMPUTE[key](self._encoded)
+            values[key] = rows if key in _OF_SEQUENCES else self._split(rows)
         return values[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
         self._values[key] = value
         if key == "input_ids":
             self._values.pop("indices", None)
+            self._indexed = None
         if key not in self._keys:
             self._keys += (key,)
 
@@ -73,7 +74,8 @@ class Batch(MutableMapping[str, Any]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Encoding again is quicker than computing the arrays that nobody has asked for.
-        return _restore, (self._tokenizer, self._encoded.arguments(), self._keys, self._values)
+        saved = self._tokenizer.saved()
+        return _restore, (saved, self._encoded.arguments(), self._keys, self._values)
 
     def masked(self, probability: float = 0.15, *, seed: int) -> "Batch":
         """Returns a copy for masked language modelling, with some characters replaced by MSK.
@@ -82,7 +84,7 @@ class Batch(MutableMapping[str, Any]):
         on a sequence's own ids, so use a new seed for each epoch.
         """
         ids, labels = self._encoded.masked(
-            np.asarray(self._ids()), probability, operator.index(seed) % 2**64
+            self._ids(), real_number("probability", probability), seed_bits(seed)
         )
         copy = Batch(self._tokenizer, self._encoded, self._keys)
         copy._values = dict(self._values)
@@ -90,41 +92,61 @@ class Batch(MutableMapping[str, Any]):
         return copy
 
     def _split(self, values: Array) -> Array | list[Array]:
-        if self._tokenizer._pads:
-            return values
-        ends = np.cumsum(self._encoded.lengths()).tolist()
-        return [values[begin:end] for begin, end in zip([0, *ends], ends, strict=False)]
+        return values if self._tokenizer.pads else _cut(values, self._encoded.lengths())
 
-    def _ids(self) -> Any:
+    def _ids(self) -> Array:
         ids = self["input_ids"]
-        return ids if self._tokenizer._pads else np.concatenate([np.zeros(0, np.int32), *ids])
+        if not self._tokenizer.pads:
+            return np.concatenate([np.zeros(0, np.int32), *(row for row in ids if len(row))])
+        return ids if type(ids) is np.ndarray else as_numpy(ids)
 
-    def _word_ids(self) -> Array:
-        """A text that was not split is one word."""
-        ids = self._encoded.word_ids()
-        return ids if ids.size else -self._encoded.special_mask().astype(np.int32)
+    def _indices(self) -> Any:
+        """The caller can change the ids in place, which only a comparison shows."""
+        ids = self._ids()
+        seen = ids.tobytes()
+        if self._indexed is None or self._indexed[0] != seen:
+            rows: Any = self._tokenizer.codebook.indices(ids)
+            if not self._tokenizer.pads:
+                rows = _cut(rows, [len(row) for row in self["input_ids"]])
+            self._indexed = seen, rows
+        return self._indexed[1]
 
 
-_COMPUTE: dict[str, Callable[[Batch], Array]] = {
-    "input_ids": lambda batch: batch._encoded.ids(),
-    "attention_mask": lambda batch: batch._encoded.mask(),
-    "indices": lambda batch: batch._tokenizer.codebook.indices(batch._ids()),
-    "token_type_ids": lambda batch: batch._encoded.type_ids().astype(np.int32),
-    "offset_mapping": lambda batch: batch._encoded.offsets(),
-    "word_ids": Batch._word_ids,
-    "special_tokens_mask": lambda batch: batch._encoded.special_mask(),
-    "length": lambda batch: batch._encoded.lengths(),
-    "overflow_to_sample_mapping": lambda batch: batch._encoded.strings(),
+def _cut(values: Array, lengths: Array | list[int]) -> list[Array]:
+    ends = np.cumsum(lengths).tolist()
+    return [values[begin:end] for begin, end in zip([0, *ends], ends, strict=False)]
+
+
+def _word_ids(encoded: _core.Encoded) -> Array:
+    """A text that was not split is one word."""
+    ids = encoded.word_ids()
+    return ids if ids.size else -encoded.special_mask().astype(np.int32)
+
+
+_COMPUTE: dict[str, Callable[[_core.Encoded], Array]] = {
+    "input_ids": lambda encoded: encoded.ids(),
+    "attention_mask": lambda encoded: encoded.mask(),
+    "token_type_ids": lambda encoded: encoded.type_ids().astype(np.int32),
+    "offset_mapping": lambda encoded: encoded.offsets(),
+    "word_ids": _word_ids,
+    "special_tokens_mask": lambda encoded: encoded.special_mask(),
+    "length": lambda encoded: encoded.lengths(),
+    "overflow_to_sample_mapping": lambda encoded: encoded.strings(),
 }
 _OF_SEQUENCES = ("length", "overflow_to_sample_mapping")
 
 
+@functools.lru_cache(maxsize=4)
+def _parsed(saved: str) -> _core.Tokenizer:
+    """The batches that come from a worker process share one tokenizer, and so its cache of rows."""
+    return _core.Tokenizer.parse(saved)
+
+
 def _restore(
-    tokenizer: "Tokenizer",
-    arguments: tuple[Any, ...],
-    keys: tuple[str, ...],
-    values: dict[str, Any],
+    saved: Any, arguments: tuple[Any, ...], keys: tuple[str, ...], values: dict[str, Any]
 ) -> Batch:
-    batch = Batch(tokenizer, tokenizer._core.encode(*arguments), keys)
+    # Release 0.2 pickled the whole Tokenizer.
+    tokenizer = _parsed(saved) if isinstance(saved, str) else saved._core
+    batch = Batch(tokenizer, tokenizer.encode(*arguments), keys)
     batch._values = dict(values)
     return batch

@@ -1,12 +1,13 @@
 """Chains, which predict a character one block at a time. This file gives them their shapes."""
 
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from runebook import _core
 from runebook._arrays import Array, ArrayLike, as_numpy, as_rows
 from runebook._codebook import Codebook, IdSet, sampling_arguments
-from runebook._errors import Error
+from runebook._options import whole_number
 
 Model: TypeAlias = Callable[[Array, Array], ArrayLike]
 """`model(rows, prefixes)` returns the logits of the next step for each prefix.
@@ -63,27 +64,22 @@ class Chain:
 
     def top_k(self, model: Model, rows: int, k: int) -> tuple[Array, Array]:
         """Returns exactly the `k` likeliest ids of each row, and their log-probabilities."""
-        return self._core.top_k(_checked(model), _count(rows), max(k, 0))
+        k = whole_number("k", k, 1, sys.maxsize)
+        return self._core.top_k(_checked(model), whole_number("rows", rows), k)
 
     def sample(
         self,
         model: Model,
         rows: int,
         *,
-        temperature: float = 1.0,
+        temperature: float | None = 1.0,
         top_k: int | None = None,
-        top_p: float = 1.0,
+        top_p: float | None = 1.0,
         seed: int | None = None,
     ) -> Array:
         """Draws an id for each row. The options are those of `Codebook.sample`."""
         options = sampling_arguments(temperature, top_k, top_p, seed)
-        return self._core.sample(_checked(model), _count(rows), *options)
-
-
-def _count(rows: int) -> int:
-    if rows < 0:
-        raise Error(f"there cannot be {rows} rows")
-    return rows
+        return self._core.sample(_checked(model), whole_number("rows", rows), *options)
 
 
 def _columns(steps: Sequence[int]) -> list[int]:

@@ -1,8 +1,8 @@
 """Codebooks. The extension has the encoders, and this file gives the decoders their shapes."""
 
 import math
-import operator
 import secrets
+import sys
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -11,6 +11,7 @@ import numpy as np
 from runebook import _core
 from runebook._arrays import Array, ArrayLike, as_numpy, as_rows
 from runebook._errors import Error
+from runebook._options import real_number, seed_bits, whole_number
 
 Form: TypeAlias = Literal["dense", "ids", "indices", "bits", "logits", "probs"]
 Output: TypeAlias = Literal["logits", "probs"]
@@ -43,7 +44,7 @@ class IdSet(_core.IdSet):
     """The ids that a decoder may answer with. Make one with `Codebook.id_set`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.ids,)
+        return type(self), (self.ids, self.alphabet)
 
 
 class Codebook(_core.Codebook):
@@ -52,6 +53,11 @@ class Codebook(_core.Codebook):
     `Codebook(line)` takes a preset's name, such as "coprime-4", or a line, such as
     "utf8:4/coprime:23,31,37,43". It is immutable, and safe to share between threads.
     """
+
+    def __init__(self, line: "str | _core.Codebook" = "segment-4"):
+        if not isinstance(line, str | _core.Codebook):
+            raise TypeError(f"expected a Codebook, a preset's name or a line, not {line!r}")
+        super().__init__(line)
 
     def __repr__(self) -> str:
         return f"Codebook({self.line!r})"
@@ -94,9 +100,10 @@ class Codebook(_core.Codebook):
         """Prepares some characters or ids for `allowed=`, which is quicker if it is reused."""
         if isinstance(allowed, IdSet):
             return allowed
-        if isinstance(allowed, set | frozenset | list | tuple):
+        is_array = hasattr(allowed, "__array__") and np.asarray(allowed).dtype.kind in "iu"
+        if isinstance(allowed, Iterable) and not (is_array or isinstance(allowed, str | bytes)):
             allowed = [self.char2int(item) if isinstance(item, str) else item for item in allowed]
-        return IdSet(self.ids(allowed).ravel())
+        return IdSet(self.ids(allowed).ravel(), self)
 
     def decode_ids(
         self,
@@ -113,7 +120,8 @@ class Codebook(_core.Codebook):
         """Returns the id that is nearest to each row, in the shape of the leading dimensions.
 
         `rows` is any CPU array or tensor, or a SciPy sparse matrix. By default it holds dense rows,
-        or ids if it is a vector of integers; `form` names anything else. For "logits" and "probs",
+        or ids if it is a vector of integers; `form` names anything else, and any other integers
+        that could be ids. For "logits" and "probs",
         `head` is the activation that they belong to, and the answer is the most probable id.
 
         `allowed` limits the answers to some characters or ids. `lengths` has the rows of each
@@ -142,7 +150,7 @@ class Codebook(_core.Codebook):
         options = (allowed, lengths, padding_side, stop_at_etx, threads, show_markers)
         ids, sizes, decoding = self._decode(rows, form, head, *options)
         texts = _core.texts(self, ids.ravel(), decoding)
-        return texts[0] if sizes is None else texts[: len(sizes)]
+        return "".join(texts) if sizes is None else texts
 
     def top_k(
         self,
@@ -155,18 +163,20 @@ class Codebook(_core.Codebook):
         threads: int = 1,
     ) -> tuple[Array, Array]:
         """Returns the `k` best ids of each row and their scores: cosines, or log-probabilities."""
-        if k < 1:
-            raise Error("k must be at least 1")
+        k = whole_number("k", k, 1, sys.maxsize)
         array = as_numpy(rows.toarray() if hasattr(rows, "tocsr") else rows)
+        threads = whole_number("threads", threads)
         options = _core.DecodeOptions(self._allowed(allowed), [], "right", False, False, threads)
-        ids, scores = _core.top_k(self, as_rows(array, floats=True), k, form, head, options)
+        floats = as_rows(array, floats=True)
+        ids, scores = _core.top_k(self, floats, k, str(form), str(head), options)
         shape = (*array.shape[:-1], ids.shape[1])
         return ids.reshape(shape), scores.reshape(shape)
 
     def probabilities(self, logits: ArrayLike, head: Head = "softmax") -> Array:
         """Applies a softmax to each block of columns, or a sigmoid to each column."""
         array = as_numpy(logits)
-        return _core.probabilities(self, as_rows(array, floats=True), head).reshape(array.shape)
+        rows = as_rows(array, floats=True)
+        return _core.probabilities(self, rows, str(head)).reshape(array.shape)
 
     def log_probabilities(
         self,
@@ -182,7 +192,7 @@ class Codebook(_core.Codebook):
         wanted = self.ids(ids)
         if wanted.ndim > 1 and wanted.shape != array.shape[:-1]:
             raise Error(f"the ids have the shape {wanted.shape}, but the rows {array.shape[:-1]}")
-        logs = _core.log_probabilities(self, rows, form, head, wanted.ravel())
+        logs = _core.log_probabilities(self, rows, str(form), str(head), wanted.ravel())
         return logs.reshape(array.shape[:-1])
 
     def sample(
@@ -192,9 +202,9 @@ class Codebook(_core.Codebook):
         *,
         head: Head = "softmax",
         allowed: str | ArrayLike | IdSet | None = None,
-        temperature: float = 1.0,
+        temperature: float | None = 1.0,
         top_k: int | None = None,
-        top_p: float = 1.0,
+        top_p: float | None = 1.0,
         seed: int | None = None,
     ) -> Array:
         """Draws an id for each row of a head's output, in exact proportion to its probability.
@@ -205,7 +215,7 @@ class Codebook(_core.Codebook):
         array = as_numpy(output)
         rows = as_rows(array, floats=True)
         options = sampling_arguments(temperature, top_k, top_p, seed)
-        ids = _core.sample(self, rows, form, head, self._allowed(allowed), *options)
+        ids = _core.sample(self, rows, str(form), str(head), self._allowed(allowed), *options)
         return ids.reshape(array.shape[:-1])
 
     def _allowed(self, allowed: str | ArrayLike | IdSet | None) -> IdSet | None:
@@ -217,7 +227,7 @@ class Codebook(_core.Codebook):
             is_row = array.shape == (self.dimension,) and (array.min(), array.max()) == (0, 1)
             return "dense" if is_row else "ids"
         if array.dtype.kind in "iu" and (
-            array.shape[-1] != self.dimension or (array.itemsize > 2 and array.max(initial=0) > 1)
+            array.shape[-1] != self.dimension or _core.may_hold_ids(as_rows(array))
         ):
             raise Error(
                 f"these integers are not zeros and ones in {self.dimension} columns, "
@@ -247,14 +257,16 @@ class Codebook(_core.Codebook):
         sizes = [shape[-1]] * strings if is_padded else None
         if lengths is not None:
             given = as_numpy(lengths if hasattr(lengths, "shape") else list(lengths))
-            sizes = [operator.index(size) for size in given.ravel()]
-            if min(sizes, default=0) < 0:
-                raise Error("a length is negative")
+            sizes = [whole_number("a length", n, 0, sys.maxsize) for n in given.ravel().tolist()]
             if len(sizes) != strings if is_padded else not sizes and math.prod(shape):
                 raise Error(f"{len(sizes)} lengths do not fit strings of the shape {shape}")
-        padding = padding_side if is_padded else "none"
         options = _core.DecodeOptions(
-            self._allowed(allowed), sizes or [], padding, stop_at_etx, show_markers, threads
+            self._allowed(allowed),
+            sizes or [],
+            str(padding_side) if is_padded else "none",
+            bool(stop_at_etx),
+            bool(show_markers),
+            whole_number("threads", threads),
         )
         if is_sparse:
             if form != "dense":
@@ -266,26 +278,29 @@ class Codebook(_core.Codebook):
         else:
             if form == "ids":
                 array = array.reshape(-1, 1) if array.size else np.zeros((0, 1), np.int32)
-            ids = _core.decode_array(self, as_rows(array), form, head, options)
+            ids = _core.decode_array(self, as_rows(array), str(form), str(head), options)
         return ids.reshape(shape), sizes, options
 
 
 def sampling_arguments(
-    temperature: float, top_k: int | None, top_p: float, seed: int | None
+    temperature: float | None, top_k: int | None, top_p: float | None, seed: int | None
 ) -> tuple[_core.Sampling, int]:
-    if top_k is not None and top_k < 0:
-        raise Error(f"top_k must be positive, or 0 or None for all ids, not {top_k}")
-    seed = secrets.randbits(64) if seed is None else operator.index(seed) % 2**64
-    return _core.Sampling(temperature, operator.index(top_k or 0), top_p), seed
+    """None leaves an option out, as it does in Hugging Face's `generate`."""
+    sampling = _core.Sampling(
+        1.0 if temperature is None else real_number("temperature", temperature),
+        whole_number("top_k", top_k or 0, 0, sys.maxsize),
+        1.0 if top_p is None else real_number("top_p", top_p),
+    )
+    return sampling, secrets.randbits(64) if seed is None else seed_bits(seed)
 
 
 def plan(alphabet: str = "utf8:4", dimension: int | None = None) -> list[Summary]:
     """Proposes codes that fill `dimension` columns, or else the shortest of each family."""
-    return [Summary(*figures) for figures in _core.plan(alphabet, dimension, False)]
+    width = None if dimension is None else whole_number("dimension", dimension, 1)
+    return [Summary(*figures) for figures in _core.plan(str(alphabet), width, False)]
 
 
 def plan_input(alphabet: str, budget: int) -> list[Summary]:
     """Proposes codes for a network's input within `budget` columns, the recommended one first."""
-    if budget < 1:
-        raise Error(f"the budget must be positive, not {budget}")
-    return [Summary(*figures) for figures in _core.plan(alphabet, budget, True)]
+    width = whole_number("budget", budget, 1)
+    return [Summary(*figures) for figures in _core.plan(str(alphabet), width, True)]

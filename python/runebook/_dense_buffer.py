@@ -1,6 +1,5 @@
 """Dense rows in memory that the library owns."""
 
-import operator
 from typing import Any, Literal
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from runebook import _core
 from runebook._arrays import Array, ArrayLike
 from runebook._codebook import Codebook
-from runebook._errors import Error
+from runebook._options import whole_number
 
 
 class DenseBuffer:
@@ -20,8 +19,7 @@ class DenseBuffer:
     """
 
     def __init__(self, codebook: Codebook | str, rows: int, dtype: Any = None):
-        if not 1 <= operator.index(rows) < 2**63:
-            raise Error(f"a buffer cannot have {rows} rows")
+        rows = whole_number("rows", rows, 1, 2**63 - 1)
         self._codebook = Codebook(codebook)
         own = np.dtype(np.float32 if dtype is None else dtype).newbyteorder("=")
         self._core = _core.DenseBuffer(self._codebook, rows, own.name)

@@ -1,6 +1,7 @@
 """The tokenizer, with the names of Hugging Face's for its options."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from typing import Any, Literal
 
@@ -9,6 +10,8 @@ from runebook._arrays import Array, ArrayLike
 from runebook._batch import Batch
 from runebook._codebook import Codebook, Side
 from runebook._errors import Error
+from runebook._options import whole_number
+from runebook._texts import as_list, as_sentences, as_texts, is_missing
 
 _MODEL_INPUTS = ("input_ids", "attention_mask", "indices")
 
@@ -50,31 +53,47 @@ class Tokenizer:
             )
         if padding not in (False, True, "longest", "max_length", "do_not_pad"):
             raise Error(f'padding must be a bool, "longest" or "max_length", not {padding!r}')
-        if (max_length is not None and max_length < 1) or min(stride, pad_to_multiple_of or 0) < 0:
-            raise Error(
-                "max_length must be positive, and stride and pad_to_multiple_of not negative"
-            )
-        if stride and not return_overflowing_tokens:
-            raise Error("stride needs return_overflowing_tokens")
-        if (max_length or 0) % (pad_to_multiple_of or 1) != 0:
-            raise Error("pad_to_multiple_of must divide max_length")
+        pads = padding not in (False, "do_not_pad")
         truncates = max_length is not None if truncation is None else bool(truncation)
-        overflow = "truncate" if truncates else "error"
+        stx = bool(add_special_tokens if stx is None else stx)
+        etx = bool(add_special_tokens if etx is None else etx)
+        # A sequence needs room for a character beside its markers, and a window for a new one.
+        limit = 0 if max_length is None else whole_number("max_length", max_length, 1 + stx + etx)
+        stride = whole_number("stride", stride or 0)
+        multiple = whole_number("pad_to_multiple_of", pad_to_multiple_of or 1, 1)
+        windows = return_overflowing_tokens
+        for is_broken, rule in (
+            (truncates and not limit, "truncation needs max_length"),
+            (padding == "max_length" and not limit, 'padding="max_length" needs max_length'),
+            (windows and not limit, "return_overflowing_tokens needs max_length"),
+            (windows and not truncates, "return_overflowing_tokens contradicts truncation=False"),
+            (stride and not windows, "stride needs return_overflowing_tokens"),
+            (
+                stride and stride >= limit - stx - etx,
+                f"stride must be less than {limit - stx - etx}, "
+                "which is max_length without the special tokens",
+            ),
+            (multiple > 1 and not pads, "pad_to_multiple_of needs padding"),
+            (limit % multiple, "pad_to_multiple_of must divide max_length"),
+            (padding_side not in ("right", "left"), 'padding_side must be "right" or "left"'),
+        ):
+            if is_broken:
+                raise Error(rule)
         core = _core.Tokenizer(
-            Codebook(codebook) if isinstance(codebook, str) else codebook,
-            normalization=normalization or "none",
+            Codebook(codebook),
+            normalization=str(normalization or "none"),
             invalid=invalid,
             unknown=unknown,
-            padding="none" if padding in (False, "do_not_pad") else padding_side,
-            max_length=max_length or 0,
+            padding=padding_side if pads else "none",
+            max_length=limit,
             fixed_length=padding == "max_length",
-            multiple=pad_to_multiple_of or 1,
-            overflow="windows" if return_overflowing_tokens else overflow,
+            multiple=multiple,
+            overflow="windows" if windows else "truncate" if truncates else "error",
             overlap=stride,
-            stx=add_special_tokens if stx is None else stx,
-            etx=add_special_tokens if etx is None else etx,
+            stx=stx,
+            etx=etx,
             only_second=truncation == "only_second",
-            space_between_words=space_between_words,
+            space_between_words=bool(space_between_words),
         )
         self._adopt(core)
 
@@ -85,9 +104,11 @@ class Tokenizer:
         self._adopt(_core.Tokenizer.parse(saved))
 
     def _adopt(self, core: _core.Tokenizer) -> None:
+        if mismatch := core.unicode_mismatch():
+            warnings.warn(mismatch, UnicodeWarning, stacklevel=3)
         self._core = core
+        self._own_codebook = core.codebook  # Holding it spares each batch a new wrapper.
         self._codebook = Codebook(core.codebook)
-        self._pads = core.pads
         self._keys = _MODEL_INPUTS + ("overflow_to_sample_mapping",) * core.makes_windows
 
     def __eq__(self, other: object) -> bool:
@@ -110,7 +131,10 @@ class Tokenizer:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Tokenizer":
-        """Opens a file that Python, C++ or the command-line tool saved."""
+        """Opens a file that Python, C++ or the command-line tool saved.
+
+        It warns if the file was saved under another version of Unicode.
+        """
         tokenizer = cls.__new__(cls)
         tokenizer._adopt(_core.Tokenizer.load(os.fsencode(path)))
         return tokenizer
@@ -123,7 +147,7 @@ class Tokenizer:
         is_split_into_words: bool = False,
         return_offsets_mapping: bool = False,
     ) -> Batch:
-        """Encodes an iterable of str or bytes, or an Arrow column, in which a null is empty.
+        """Encodes an iterable of str or bytes, or a column. A missing text is an empty one.
 
         One string counts as a batch of one. `text_pair` has a second text for each. With
         `is_split_into_words`, each text is a list of words. `return_offsets_mapping` only adds
@@ -137,14 +161,16 @@ class Tokenizer:
             text_pair = _as_batch(text_pair, is_split_into_words)
         if is_split_into_words or type(text) is not list:
             text = _as_batch(text, is_split_into_words)
-        return Batch(self, self._core.encode(text, text_pair, is_split_into_words), keys)
+        return Batch(
+            self._core, self._core.encode(text, text_pair, bool(is_split_into_words)), keys
+        )
 
     def ids(self, text: str | bytes, *, threads: int = 1) -> Array:
         """Returns the ids of one whole text in its normal form, with no markers or truncation."""
-        return self._core.ids(text, threads)
+        return self._core.ids(text, whole_number("threads", threads))
 
     def decode(self, ids: ArrayLike, skip_special_tokens: bool = True) -> str:
-        """Returns the text of one sequence of ids."""
+        """Returns the text of one sequence of ids. The -100 of labels counts as padding."""
         text = self._codebook.decode(ids, "ids", show_markers=not skip_special_tokens)
         if not isinstance(text, str):
             raise Error("decode takes one sequence of ids, and batch_decode takes a batch")
@@ -154,13 +180,11 @@ class Tokenizer:
         self, sequences: Iterable[ArrayLike], skip_special_tokens: bool = True
     ) -> list[str]:
         """Returns the text of each sequence of ids."""
-        return [self.decode(ids, skip_special_tokens) for ids in sequences]
+        rows = as_list(sequences, "the sequences", "lists of ids")
+        return [self.decode([] if is_missing(ids) else ids, skip_special_tokens) for ids in rows]
 
 
 def _as_batch(texts: Any, is_split_into_words: bool) -> Any:
     if is_split_into_words:
-        if hasattr(texts, "to_pylist"):
-            texts = [words or [] for words in texts.to_pylist()]
-        is_one = isinstance(texts, list | tuple) and texts and isinstance(texts[0], str | bytes)
-        return (texts,) if is_one else texts
-    return (texts,) if isinstance(texts, (str, bytes)) else texts
+        return as_sentences(texts)
+    return (texts,) if isinstance(texts, (str, bytes)) else as_texts(texts)

@@ -46,31 +46,29 @@ struct ArrowStream {
 /// Keeps the memory of a column alive, so that views of its strings stay valid.
 class ArrowColumn {
  public:
-  static bool is_offered_by(nb::handle object) {
-    return nb::hasattr(object, "__arrow_c_array__") || nb::hasattr(object, "__arrow_c_stream__");
-  }
-
-  /// Appends a view of each string to `texts`. A null is an empty string.
+  /// Appends a view of each string to `texts`. A null or a NaN is an empty string.
   ArrowColumn(nb::handle object, std::vector<TextView>& texts) {
-    if (nb::hasattr(object, "__arrow_c_array__")) {
-      capsules_ = object.attr("__arrow_c_array__")();
-      append(content<ArrowSchema>(capsules_[0], "arrow_schema"),
-             content<ArrowArray>(capsules_[1], "arrow_array"), texts);
+    const auto capsules = nb::cast<nb::tuple>(call(imports->arrow_capsules, object));
+    Owned<ArrowSchema> schema;
+    if (capsules.size() == 2) {
+      schema.take(capsules[0], "arrow_schema");
+      chunks_.emplace_back().take(capsules[1], "arrow_array");
+      append(schema, chunks_.back(), texts);
       return;
     }
-    capsules_ = object.attr("__arrow_c_stream__")();
-    auto& stream = content<ArrowStream>(capsules_, "arrow_array_stream");
+    Owned<ArrowStream> stream;
+    stream.take(capsules[0], "arrow_array_stream");
     const auto check = [&](int status) {
       if (status == 0) return;
       const char* cause = stream.get_last_error(&stream);
       throw Error(
           fmt::format("the Arrow stream failed: {}", printable(cause != nullptr ? cause : "")));
     };
-    Owned<ArrowSchema> schema;
-    check(stream.get_schema(&stream, &schema));
+    // A producer may be written in Python.
+    check(parked_at_exit([&] { return stream.get_schema(&stream, &schema); }));
     while (true) {
       ArrowArray& chunk = chunks_.emplace_back();
-      check(stream.get_next(&stream, &chunk));
+      check(parked_at_exit([&] { return stream.get_next(&stream, &chunk); }));
       if (chunk.release == nullptr) break;
       append(schema, chunk, texts);
     }
@@ -86,16 +84,18 @@ class ArrowColumn {
     Owned(const Owned&) = delete;
     Owned& operator=(const Owned&) = delete;
     ~Owned() {
-      if (this->release != nullptr) this->release(this);
+      if (this->release != nullptr) parked_at_exit([this] { this->release(this); });
+    }
+
+    /// Moves the structure out of its capsule, and marks that as consumed, as the interface asks.
+    void take(nb::handle capsule, const char* name) {
+      auto* const given = static_cast<Structure*>(PyCapsule_GetPointer(capsule.ptr(), name));
+      if (given == nullptr) throw nb::python_error();
+      if (given->release == nullptr) throw Error("the Arrow data has been consumed already");
+      static_cast<Structure&>(*this) = *given;
+      given->release = nullptr;
     }
   };
-
-  template <class Structure>
-  static Structure& content(nb::handle capsule, const char* name) {
-    void* const pointer = PyCapsule_GetPointer(capsule.ptr(), name);
-    if (pointer == nullptr) throw nb::python_error();
-    return *static_cast<Structure*>(pointer);
-  }
 
   template <class T>
   static T load(const void* buffer, std::int64_t index) {
@@ -139,24 +139,30 @@ class ArrowColumn {
       return item(*schema.dictionary, *array.dictionary,
                   dictionary_index(format, array.buffers[1], at));
     if (format == 'v') return in_view(array, at);
-    return format == 'u' || format == 'z' ? between_offsets<std::int32_t>(array, at)
-                                          : between_offsets<std::int64_t>(array, at);
+    if (format == 'u' || format == 'z') return between_offsets<std::int32_t>(array, at);
+    if (format == 'U' || format == 'Z') return between_offsets<std::int64_t>(array, at);
+    // A column in which every text is missing is often taken for one of numbers.
+    if ((format == 'g' && std::isnan(load<double>(array.buffers[1], at))) ||
+        (format == 'f' && std::isnan(load<float>(array.buffers[1], at))))
+      return {};
+    refuse(schema.format);
+  }
+
+  [[noreturn]] static void refuse(std::string_view format) {
+    throw nb::type_error(
+        fmt::format("expected one Arrow column of strings, but the data has the format {}",
+                    excerpt(format))
+            .c_str());
   }
 
   void append(const ArrowSchema& schema, const ArrowArray& array, std::vector<TextView>& texts) {
     const std::string_view format =
         (schema.dictionary != nullptr ? *schema.dictionary : schema).format;
     holds_strings_ = format == "u" || format == "U" || format == "vu";
-    if (!holds_strings_ && format != "z" && format != "Z" && format != "vz" && format != "n") {
-      throw nb::type_error(
-          fmt::format("expected one Arrow column of strings, but the data has the format {}",
-                      excerpt(format))
-              .c_str());
-    }
+    if (format.size() != 1 && format != "vu" && format != "vz") refuse(format);
     for (std::int64_t i = 0; i < array.length; ++i) texts.push_back(item(schema, array, i));
   }
 
-  nb::object capsules_;
   std::list<Owned<ArrowArray>> chunks_;
   bool holds_strings_ = false;
 };

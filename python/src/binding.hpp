@@ -9,48 +9,23 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <thread>
-
+#include "interpreter.hpp"
 #include "runebook/forms.hpp"
 #include "runebook/runebook.hpp"
 
 namespace binding {
 
-namespace nb = nanobind;
 using namespace nb::literals;
 using namespace runebook;
 
 /// Releasing the global interpreter lock takes longer than encoding fewer items than this.
 inline constexpr std::size_t large_call = 16384;
 
-/// Releases the global interpreter lock for its lifetime.
-class Unlocked {
- public:
-  Unlocked() = default;
-  Unlocked(const Unlocked&) = delete;
-  Unlocked& operator=(const Unlocked&) = delete;
-
-  /// Before 3.14, Python unwinds a daemon thread that asks for the lock while the interpreter
-  /// exits, which would abort the process. Such a thread waits here instead, as it does in later
-  /// versions.
-  ~Unlocked() {
-    try {
-      PyEval_RestoreThread(state_);
-    } catch (...) {
-      while (true) std::this_thread::sleep_for(std::chrono::hours(1));
-    }
-  }
-
- private:
-  PyThreadState* state_ = PyEval_SaveThread();
-};
-
-/// Returns `work()`, which must not touch Python, and lets other threads run if it is large.
-template <class Work>
-auto unlocked_if(bool is_large, const Work& work) {
-  std::optional<Unlocked> unlocked;
-  if (is_large) unlocked.emplace();
-  return work();
+[[noreturn]] inline void refuse_type(nb::handle object, const std::string& place,
+                                     const char* expected) {
+  throw nb::type_error(
+      fmt::format("{} must be {}, not {}", place, expected, Py_TYPE(object.ptr())->tp_name)
+          .c_str());
 }
 
 /// Returns the value of an enumeration that the argument `name` spells.
@@ -62,9 +37,26 @@ Enum choice(std::string_view name, std::string_view given) {
   throw ConfigError(fmt::format("{} must be one of {}not {}", name, names, excerpt(given)));
 }
 
-inline EncodeOptions policy(std::string_view invalid, std::string_view unknown,
-                            unsigned threads = 1) {
-  return {choice<Invalid>("invalid", invalid), choice<Unknown>("unknown", unknown), false, threads};
+// The functions that users call directly take their options as any object. For a wrong type,
+// nanobind would only list their signatures.
+
+template <Named Enum>
+Enum choice(const char* name, nb::handle given) {
+  std::string_view text;
+  if (!nb::try_cast(given, text)) refuse_type(given, name, "a string");
+  return choice<Enum>(name, text);
+}
+
+inline unsigned whole_number(const char* name, nb::handle given) {
+  unsigned number = 0;
+  if (PyLong_CheckExact(given.ptr()) && nb::try_cast(given, number)) return number;
+  return nb::cast<unsigned>(call(imports->whole_number, nb::str(name), given));
+}
+
+inline EncodeOptions encode_options(nb::handle invalid, nb::handle unknown,
+                                    nb::handle threads = {}) {
+  return {choice<Invalid>("invalid", invalid), choice<Unknown>("unknown", unknown), false,
+          threads.is_valid() ? whole_number("threads", threads) : 1};
 }
 
 // Each of these adds its part to the module.

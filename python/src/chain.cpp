@@ -15,8 +15,8 @@ class Model {
 
   Matrix<double> operator()(const Prefixes& prefixes) const {
     const Shape shape = {prefixes.rows.size(), prefixes.step};
-    const auto logits = nb::cast<InputArray>(function_(
-        to_numpy(std::vector<std::int64_t>(prefixes.rows.begin(), prefixes.rows.end())),
+    const auto logits = nb::cast<InputArray>(call(
+        function_, to_numpy(std::vector<std::int64_t>(prefixes.rows.begin(), prefixes.rows.end())),
         to_numpy(std::vector<std::int64_t>(prefixes.columns.begin(), prefixes.columns.end()),
                  shape)));
     const ConstArrayView rows = rows_in(logits, false);
@@ -79,7 +79,8 @@ void save_head(const Chain& chain, const std::vector<InputArray>& arrays, const 
 }
 
 nb::tuple load_head(const nb::bytes& path) {
-  const ChainHead head = ChainHead::load(path_in(path));
+  const std::filesystem::path name = path_in(path);
+  const ChainHead head = unlocked_if(true, [&] { return ChainHead::load(name); });
   ChainWeights weights = head.weights();
   const auto flat = [](const Eigen::VectorXf& values) {
     return to_numpy(std::vector<float>(values.begin(), values.end()));

@@ -92,14 +92,23 @@ void add_heads(nb::module_& module) {
 
 void add_decoding(nb::module_& module) {
   using namespace decoding;
-  const auto make_set = [](IdSet* self, const Vector<std::int32_t>& ids) {
-    new (self) IdSet(ids_in(ids));
+  const auto make_set = [](IdSet* self, const Vector<std::int32_t>& ids,
+                           const std::optional<std::string>& alphabet) {
+    new (self) IdSet(ids_in(ids), alphabet ? std::optional(Alphabet(*alphabet)) : std::nullopt);
   };
   nb::class_<IdSet>(module, "IdSet")
-      .def("__init__", make_set)
+      .def("__init__", make_set, "ids"_a, "alphabet"_a = nb::none())
+      .def("__init__", [](IdSet* self, const Vector<std::int32_t>& ids,
+                          const Codebook& book) { new (self) IdSet(ids_in(ids), book.alphabet()); })
       .def_prop_ro(
           "ids", [](const IdSet& set) { return to_numpy(set.ids()); }, nb::rv_policy::move,
-          "The ids, in ascending order.");
+          "The ids, in ascending order.")
+      .def_prop_ro(
+          "alphabet",
+          [](const IdSet& set) {
+            return set.alphabet() ? std::optional(set.alphabet()->line()) : std::nullopt;
+          },
+          "The line of the alphabet that the ids belong to.");
   const auto make_options = [](DecodeOptions* self, const IdSet* allowed,
                                std::vector<std::size_t> lengths, std::string_view padding,
                                bool stop_at_etx, bool show_markers, unsigned threads) {
@@ -110,6 +119,8 @@ void add_decoding(nb::module_& module) {
   nb::class_<DecodeOptions>(module, "DecodeOptions")
       .def("__init__", make_options, "allowed"_a.none(), "lengths"_a, "padding"_a, "stop_at_etx"_a,
            "show_markers"_a, "threads"_a, nb::keep_alive<1, 2>());
+  module.def("may_hold_ids",
+             [](const InputArray& array) { return may_hold_ids(rows_in(array, false)); });
   module.def("decode_array", decode_array);
   module.def("decode_sparse", decode_sparse);
   module.def("texts", [](const Codebook& book, const Vector<std::int32_t>& ids,

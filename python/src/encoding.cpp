@@ -7,20 +7,6 @@
 namespace binding {
 namespace encoding {
 
-/// These objects are never released, since they could otherwise outlive the interpreter.
-struct NumPy {
-  nb::handle module = nb::module_::import_("numpy").release();
-  nb::handle empty = nb::object(module.attr("empty")).release();
-  nb::handle float32 = module.attr("dtype")("float32").release();
-  nb::handle int32 = module.attr("dtype")("int32").release();
-  nb::handle uint8 = module.attr("dtype")("uint8").release();
-};
-
-const NumPy& numpy() {
-  static const NumPy objects;
-  return objects;
-}
-
 /// A text, or an array of ids of any shape.
 class Input {
  public:
@@ -29,17 +15,8 @@ class Input {
       source_.emplace(text_in(object));
       return;
     }
-    if (PyByteArray_Check(object.ptr()) || PyMemoryView_Check(object.ptr()))
-      refuse_type(object, "UTF-8 text", "bytes");
-    nb::object ids = numpy().module.attr("asarray")(object);
-    const auto kind = nb::cast<std::string>(ids.attr("dtype").attr("kind"));
-    if (kind != "i" && kind != "u" && nb::cast<std::size_t>(ids.attr("size")) != 0) {
-      throw nb::type_error("expected str, bytes or integer ids; a Tokenizer takes a list of texts");
-    }
-    const bool is_narrow = ids.attr("dtype").equal(numpy().int32);
-    ids_ = nb::cast<InputArray>(
-        numpy().module.attr("require")(ids, is_narrow ? "int32" : "int64", "CA"));
-    is_narrow ? view<std::int32_t>() : view<std::int64_t>();
+    ids_ = nb::cast<InputArray>(call(imports->as_ids, object));
+    ids_.itemsize() == 4 ? view<std::int32_t>() : view<std::int64_t>();
   }
 
   [[nodiscard]] const Source& source() const { return *source_; }
@@ -72,7 +49,7 @@ nb::object new_array(const Input& input, std::size_t rows, std::optional<std::si
   } else {
     shape = columns ? nb::object(nb::make_tuple(rows, *columns)) : nb::int_(rows);
   }
-  return numpy().empty(shape, dtype);
+  return call(imports->empty, shape, dtype);
 }
 
 void* memory_of(nb::handle array) {
@@ -84,7 +61,7 @@ void* memory_of(nb::handle array) {
 }
 
 ArrayView writable_rows(nb::handle out, Form form, const Input& input, OutputArray& kept) {
-  if (!nb::try_cast(out, kept, false))
+  if (!nb::try_cast(call(imports->as_output, out), kept, false))
     throw nb::type_error(
         "the result needs a writable CPU array or tensor without a gradient, of booleans, integers "
         "or floats of up to 64 bits in native byte order");
@@ -106,8 +83,8 @@ ArrayView writable_rows(nb::handle out, Form form, const Input& input, OutputArr
 
 template <Form F>
 nb::object encode(const Codebook& book, nb::handle source, nb::handle dtype, nb::handle out,
-                  std::string_view invalid, std::string_view unknown, unsigned threads) {
-  EncodeOptions options = policy(invalid, unknown, threads);
+                  nb::handle invalid, nb::handle unknown, nb::handle threads) {
+  EncodeOptions options = encode_options(invalid, unknown, threads);
   const Input input(source);
   const std::size_t columns = columns_of(book, F);
   const bool is_large =
@@ -122,7 +99,7 @@ nb::object encode(const Codebook& book, nb::handle source, nb::handle dtype, nb:
     if (PyBytes_Check(source.ptr()))
       rows.rows = unlocked_if(is_large, [&] { return book.count(input.source(), options); });
     const nb::handle usual =
-        F == Form::dense ? numpy().float32 : (F == Form::bits ? numpy().uint8 : numpy().int32);
+        F == Form::dense ? imports->float32 : (F == Form::bits ? imports->uint8 : imports->int32);
     result = new_array(input, rows.rows, F == Form::ids ? std::nullopt : std::optional(columns),
                        dtype.is_none() ? usual : dtype);
   }
@@ -145,8 +122,9 @@ void add_output(nb::class_<Codebook>& book, const char* name, const char* summar
 fill and return; its rows past the text become padding. `invalid="replace"` turns ill-formed text
 into U+FFFD, and `unknown="unk"` turns a character outside the alphabet into UNK. `threads=0` uses
 every core. Nothing is normalised: a Tokenizer does that.)";
-  book.def(name, encode<F>, "source"_a, "dtype"_a = nb::none(), "out"_a = nb::none(), nb::kw_only(),
-           "invalid"_a = "error", "unknown"_a = "error", "threads"_a = 1, doc.c_str());
+  book.def(name, encode<F>, "source"_a.none(), "dtype"_a = nb::none(), "out"_a = nb::none(),
+           nb::kw_only(), "invalid"_a.none() = "error", "unknown"_a.none() = "error",
+           "threads"_a.none() = 1, doc.c_str());
 }
 
 /// Returns SciPy's `(data, indices, indptr)`.
@@ -161,19 +139,19 @@ nb::tuple sparse_arrays(const Codebook& book, const Source& source, const Encode
       numpy_view(matrix->outerIndexPtr(), {static_cast<std::size_t>(matrix->rows()) + 1}, owner));
 }
 
-nb::tuple sparse(const Codebook& book, nb::handle source, std::string_view invalid,
-                 std::string_view unknown, unsigned threads) {
+nb::tuple sparse(const Codebook& book, nb::handle source, nb::handle invalid, nb::handle unknown,
+                 nb::handle threads) {
   const Input input(source);
   const bool is_narrow = input.source().size() * book.max_weight() < INT32_MAX;
   return (is_narrow ? sparse_arrays<std::int32_t>
-                    : sparse_arrays<std::int64_t>)(book, input.source(),
-                                                   policy(invalid, unknown, threads));
+                    : sparse_arrays<std::ptrdiff_t>)(book, input.source(),
+                                                     encode_options(invalid, unknown, threads));
 }
 
-nb::object head_targets(const Codebook& book, nb::handle source, std::string_view invalid,
-                        std::string_view unknown) {
+nb::object head_targets(const Codebook& book, nb::handle source, nb::handle invalid,
+                        nb::handle unknown) {
   const Input input(source);
-  const EncodeOptions options = policy(invalid, unknown);
+  const EncodeOptions options = encode_options(invalid, unknown);
   const auto [rows, owner] = hand_over(unlocked_if(
       input.source().size() > large_call, [&] { return targets(book, input.source(), options); }));
   Shape shape = leading_shape(input, rows->rows());
@@ -210,18 +188,20 @@ void add_dense_buffer(nb::module_& module) {
              return nb::ndarray<nb::numpy, const std::uint8_t>(bytes.data(), {bytes.size()}, self.h)
                  .cast();
            })
-      .def("encode", [](const AnyDenseBuffer& self, nb::handle source, std::string_view invalid,
-                        std::string_view unknown) {
-        const Input input(source);
-        const auto rows =
-            static_cast<std::size_t>(self.encode(input.source(), policy(invalid, unknown)));
-        return std::pair(rows, leading_shape(input, rows));
-      });
+      .def(
+          "encode",
+          [](const AnyDenseBuffer& self, nb::handle source, nb::handle invalid,
+             nb::handle unknown) {
+            const Input input(source);
+            const auto rows = static_cast<std::size_t>(
+                self.encode(input.source(), encode_options(invalid, unknown)));
+            return std::pair(rows, leading_shape(input, rows));
+          },
+          "source"_a.none(), "invalid"_a.none(), "unknown"_a.none());
 }
 
 void add_encoding(nb::class_<Codebook>& book) {
   using namespace encoding;
-  numpy();  // An import inside a static initialiser could deadlock with another thread.
   add_output<Form::ids>(book, "ids", "Returns the id of each character, as int32 by default.");
   add_output<Form::indices>(
       book, "indices",
@@ -230,9 +210,10 @@ void add_encoding(nb::class_<Codebook>& book) {
       book, "bits", "Returns rows of bytes, as numpy.packbits(dense, bitorder=\"little\") would.");
   add_output<Form::dense>(
       book, "dense", "Returns a row of zeros and ones for each character, as float32 by default.");
-  book.def("_sparse", sparse);
-  book.def("targets", head_targets, "source"_a, nb::kw_only(), "invalid"_a = "error",
-           "unknown"_a = "error",
+  book.def("_sparse", sparse, "source"_a.none(), "invalid"_a.none(), "unknown"_a.none(),
+           "threads"_a.none());
+  book.def("targets", head_targets, "source"_a.none(), nb::kw_only(), "invalid"_a.none() = "error",
+           "unknown"_a.none() = "error",
            "Returns the training targets of a head: for each block, the column of its one within "
            "the\nblock. Empty blocks and padding have -100, which PyTorch's cross-entropy skips.");
 }

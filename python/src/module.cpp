@@ -7,43 +7,44 @@
 namespace binding {
 namespace core {
 
-nb::object make_error(const char* type, const Error& error) {
-  return nb::module_::import_("runebook._errors").attr(type)(printable(error.what()));
+nb::object make_error(nb::handle type, const Error& error) {
+  return call(type, nb::cast(printable(error.what())));
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  if (PyErr_Occurred() != nullptr) return;  // A signal handler ended the call.
   nb::object raised;
   try {
     std::rethrow_exception(thrown);
   } catch (const TextError& error) {
-    raised = make_error("TextError", error);
+    raised = make_error(imports->text_error, error);
     raised.attr("offset") = error.offset();
     raised.attr("string") = error.string();
     raised.attr("word") = error.place().word;
     raised.attr("in_second_text") = error.place().in_second_text;
   } catch (const RowError& error) {
-    raised = make_error("RowError", error);
+    raised = make_error(imports->row_error, error);
     raised.attr("row") = error.row();
   } catch (const AccessError& error) {
     // Given the number of the system's error, Python picks a subclass such as FileNotFoundError.
     raised = nb::handle(PyExc_OSError)(error.number(), printable(error.what()));
   } catch (const Error& error) {
-    raised = make_error("Error", error);
+    raised = make_error(imports->error, error);
   }
   PyErr_SetObject(raised.type().ptr(), raised.ptr());
 }
 
-Id char2int(const Codebook& book, const nb::str& character) {
+Id char2int(const Codebook& book, nb::handle character) {
+  if (!PyUnicode_Check(character.ptr())) refuse_type(character, "the character", "a str");
   const TextView text = text_in(character);
   if (text.size() != 1)
     throw Error(fmt::format("expected one character, but the string has {}", text.size()));
   return book.char2int(text.unit(0));
 }
 
-std::string int2char(const Codebook& book, std::int64_t id) {
-  if (id < 0 || id >= book.size()) throw Error(book.alphabet().why_missing_id(id));
+std::string int2char(const Codebook& book, nb::handle id) {
   std::string character;
-  utf8::append(character, book.int2char(static_cast<Id>(id)));
+  utf8::append(character, book.int2char(whole_number("the id", id)));
   return character;
 }
 
@@ -65,8 +66,9 @@ void add_codebook(nb::module_& module) {
       .def_prop_ro("dimension", &Codebook::dimension, "The number of columns in a dense row.")
       .def_prop_ro("max_weight", &Codebook::max_weight,
                    "The most ones in a row, which is the width of `indices`.")
-      .def("char2int", char2int, "character"_a, "Returns the id of a character.")
-      .def("int2char", int2char, "id"_a, "Returns the character of an id, or a marker's glyph.")
+      .def("char2int", char2int, "character"_a.none(), "Returns the id of a character.")
+      .def("int2char", int2char, "id"_a.none(),
+           "Returns the character of an id, or a marker's glyph.")
       .def("_blocks", [](const Codebook& self) {
         nb::list blocks;
         for (const Block& block : self.blocks())
@@ -103,6 +105,20 @@ void add_constants(nb::module_& module) {
                                        RUNEBOOK_VERSION_PATCH);
 }
 
+/// `torch.compile` drops `self` from a call of one of nanobind's methods. It knows Python's own
+/// wrapper for methods that are written in C.
+void wrap_methods(const nb::module_& module) {
+  for (const auto [class_name, type] : nb::borrow<nb::dict>(module.attr("__dict__"))) {
+    if (!type.is_type()) continue;
+    for (const auto [name, member] : nb::borrow<nb::dict>(type.attr("__dict__").attr("copy")())) {
+      const bool is_method =
+          std::string_view(Py_TYPE(member.ptr())->tp_name).ends_with("nb_method");
+      if (is_method && !nb::cast<std::string_view>(name).starts_with("__"))
+        nb::setattr(type, name, nb::steal(PyInstanceMethod_New(member.ptr())));
+    }
+  }
+}
+
 }  // namespace core
 }  // namespace binding
 
@@ -111,6 +127,7 @@ NB_MODULE(_core, module) {
   // ours.
   nanobind::set_leak_warnings(false);
   nanobind::register_exception_translator(binding::core::translate);
+  binding::imports = new binding::Imports;
   binding::core::add_constants(module);
   binding::core::add_codebook(module);
   binding::add_dense_buffer(module);
@@ -118,4 +135,5 @@ NB_MODULE(_core, module) {
   binding::add_chain(module);
   binding::add_tokenizer(module);
   binding::add_words(module);
+  binding::core::wrap_methods(module);
 }

@@ -28,37 +28,26 @@ RUNEBOOK_INLINE inline TextView text_in(nb::handle object) {
   return TextView::of_code_points(static_cast<const Py_UCS4*>(data), size);
 }
 
-[[noreturn]] inline void refuse_type(nb::handle object, const std::string& place,
-                                     const char* expected) {
-  throw nb::type_error(
-      fmt::format("{} must be {}, not {}", place, expected, Py_TYPE(object.ptr())->tp_name)
-          .c_str());
-}
-
 inline TextView required_text(nb::handle object, const char* name) {
   if (!is_text(object)) refuse_type(object, name, "str or bytes");
   return text_in(object);
 }
 
-/// Any iterable of strings, or an Arrow column. It keeps them alive, even if a list changes later.
+/// What `as_texts` in _texts.py returns: a list, a tuple or an Arrow column. It keeps the strings
+/// alive, even if a list changes later.
 class Texts {
  public:
   /// `name` says in a message what an item is.
   Texts(nb::handle items, const std::string& name) {
-    const bool is_list = PyList_Check(items.ptr()) || PyTuple_Check(items.ptr());
-    if (is_text(items) || nb::isinstance<nb::dict>(items))
-      refuse_type(items, name + "s", "a list of strings");
-    if (!is_list && ArrowColumn::is_offered_by(items)) {
+    if (!PyList_CheckExact(items.ptr()) && !PyTuple_CheckExact(items.ptr())) {
       arrow_ = std::make_shared<const ArrowColumn>(items, views_);
-
     } else {
       source_ = nb::tuple(items);
       views_.resize(nb::len(source_));
       TextView* next = views_.data();
       for (const nb::handle item : nb::borrow<nb::tuple>(source_)) {
-        if (!is_text(item))
-          refuse_type(item, fmt::format("{} {}", name, next - views_.data()), "str or bytes");
-        *next++ = text_in(item);
+        *next = is_text(item) ? text_in(item) : convert(item, name, next - views_.data());
+        ++next;
       }
     }
     for (const TextView& text : views_) work_ += text.size() + 16;
@@ -106,14 +95,22 @@ class Texts {
   }
 
  private:
+  RUNEBOOK_NOINLINE TextView convert(nb::handle item, const std::string& name,
+                                     std::ptrdiff_t index) {
+    const nb::object& text = converted_.emplace_back(call(imports->as_text, item));
+    if (!is_text(text)) refuse_type(item, fmt::format("{} {}", name, index), "str or bytes");
+    return text_in(text);
+  }
+
   std::vector<TextView> views_;
   std::size_t work_ = 0;
   nb::object source_;
+  std::vector<nb::object> converted_;
   std::shared_ptr<const ArrowColumn> arrow_;
   std::shared_ptr<const void> points_;
 };
 
-/// An iterable of sentences that are each a list of words.
+/// A list of sentences, each of which makes `Texts`.
 class Sentences {
  public:
   Sentences(nb::handle items, const std::string& name) {

@@ -77,11 +77,32 @@ class PythonTokenizer {
   /// Small batches share one encoder's memory, which is safe because they hold the lock.
   template <class List>
   Batch encode(const Inputs<List>& inputs) {
-    if (inputs.work() <= large_call) return inputs.encode(shared_);
+    const bool is_large = inputs.work() > large_call;
+    if (!inputs.pairs && cuts_only_pairs_)
+      return unlocked_if(is_large, [&] { return uncut(inputs); });
+    if (!is_large) return inputs.encode(shared_);
     BatchEncoder own = tokenizer.batch_encoder();
     return unlocked_if(true, [&] { return inputs.encode(own); });
   }
 
+  /// In Hugging Face's tokenizers, "only_second" never cuts a text that is not in a pair.
+  template <class List>
+  [[nodiscard]] Batch uncut(const Inputs<List>& inputs) const try {
+    Settings settings = tokenizer.settings();
+    settings.batch.overflow = Overflow::error;
+    settings.batch.overlap = 0;
+    BatchEncoder own = Tokenizer(settings).batch_encoder();
+    return inputs.encode(own);
+  } catch (const TextError& error) {
+    (void)tokenizer.encode(inputs.texts);  // This throws if the text has any other fault.
+    throw TextError(
+        "the text is longer than max_length, and truncation=\"only_second\" cuts only the second "
+        "text of a pair",
+        error.place());
+  }
+
+  bool cuts_only_pairs_ = tokenizer.settings().batch.truncation == Truncation::only_second &&
+                          tokenizer.settings().batch.overflow != Overflow::error;
   BatchEncoder shared_ = tokenizer.batch_encoder();
 };
 
@@ -139,11 +160,11 @@ void add_tokenizer(nb::module_& module) {
   using namespace tokenizing;
   add_encoded(module);
   const auto make = [](PythonTokenizer* self, const Codebook& book, std::string_view normalization,
-                       std::string_view invalid, std::string_view unknown, std::string_view padding,
+                       nb::handle invalid, nb::handle unknown, std::string_view padding,
                        std::size_t max_length, bool fixed_length, std::size_t multiple,
                        std::string_view overflow, std::size_t overlap, bool stx, bool etx,
                        bool only_second, bool space_between_words) {
-    EncodeOptions options = policy(invalid, unknown);
+    EncodeOptions options = encode_options(invalid, unknown);
     options.normalization = choice<Normalization>("normalization", normalization);
     new (self) PythonTokenizer(
         {book,
@@ -153,9 +174,9 @@ void add_tokenizer(nb::module_& module) {
           only_second ? Truncation::only_second : Truncation::longest_first, space_between_words}});
   };
   nb::class_<PythonTokenizer>(module, "Tokenizer")
-      .def("__init__", make, "book"_a, nb::kw_only(), "normalization"_a, "invalid"_a, "unknown"_a,
-           "padding"_a, "max_length"_a, "fixed_length"_a, "multiple"_a, "overflow"_a, "overlap"_a,
-           "stx"_a, "etx"_a, "only_second"_a, "space_between_words"_a)
+      .def("__init__", make, "book"_a, nb::kw_only(), "normalization"_a, "invalid"_a.none(),
+           "unknown"_a.none(), "padding"_a, "max_length"_a, "fixed_length"_a, "multiple"_a,
+           "overflow"_a, "overlap"_a, "stx"_a, "etx"_a, "only_second"_a, "space_between_words"_a)
       .def_static("parse",
                   [](std::string_view saved) { return PythonTokenizer(parse_settings(saved)); })
       .def_static(
@@ -164,8 +185,8 @@ void add_tokenizer(nb::module_& module) {
       .def("save", [](const PythonTokenizer& self,
                       const nb::bytes& path) { self.tokenizer.save(path_in(path)); })
       .def_prop_ro(
-          "codebook", [](const PythonTokenizer& self) { return self.tokenizer.codebook(); },
-          nb::rv_policy::move)
+          "codebook",
+          [](const PythonTokenizer& self) -> const Codebook& { return self.tokenizer.codebook(); })
       .def_prop_ro("pads",
                    [](const PythonTokenizer& self) {
                      return self.tokenizer.settings().batch.padding != Padding::none;
@@ -175,6 +196,8 @@ void add_tokenizer(nb::module_& module) {
                      return self.tokenizer.settings().batch.overflow == Overflow::windows;
                    })
       .def("saved", [](const PythonTokenizer& self) { return to_text(self.tokenizer.settings()); })
+      .def("unicode_mismatch",
+           [](const PythonTokenizer& self) { return self.tokenizer.unicode_mismatch(); })
       .def(
           "encode",
           [](PythonTokenizer& self, nb::handle texts, nb::handle pairs, bool has_words) {
@@ -182,20 +205,23 @@ void add_tokenizer(nb::module_& module) {
                              : self.encode<Texts>(texts, pairs);
           },
           "texts"_a.none(), "pairs"_a.none(), "has_words"_a)
-      .def("ids", [](const PythonTokenizer& self, nb::handle object, unsigned threads) {
-        const TextView text = required_text(object, "the text");
-        return to_numpy(unlocked_if(text.size() > large_call,
-                                    [&] { return self.tokenizer.ids(text, threads); }));
-      });
+      .def(
+          "ids",
+          [](const PythonTokenizer& self, nb::handle object, unsigned threads) {
+            const TextView text = required_text(object, "the text");
+            return to_numpy(unlocked_if(text.size() > large_call,
+                                        [&] { return self.tokenizer.ids(text, threads); }));
+          },
+          "text"_a.none(), "threads"_a);
   module.def(
       "normalize",
-      [](nb::handle object, std::string_view form) {
+      [](nb::handle object, nb::handle form) {
         const TextView text = required_text(object, "the text");
         const auto normalization = choice<Normalization>("form", form);
         return unlocked_if(text.size() > large_call,
                            [&] { return normalize(text, normalization); });
       },
-      "text"_a, "form"_a = "nfc",
+      "text"_a.none(), "form"_a.none() = "nfc",
       "Returns a text in the normal form \"nfc\", \"nfkc\" or \"nfkc-casefold\", as a Tokenizer "
       "sees it.");
 }

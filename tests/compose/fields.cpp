@@ -64,7 +64,7 @@ TEST_CASE("fields follow their definitions, over any character code") {
       const Row found = composer.vector(token).cast<double>();
       for (std::size_t i = 0; i < expected.size(); ++i) {
         CAPTURE(i);
-        REQUIRE(composer.places()[i].width == expected[i].size());
+        REQUIRE(std::cmp_equal(composer.places()[i].width, expected[i].size()));
         REQUIRE(found.segment(composer.places()[i].offset, expected[i].size())
                     .isApprox(expected[i], 1e-6));
       }

@@ -68,7 +68,7 @@ TEST_CASE("appending leaves old rows alone, and equals building at once") {
   const Answers found = grown.decode(before);
   for (Eigen::Index id = 0; id < before.rows(); ++id) {
     REQUIRE(found[id].at(0).score == 1);
-    REQUIRE(found[id][0].id <= id);
+    REQUIRE(std::cmp_less_equal(found[id][0].id, id));
   }
   const auto queries = support::random_tokens(50, 5);
   CHECK(grown.nearest_each(queries, {3}) == Vocabulary(tokens).nearest_each(queries, {3}));

@@ -1,7 +1,7 @@
 #include "runebook/chain_head.hpp"
+#include "support/scratch_folder.hpp"
 
 #include <filesystem>
-#include <random>
 #include <sstream>
 
 #include "support/draws.hpp"
@@ -290,8 +290,8 @@ TEST_CASE("a stored head of format 1 opens, and a damaged one does not") {
     CHECK_THROWS_AS(read(stored.substr(0, at)), FileError);
   }
 
-  const auto path = std::filesystem::temp_directory_path() /
-                    fmt::format("runebook-{}.head", std::random_device()());
+  const support::ScratchFolder folder;
+  const std::filesystem::path path = folder / "x.head";
   std::ofstream(path, std::ios::binary) << stored;
   const ChainHead head = ChainHead::load(path);
   const double gap = (0.125 + 1) / 8;
@@ -300,7 +300,6 @@ TEST_CASE("a stored head of format 1 opens, and a damaged one does not") {
   head.save(path);
   std::ifstream saved(path, std::ios::binary);
   CHECK(std::string(std::istreambuf_iterator<char>(saved), {}) == stored);
-  std::filesystem::remove(path);
 }
 
 }  // namespace chain_tests

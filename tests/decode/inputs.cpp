@@ -97,4 +97,31 @@ TEST_CASE("a binary row is a code word, has the wrong weight, or is no member") 
   CHECK_THROWS_WITH(check_rows(book, x), "row 1: column 5 is neither 0 nor 1");
 }
 
+TEST_CASE("a vector of integers is one row to check, whatever it holds") {
+  const Codebook book = make_codebook("coprime-4");
+  const std::vector<RowCheck> checks = check_rows(book, Eigen::RowVectorXi::Zero(book.dimension()));
+  REQUIRE(checks.size() == 1);
+  CHECK((checks[0].verdict == Verdict::code_word && checks[0].id == marker::pad));
+  CHECK_THROWS_AS(check_rows(book, Eigen::RowVectorXi::Constant(200, 97)), SizeError);
+}
+
+TEST_CASE("an empty batch has no strings, and the padding of labels is PAD") {
+  const Codebook book = make_codebook("coprime-4");
+  CHECK(book.decode_each(Matrix<float>(0, 134), {}).empty());
+  CHECK(book.decode_each(std::vector<Id>(), {.lengths = std::vector<std::size_t>(2)}).size() == 2);
+  std::vector<std::int64_t> labels(100, ignore_index);
+  labels[1] = labels[99] = 'a';
+  CHECK(book.decode(labels) == "aa");
+}
+
+TEST_CASE("a set of ids serves every alphabet in which they are the same characters") {
+  const Codebook book = make_codebook("rs-4");
+  const Matrix<float> x = book.dense("hé");
+  const IdSet other = make_codebook("european").id_set("hé");
+  CHECK_THROWS_WITH(book.decode(x, {.allowed = &other}), says("another alphabet"));
+  CHECK_THROWS_WITH(book.decode(book.ids("h"), {.allowed = &other}), says("another alphabet"));
+  const IdSet smaller = make_codebook("rs-2").id_set("hé");
+  CHECK(book.decode(x, {.allowed = &smaller}) == "hé");
+}
+
 }  // namespace inputs

@@ -157,7 +157,7 @@ TEST_CASE("the k best come in order with their cosines, among the allowed ids") 
         }
         for (Eigen::Index j = 0; j < 7; ++j) {
           double& best = *std::max_element(merits.data(), merits.data() + merits.size());
-          REQUIRE(ranked.ids(i, j) == &best - merits.data());
+          REQUIRE(std::cmp_equal(ranked.ids(i, j), &best - merits.data()));
           const double cosine = std::copysign(std::sqrt(std::abs(best)), best) / x.row(i).norm();
           CHECK(ranked.scores(i, j) == support::Approx(cosine).margin(1e-5));
           best = merits[0];

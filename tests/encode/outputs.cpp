@@ -79,7 +79,7 @@ TEST_CASE("any arithmetic type can be a cell") {
   CHECK(book.dense<bool>("añb").cast<int>() == expected);
   CHECK(book.dense<long double>("añb").cast<int>() == expected);
   CHECK(book.dense<Eigen::half>("añb").cast<int>() == expected);
-  CHECK(Matrix<double>(book.sparse<double, std::int64_t>("añb")).cast<int>() == expected);
+  CHECK(Matrix<double>(book.sparse<double, std::ptrdiff_t>("añb")).cast<int>() == expected);
   CHECK(book.ids<std::int64_t>("añb") == std::vector<std::int64_t>{97, 241, 98});
 }
 

@@ -27,7 +27,7 @@ TEST_CASE("rows that bypass the cache equal those that the generators give one b
       support::on_every_isa([&] {
         CHECK(book.indices<Column>(range) == records.rightCols(book.max_weight()));
         CHECK(book.bits(range) == bits);
-        CHECK(book.sparse(range).nonZeros() == records.col(0).sum());
+        CHECK(std::cmp_equal(book.sparse(range).nonZeros(), records.col(0).sum()));
       });
     }
   }

@@ -100,7 +100,7 @@ TEST_CASE("any mix of character lengths agrees with the reference decoder") {
   support::on_every_isa([&] {
     Random random(2);
     for (std::size_t kinds = 2; kinds <= edges.size(); ++kinds) {
-      for (const std::uint64_t ascii : {0, 3, 40}) {
+      for (const std::size_t ascii : {0, 3, 40}) {
         std::string text;
         while (text.size() < 6000) {
           text.append(random.below(ascii + 1), ' ');

@@ -62,4 +62,20 @@ TEST_CASE("sums are kept wider than their terms") {
   CHECK(embed(book, "a", weights)(0) == bfloat16(258));
 }
 
+TEST_CASE("an embedding that bypasses the processor's cache is the same") {
+  const Codebook book = make_codebook("rs-4");
+  Random random(15);
+  const std::string text = support::random_text(book.alphabet(), 70000, 16);
+  const Matrix<float> weights = random_matrix(book.dimension(), 91, random);
+  const Matrix<float> expected = embed(book, text, weights);
+  REQUIRE(expected.size() * sizeof(float) > 24U << 20);
+  support::on_every_isa([&] {
+    // The rows start within a cache line, and have a value to guard at each end.
+    std::vector<float> memory(expected.size() + 2, -99);
+    embed_into(book, text, weights, std::span(memory).subspan(1, expected.size()));
+    CHECK((as_rows(&memory[1], expected.size(), 91) == expected));
+    CHECK((memory.front() == -99 && memory.back() == -99));
+  });
+}
+
 }  // namespace embedding

@@ -58,4 +58,11 @@ TEST_CASE("a bad file is refused with its cause, whatever size it claims") {
   CHECK_THROWS_WITH(NpyReader(huge), says("past the limit of 65536"));
 }
 
+TEST_CASE("an array without items keeps its shape") {
+  for (const auto& [rows, columns] : {std::pair(3, 0), {0, 3}}) {
+    const Matrix<double> empty = read(header("<f4", fmt::format("({}, {})", rows, columns)), "");
+    CHECK((empty.rows() == rows && empty.cols() == columns));
+  }
+}
+
 }  // namespace npy

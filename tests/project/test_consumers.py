@@ -60,6 +60,24 @@ class Consumers(ConsumerCase):
         self.call(out / "app")
         self.assertEqual(list((out / "_deps" / "runebook-build").rglob("*.o")), [])
 
+    def test_the_compiled_library_needs_no_particular_fmt(self):
+        """An active conda environment makes a consumer find another version than ours."""
+        undefined = self.call("nm", "-C", "--undefined-only", BUILD / "librunebook_compiled.a")
+        self.assertIn("operator new", undefined)
+        self.assertNotIn("fmt::", undefined)
+
+    def test_the_run_scripts_leave_the_callers_environments_alone(self):
+        conda = self.dir / "conda"
+        (conda / "conda-meta").mkdir(parents=True)
+        caller = [f"PATH={conda}/bin:/usr/bin:/bin", f"CMAKE_PREFIX_PATH={conda}:/kept"]
+        caller += [f"CXX={conda}/bin/c++", "PYTHONPATH=/other/install"]
+        script = f"source {ROOT}/.ci/setup.sh; echo x >.packages; need_conda . x; env"
+        seen = self.call("env", "-i", *caller, "bash", "-euc", script)
+        self.assertNotIn("PYTHONPATH", seen)
+        if shutil.which("apt-get"):
+            self.assertNotIn(str(conda), seen)
+            self.assertIn("CMAKE_PREFIX_PATH=/kept\n", seen)
+
 
 if __name__ == "__main__":
     unittest.main()

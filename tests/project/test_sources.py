@@ -32,6 +32,16 @@ def layer(header):
     return next(i for i, names in enumerate(LAYERS) if name in names.split())
 
 
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def anchors_of(page):
+    """GitHub drops a heading's punctuation, and joins its words with hyphens."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 class Sources(ConsumerCase):
     def test_all_headers_stand_the_macros_of_qt_and_windows(self):
         macros = "slots signals emit foreach forever far near small interface pascal IN OUT"
@@ -85,15 +95,17 @@ class Sources(ConsumerCase):
             cmake, {f"{name}.cpp": code for name, code in programs.items()}
         )
         for name, code in programs.items():
-            printed = self.call(out / name)
-            for promised in re.findall(r"// Prints: (.*)", code):
-                self.assertIn(promised, printed, name)
+            promised = re.findall(r"// Prints: (.*)", code)
+            # A line that depends on a random draw or on the machine has no promise, and comes last.
+            self.assertEqual(self.call(out / name).splitlines()[: len(promised)], promised, name)
 
     def test_the_links_in_the_docs_lead_somewhere(self):
         for page in PAGES:
-            prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
-            for target in re.findall(r"\]\((?!https:|#)([^)#]+)", prose):
-                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+            for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name}: {path}")
+                if anchor:
+                    self.assertIn(anchor, anchors_of(target), f"{page.name}: {path}")
 
 
 if __name__ == "__main__":

@@ -121,6 +121,37 @@ def test_batches_decode_with_their_lengths():
             BOOK.decode(integers)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "int8", "uint16", "int16", "int64"])
+def test_ids_that_are_as_many_as_the_columns_are_not_taken_for_a_row(dtype):
+    ids = np.full((2, 134), 97, dtype)
+    with pytest.raises(ValueError, match="form="):
+        BOOK.decode(ids)
+    assert BOOK.decode(ids, "ids") == ["a" * 134] * 2
+    assert BOOK.decode(BOOK.dense("hé", dtype) * 100, "dense") == "hé"
+    assert BOOK.decode(BOOK.dense("hé", "int8") * 100 - 50) == "hé"
+
+
+def test_a_set_from_another_alphabet_is_refused():
+    book, european = runebook.Codebook("rs-4"), runebook.Codebook("european")
+    rows, other = book.dense("héllo"), pickle.loads(pickle.dumps(european.id_set("héllo")))
+    for call in (book.decode, book.sample, lambda _, allowed: runebook.Chain(book, allowed)):
+        with pytest.raises(runebook.Error, match="another alphabet"):
+            call(rows, allowed=other)
+    assert book.decode(rows, allowed=runebook.Codebook("rs-2").id_set("héllo")) == "héllo"
+
+
+def test_autograd_sees_a_write_to_out():
+    weight, out = torch.ones(134, requires_grad=True), torch.empty(1, 134)
+    loss = (BOOK.dense("a", out=out) * weight).sum()
+    BOOK.dense("b", out=out)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+    with pytest.raises(runebook.Error, match="gradient"):
+        BOOK.dense("a", out=weight)
+    with torch.inference_mode():
+        assert BOOK.dense("a", out=torch.empty(1, 134)).sum() == 4
+
+
 def test_top_k_equals_brute_force():
     book = runebook.Codebook("rs-1")
     rows = np.random.default_rng(1).normal(size=(2, 3, book.dimension))

@@ -1,9 +1,11 @@
 """The stubs match the extension, and the examples and the programs in the docs run."""
 
 import ast
+import doctest
 import re
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import pyarrow as pa
@@ -46,24 +48,24 @@ def test_importing_needs_only_numpy():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize("call", ["tokenizer([text] * 9)", "book.decode(book.dense(text))"])
-def test_a_daemon_thread_may_be_inside_a_call_at_exit(call):
-    code = f"""import runebook, threading, time
-tokenizer, book, text = runebook.Tokenizer(), runebook.Codebook(), "é" * 9000
-def work():
-    while True: {call}
-threading.Thread(target=work, daemon=True).start()
-time.sleep(0.05)"""
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_the_examples_in_the_docstrings():
+    modules = [module for name, module in sys.modules.items() if name.startswith("runebook")]
+    results = [doctest.testmod(module) for module in modules]
+    assert sum(result.attempted for result in results) > 0
+    assert not any(result.failed for result in results)
+
+
+def test_the_notices_of_what_is_built_in_are_installed():
+    (notices,) = (file for file in metadata.files("runebook") if file.name == "NOTICES")
+    for owner in ("Wenzel Jakob", "Goetghebuer", "Victor Zverovich", "Unicode, Inc", "Mozilla"):
+        assert owner in notices.read_text()
 
 
 @pytest.mark.parametrize("code", PROGRAMS)
 def test_the_programs_in_the_docs(code, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(code, {})
-    printed = capsys.readouterr().out
-    for promised in re.findall(r"# Prints: (.*)", code):
-        assert promised in printed
+    assert capsys.readouterr().out.splitlines() == re.findall(r"# Prints: (.*)", code)
 
 
 def test_a_cluster_encodes_parquet_as_one_process_does(tmp_path):

@@ -1,12 +1,16 @@
-"""The tokenizer from Python, with lists and with Arrow columns."""
+"""The tokenizer from Python."""
 
 import gc
 import pickle
+import re
 import subprocess
+import sys
 import unicodedata
+import warnings
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 import pytest
 import runebook
@@ -66,7 +70,7 @@ def test_pairs_and_words():
     for words in (["ab", "c"], [("ab", "c")], pa.array([["ab", "c"]])):
         batch = tokenizer(words, is_split_into_words=True)
         assert batch["word_ids"].tolist() == [[-1, 0, 0, -1, 1, -1]]
-    with pytest.raises(TypeError, match="a list of strings"):
+    with pytest.raises(TypeError, match="sentence 1 must be a list of strings"):
         tokenizer([["a"], "bc"], is_split_into_words=True)
 
 
@@ -79,8 +83,8 @@ def test_errors_name_the_text_and_the_character():
         assert (error.string, error.in_second_text, error.offset) == (1, True, 3)
     with pytest.raises(runebook.TextError, match="string 0"):
         Tokenizer(max_length=2, truncation=False)(["abc"])
-    with pytest.raises(TypeError, match="text 1 must be str or bytes, not NoneType"):
-        tokenizer(["a", None])
+    with pytest.raises(TypeError, match="text 1 must be str or bytes, not int"):
+        tokenizer(["a", 1])
     for options in (
         {"max_length": 0},
         {"stride": 1},
@@ -107,6 +111,7 @@ def test_only_indices_and_masking_follow_edits():
     batch = Tokenizer("utf8:4/coprime:1061,1063", stx=True)(["ab", ""], ["c", ""])
     assert batch["indices"][0, 1, 0] == 97
     batch["input_ids"][:] = 99
+    assert batch["indices"][0, 1, 0] == 99 and batch["indices"] is batch["indices"]
     batch["input_ids"] = batch["input_ids"] + 1
     assert batch["indices"][0, 1, 0] == 100 and (batch.masked(0, seed=1)["input_ids"] == 100).all()
     assert batch["special_tokens_mask"].tolist() == [[1, 0, 0, 1, 0], [1] * 5]
@@ -116,6 +121,65 @@ def test_only_indices_and_masking_follow_edits():
     batch["input_ids"] = batch["input_ids"][:, :2]
     with pytest.raises(ValueError, match="shape"):
         batch.masked(seed=1)
+
+
+@pytest.mark.parametrize("padding", [True, False])
+def test_a_mask_made_in_place_does_not_leak_its_answer(padding):
+    tokenizer = Tokenizer(padding=padding)
+    batch = tokenizer(["abc", "d"])
+    repr(batch)
+    batch["input_ids"][0][0] = runebook.MARKERS["MSK"]
+    for copy in (batch, pickle.loads(pickle.dumps(batch))):
+        assert np.array_equal(copy["indices"][0], tokenizer.codebook.indices([26, 98, 99]))
+
+
+def test_ragged_indices_follow_ids_of_other_lengths():
+    batch = Tokenizer(padding=False)(["abc", "d"])
+    batch["input_ids"] = [[97], [], [98, 99, 100]]
+    assert [len(rows) for rows in batch["indices"]] == [1, 0, 3]
+
+
+def test_truncation_follows_hugging_face():
+    for windows in (False, True):
+        tokenizer = Tokenizer(
+            max_length=4, truncation="only_second", return_overflowing_tokens=windows
+        )
+        assert tokenizer("abcd")["length"].tolist() == [4]
+        with pytest.raises(runebook.TextError, match="string 1, .*offset 4.*only the second text"):
+            tokenizer(["a", "abcde"])
+        with pytest.raises(runebook.TextError, match="ill-formed"):
+            tokenizer([b"\xff"])
+    with pytest.raises(ValueError, match="truncation=False"):
+        Tokenizer(max_length=4, truncation=False, return_overflowing_tokens=True)
+
+
+def test_labels_and_ragged_columns_decode():
+    tokenizer = Tokenizer()
+    assert tokenizer.batch_decode([[104, 105, -100]]) == ["hi"]
+    assert tokenizer.batch_decode(np.full((1, 200), -100)) == [""]
+    ragged = [[104, 105], None, [], [233]]
+    column = pa.array(ragged)
+    for ids in (ragged, column, pa.chunked_array([column]), column.to_pandas(), pl.Series(ragged)):
+        assert tokenizer.batch_decode(ids) == ["hi", "", "", "é"]
+    assert tokenizer.batch_decode([]) == []
+
+
+def test_another_version_of_unicode_is_reported(tmp_path):
+    Tokenizer().save(tmp_path / "saved")
+    text = (tmp_path / "saved").read_text()
+    (tmp_path / "other").write_text(re.sub("unicode=.+", "unicode=99.1.0", text))
+    with warnings.catch_warnings(action="error"):
+        Tokenizer.load(tmp_path / "saved")
+    with pytest.warns(UnicodeWarning, match="saved under Unicode 99.1.0"):
+        assert Tokenizer.load(tmp_path / "other").ids("e\u0301").tolist() == [233]
+
+
+def test_saving_to_standard_output_appends(tmp_path):
+    (tmp_path / "log").write_text("earlier\n")
+    code = "import runebook; runebook.Tokenizer().save('/dev/stdout')"
+    with (tmp_path / "log").open("a") as log:
+        subprocess.run([sys.executable, "-c", code], stdout=log, check=True)
+    assert (tmp_path / "log").read_text().startswith("earlier\nutf8:4/")
 
 
 def test_masking():
@@ -128,32 +192,6 @@ def test_masking():
     assert np.array_equal(masked["labels"], np.where(hidden, batch["input_ids"], -100))
     assert np.array_equal(masked["indices"], tokenizer.codebook.indices(masked["input_ids"]))
     assert np.array_equal(batch["indices"], before)
-
-
-VALUES = ["skipped", "e\u0301", None, "", "a string of more than twelve bytes 😀", "e\u0301"]
-TYPES = [pa.string(), pa.large_string(), pa.string_view(), pa.dictionary(pa.int8(), pa.string())]
-
-
-@pytest.mark.parametrize("kind", TYPES, ids=str)
-def test_arrow_columns_equal_lists(kind):
-    column = pa.array(VALUES, kind)
-    expected = Tokenizer()([value or "" for value in VALUES[1:]])
-    for source in (column[1:], pa.chunked_array([column[1:3], column[:0], column[3:]])):
-        batch = pickle.loads(pickle.dumps(Tokenizer()(source)))
-        del source
-        for key in ("input_ids", "offset_mapping"):
-            assert np.array_equal(batch[key], expected[key])
-
-
-def test_other_arrow_data():
-    assert len(pickle.dumps(Tokenizer()(pa.array(["a" * 99] * 999)[:1]))) < 2000
-    words = pa.array([["a", "b"], None])
-    assert Tokenizer()(words, is_split_into_words=True)["length"].tolist() == [3, 0]
-    assert Tokenizer()(pa.array([None, None]))["length"].tolist() == [0, 0]
-    assert Tokenizer()(pa.array(["é".encode()]))["offset_mapping"].tolist() == [[[0, 2]]]
-    for wrong in (pa.array([1]), pa.table({"text": ["a"]})):
-        with pytest.raises(TypeError, match="column of strings"):
-            Tokenizer()(wrong)
 
 
 def test_files_are_shared_with_the_tool(tmp_path):

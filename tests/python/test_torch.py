@@ -1,15 +1,13 @@
-"""The layer and the collate function, compiled, exported and in worker processes."""
+"""The embedding layer, also compiled and exported."""
 
 import pickle
-from functools import partial
 
-import datasets
 import numpy as np
 import onnxruntime
 import pytest
 import runebook
 import torch
-from runebook.torch import CodeEmbedding, collate
+from runebook.torch import CodeEmbedding
 
 TOKENIZER = runebook.Tokenizer("segment-4")
 TEXTS = ["Grüße", "世界 😀", "", "a longer text than the others"]
@@ -71,45 +69,12 @@ def test_onnx(tmp_path, dynamo):
     torch.testing.assert_close(torch.from_numpy(served), layer(other))
 
 
-def test_collate_keeps_labels_with_their_windows():
-    tokenizer = runebook.Tokenizer(max_length=3, return_overflowing_tokens=True)
-    assert collate([("abcd", 7), ("e", 8)], tokenizer)["labels"].tolist() == [7, 7, 8]
-    sample = {"q": "a", "c": "b", "score": 0.5}
-    batch = collate([sample], tokenizer, text="q", text_pair="c")
-    assert batch["token_type_ids"].tolist() == [[0, 0, 1]] and batch["score"].tolist() == [0.5]
-    assert len(sample) == 3
-    assert collate([["a", "b"]], tokenizer, is_split_into_words=True)["word_ids"].tolist() == [
-        [0, -1, 1]
-    ]
-
-
-def test_collate_stacks_lists_and_spreads_the_labels_of_words():
-    samples = [{"text": "a", "labels": [1, 0, 0]}, {"text": "b", "labels": [0, 1, 1]}]
-    assert collate(samples, TOKENIZER)["labels"].tolist() == [[1, 0, 0], [0, 1, 1]]
-    tagged = [(["ab", "c"], [5, 6]), (["d"], np.array([7])), ([], [])]
-    labels = collate(tagged, TOKENIZER, is_split_into_words=True)["labels"]
-    assert labels.tolist() == [[5, 5, -100, 6], [7, -100, -100, -100], [-100] * 4]
-    with pytest.raises(ValueError, match="2 labels for 1 words"):
-        collate([(["a"], [1, 2])], TOKENIZER, is_split_into_words=True)
-
-
-@pytest.mark.parametrize("start", ["fork", "spawn"])
-def test_data_loader_workers(start):
-    function = partial(collate, tokenizer=TOKENIZER)
-    loader = torch.utils.data.DataLoader(
-        TEXTS, 2, collate_fn=function, num_workers=1, multiprocessing_context=start
-    )
-    for i, batch in enumerate(loader):
-        assert torch.equal(batch["indices"], indices_of(TEXTS[2 * i : 2 * i + 2]))
-    assert i == 1
-
-
-def test_datasets_map():
-    tokenizer = runebook.Tokenizer(padding=False)
-    data = datasets.Dataset.from_dict({"text": TEXTS})
-    mapped = data.map(
-        lambda rows: tokenizer(rows["text"], return_offsets_mapping=True), batched=True, num_proc=2
-    )
-    assert tokenizer.batch_decode(mapped["input_ids"]) == TEXTS
-    assert mapped[0]["indices"] == tokenizer.codebook.indices(TEXTS[0]).tolist()
-    assert mapped[1]["offset_mapping"][-1] == [3, 4]
+@pytest.mark.parametrize("preset", ["wide-4", "segment-4", "rs-4", "utf8:4/utf8bits"])
+def test_ids_are_not_taken_for_indices(preset):
+    layer, book = CodeEmbedding(preset, 8), runebook.Codebook(preset)
+    indices = torch.from_numpy(book.indices(np.arange(0, book.size, 97)))
+    assert torch.equal(torch.vmap(layer)(indices[:9]), layer(indices)[:9])
+    ids = torch.arange(97, 97 + book.max_weight)
+    for wrong in (ids, ids[None]):
+        with pytest.raises(runebook.Error, match="input_ids"):
+            layer(wrong)

@@ -11,6 +11,7 @@ namespace threads {
 
 using namespace runebook;
 
+#if !defined(__EMSCRIPTEN__) || defined(__EMSCRIPTEN_PTHREADS__)
 TEST_CASE("a const codebook serves several threads while its cache fills") {
   const std::string text = support::random_text(Alphabet::utf8(4), 30000, 1);
   const Codebook alone = make_codebook("coprime-4");
@@ -33,6 +34,7 @@ TEST_CASE("a const codebook serves several threads while its cache fills") {
   for (std::thread& worker : workers) worker.join();
   CHECK(agrees == std::vector{1, 1, 1, 1});
 }
+#endif
 
 TEST_CASE("the thread count changes no output and no error") {
   const Codebook book = make_codebook("segment-4");

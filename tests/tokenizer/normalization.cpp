@@ -177,7 +177,8 @@ TEST_CASE("spans run forwards, cover the text, and hold their character") {
         REQUIRE((spans[i].begin <= next.begin && next.begin <= spans[i].end &&
                  spans[i].end <= next.end));
         if (next.begin < spans[i].end) continue;
-        for (const Id id : tokenizer.ids(texts[0].substr(start, next.begin - start)))
+        for (const Id id : tokenizer.ids(texts[0].substr(
+                 static_cast<std::size_t>(start), static_cast<std::size_t>(next.begin - start))))
           joined.push_back(id);
         REQUIRE(joined.size() == i + 1);
         start = next.begin;

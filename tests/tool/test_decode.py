@@ -8,6 +8,7 @@ from harness import DATA, SANITIZED, ToolCase, cap_memory
 
 TEXT = "añ中😀"
 BOOK = ("-c", "rs-4")
+IDS = (*BOOK, "--from", "ids")
 
 
 class Decode(ToolCase):
@@ -29,7 +30,7 @@ class Decode(ToolCase):
         cube = np.asfortranarray(self.x.reshape(2, 2, -1))
         piped = (self.dir / self.save(cube)).read_bytes()
         self.assertEqual(self.output("decode", "-", *BOOK, stdin=piped), TEXT)
-        self.assertEqual(self.output("decode", self.save(np.array([97, 233], ">u2"))), "aé")
+        self.assertEqual(self.output("decode", self.save(np.array([97, 233], ">u2")), *BOOK), "aé")
 
     def test_noise_logits_and_allowed_characters(self):
         noisy = self.x + np.random.default_rng(0).normal(0, 0.2, self.x.shape)
@@ -53,18 +54,19 @@ class Decode(ToolCase):
         )
         ids = self.save([[97, 10], [3, 98]])
         self.assertEqual(
-            self.output("decode", ids, "--from", "ids", "--lengths", lengths, "--stop-at-etx"),
+            self.output("decode", ids, *IDS, "--lengths", lengths, "--stop-at-etx"),
             "a\n\n",
         )
         self.assertIn(
-            "line feed", self.refusal("decode", self.save([10, 97, 98]), "--lengths", lengths)
+            "line feed",
+            self.refusal("decode", self.save([10, 97, 98]), *BOOK, "--lengths", lengths),
         )
         self.assertIn("unused", self.refusal("decode", "x.npy", "--lengths", lengths))
 
     def test_generated_and_left_padded_batches(self):
         ids = self.save([[97, 3, 120], [98, 99, 3]])
-        self.assertEqual(self.output("decode", ids, "--from", "ids", "--stop-at-etx"), "a\nbc\n")
-        left = ("--from", "ids", "--padding", "left", "--lengths", self.save([1, 2], name="n.npy"))
+        self.assertEqual(self.output("decode", ids, *IDS, "--stop-at-etx"), "a\nbc\n")
+        left = (*IDS, "--padding", "left", "--lengths", self.save([1, 2], name="n.npy"))
         self.assertEqual(self.output("decode", ids, *left), "x\nc\n")
 
     def test_allowed_characters_follow_the_saved_settings(self):
@@ -91,13 +93,27 @@ class Decode(ToolCase):
         self.run_tool("encode", "-c", "coprime-choose-4", "-o", "latest.npy", stdin="new")
         self.assertEqual(self.output("decode", "x.npy"), "new")
 
+    def test_a_form_or_an_alphabet_is_never_guessed(self):
+        for form in ("ids", "indices"):
+            piped = self.run_tool("encode", "-c", "european", "--as", form, "-o", "-", stdin="ß")
+            bare = self.write("bare.npy", piped.stdout)
+            self.assertEqual(self.output("decode", bare, "--from", form, "-c", "european"), "ß")
+        self.assertIn("pass it as -c", self.refusal("decode", self.save([97]), status=2))
+        indices = (self.save([[0, 101, 452, 452, 452]]), "--from", "indices")
+        self.assertIn("pass it as -c", self.refusal("decode", *indices, status=2))
+        ids = self.save(np.full((1, 192), 97, "u2"))
+        self.assertIn("--from ids", self.refusal("decode", ids, *BOOK))
+        self.assertEqual(self.output("decode", self.save([97, -100]), *BOOK), "a")
+
     def test_the_wrong_codebook_is_refused(self):
         self.assertIn("rs:16,12,6", self.refusal("decode", "x.npy", "-c", "coprime-cycle-4"))
         self.assertEqual(self.output("decode", "x.npy", "-c", "utf8:4/rs:16,12,6"), TEXT)
 
     def test_bad_arrays_are_named_and_print_nothing(self):
         self.assertIn("191 columns", self.refusal("decode", self.save(self.x[:, 1:]), *BOOK))
-        self.assertIn("row 1: the id 1112071", self.refusal("decode", self.save([97, 1112071])))
+        self.assertIn(
+            "row 1: the id 1112071", self.refusal("decode", self.save([97, 1112071]), *BOOK)
+        )
         late = np.tile(self.x.astype("f4"), (4000, 1))
         late[15000, 7] = np.nan
         done = self.run_tool("decode", self.save(late), *BOOK, status=1)
@@ -154,7 +170,7 @@ class Decode(ToolCase):
         self.assertIn("row 2: no id", self.refusal("decode", masked, *BOOK, "--from", "logits"))
 
     def test_no_string_of_any_shape_is_lost(self):
-        stop = ("--from", "ids", "--stop-at-etx")
+        stop = (*IDS, "--stop-at-etx")
         self.assertEqual(
             self.output("decode", DATA / "faults" / "beams.npy", *stop), "hi\njk\nlm\nno\n"
         )
@@ -166,7 +182,7 @@ class Decode(ToolCase):
         ):
             self.assertEqual(self.output("decode", self.save(array), *stop), text)
         column = self.save([[97], [98], [99]])
-        lengths = ("--from", "ids", "--lengths", self.save([1, 2], name="n.npy"))
+        lengths = (*IDS, "--lengths", self.save([1, 2], name="n.npy"))
         self.assertEqual(self.output("decode", column, *lengths), "a\nbc\n")
         beams = self.save(self.x.reshape(2, 1, 2, -1))
         self.assertEqual(self.output("decode", beams, *BOOK, "--stop-at-etx"), "añ\n中😀\n")

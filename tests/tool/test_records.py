@@ -4,7 +4,7 @@ import json
 import unittest
 
 import numpy as np
-from harness import DATA, ToolCase
+from harness import DATA, SANITIZED, ToolCase, cap_memory
 
 
 class Records(ToolCase):
@@ -38,11 +38,11 @@ class Records(ToolCase):
         texts = ["a\nb\0", "", "😀"]
         lines = [json.dumps({"label": i, "text": text}) for i, text in enumerate(texts)]
         self.assertEqual(
-            self.encode("\ufeff" + "\r\n".join([*lines, "", ""]), "--jsonl", "text")[1],
-            [4, 0, 1, 0],
+            self.encode("\ufeff" + "\r\n".join([" \t", *lines, "", ""]), "--jsonl", "text")[1],
+            [4, 0, 1],
         )
         decoded = [json.loads(line) for line in self.output("decode", "x.npy").splitlines()]
-        self.assertEqual(decoded, [{"text": text} for text in [*texts, ""]])
+        self.assertEqual(decoded, [{"text": text} for text in texts])
 
     def test_threads_keep_the_order_of_json_lines_and_of_their_errors(self):
         texts = [f"é{i}" * (i % 9) for i in range(80000)]
@@ -54,6 +54,20 @@ class Records(ToolCase):
             self.assertEqual(self.encode("\n".join(lines), *options), expected)
             self.write("bad", "\n".join([*lines[:25000], "{", *lines[:12000], "["]))
             self.assertIn("line 25001:", self.refusal("encode", "bad", *options, "-o", "y.npy"))
+
+    def test_a_long_line_takes_a_small_multiple_of_its_size(self):
+        size = 2_000_000 if SANITIZED else 20_000_000
+        line = b'{"a": "x", "b": "' + b"y" * size + b'\xff"}'
+        options = ("--jsonl", "a", "--jsonl", "b", "--invalid", "replace", "--threads", 1)
+        rows = ("--stx", "--etx", "--as", "ids", "-o", "x.npy")
+        self.run_tool("encode", self.write("in", line), *options, *rows, preexec_fn=cap_memory)
+        ids = np.load(self.dir / "x.npy")
+        self.assertEqual([*ids[:4], *ids[-3:]], [2, 120, 3, 121, 121, 0xFFFD - 0x800, 3])
+        self.assertEqual(list(np.load(self.dir / "x.npy.lengths.npy")), [size + 5])
+        self.write("in", line[:-3] + 'é"}'.encode())
+        self.run_tool("alphabet", "in", *options[:4], preexec_fn=cap_memory)
+        message = self.refusal("encode", "in", *options, "-c", "rs-1", *rows)
+        self.assertIn(f"line 1, in its second text at byte offset {size}:", message)
 
     def test_replacement_covers_lone_surrogates_in_json(self):
         line = json.dumps({"text": "\ud83d😀\ude00\\ud800"})

@@ -1,6 +1,7 @@
 """Normalisation, saved tokenizers, JSON Pointers, pairs and several files."""
 
 import json
+import re
 import unicodedata
 import unittest
 
@@ -27,6 +28,16 @@ class Tokenizers(ToolCase):
         for form in ("NFC", "NFKC"):
             self.ids("--normalize", form.lower(), stdin=DECOMPOSED)
             self.assertEqual(self.output("decode", "x.npy"), unicodedata.normalize(form, TEXT))
+
+    def test_another_version_of_unicode_is_reported(self):
+        saved = self.output("tokenizer")
+        self.assertEqual(self.run_tool("encode", "-c", f"@{self.write('same', saved)}").stderr, b"")
+        self.write("other", re.sub("unicode=.+", "unicode=99.0.0", saved))
+        done = self.run_tool("encode", "-c", "@other", "-o", "x.npy")
+        self.assertIn(b"other: the tokenizer was saved under Unicode 99.0.0", done.stderr)
+        self.assertIn(
+            f"unicode={json.loads((self.dir / 'x.npy.json').read_text())['unicode']}\n", saved
+        )
 
     def test_files_and_shards_may_be_cut_anywhere(self):
         data = DECOMPOSED.encode()
@@ -65,7 +76,7 @@ class Tokenizers(ToolCase):
     def test_a_saved_tokenizer_and_a_description_carry_the_normalisation(self):
         self.run_tool("tokenizer", "--etx", "--truncate", 3, "-o", "saved")
         self.assertIn(
-            "length+coprime:415,479,543,607\nformat=2\n", (self.dir / "saved").read_text()
+            "length+coprime:415,479,543,607\nformat=3\n", (self.dir / "saved").read_text()
         )
         self.assertEqual(self.ids("-c", "@saved", "--lines", stdin="e\u0301bc"), [233, 98, 3])
         (self.dir / "x.npy.json").rename(self.dir / "about.json")

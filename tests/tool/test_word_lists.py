@@ -11,6 +11,10 @@ def lines(pattern):
     return "".join(pattern.format(word, count) + "\n" for word, count in COUNTS.items())
 
 
+def numbered(pattern):
+    return "".join(pattern.format(i, *item) + "\n" for i, item in enumerate(COUNTS.items()))
+
+
 class WordLists(ToolCase):
     def read(self, content, *args):
         """The words of a list, and its answers to two misspellings."""
@@ -36,6 +40,16 @@ class WordLists(ToolCase):
             "Word Frequency\n" + lines("{}   {}"),
             "\ufeffword,count\r\n\r\n" + lines("{},{}\r"),
             '"count","word"\n' + lines('"{1}","{0}"'),
+            lines("{},{},"),
+            "word;count;;\r\n" + lines("{};{};;\r\n;;;\r"),
+            lines("{},{}") + ",\n,\n",
+            lines("{}\t{}\tDET"),
+            lines('NOUN,{},{},"a, note"'),
+            lines("{}\t{}").replace("\n", "\ta note\n", 1),
+            ",word,count\n" + numbered("{},{},{}"),
+            "\tword\tcount\n" + numbered("{}\t{}\t{}"),
+            numbered("{};{};{}"),
+            "Token,Year,Frequency\n" + lines("{},1990,{}"),
         ):
             with self.subTest(content):
                 self.assertEqual(self.read(content), (list(COUNTS), ["the", "which"]))
@@ -46,7 +60,9 @@ class WordLists(ToolCase):
     def test_lists_without_counts_stay_as_they_are(self):
         self.assertEqual(self.read(lines("{}"))[1][0], "tech")
         self.assertEqual(self.read(lines("{} {}"), "--count-weight", 0)[1][0], "tech")
+        self.assertEqual(self.read('the,,\n,,\n"a,b",,\n')[0], ["the", "a,b"])
         for words in (
+            [",", ";", "a,", "b"],
             ["Windows 10", "door", "floor"],
             ["1", "22", "3,14"],
             ["3", "and/or", *"abcdefghijklmnopqrst"],
@@ -71,8 +87,8 @@ class WordLists(ToolCase):
 
     def test_other_tables_are_named(self):
         for content, cause in (
-            ("the\t50\tDET\nof\t40\tADP\n", "line 1.*only those two columns"),
-            (",word,count\n0,the,50\n1,of,40\n", "line 2.*only those two columns"),
+            ("the\t50\t7\nof\t40\t3\n", "line 1.*only those two columns"),
+            ("the,5,000\nof,900\nand,700\n", "line 1.*plain count"),
             ("the\t5,000\nof\t900\n", "line 1.*plain count"),
             ("the;5.000\nof;900\n", "line 1.*thousands"),
             ("the\t-3.5\nof\t-4.5\n", "line 1.*is not from 0"),

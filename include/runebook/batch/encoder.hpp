@@ -199,7 +199,7 @@ class BatchEncoder {
       sources_.emplace_back() = {first ? first->at : 0, last.at + skipped};
       if (last.count - skipped <= room || options_.overflow != Overflow::windows) break;
     }
-    ++string_;
+    if (++string_ % 256 == 0) detail::check_interrupt();
   }
 
   Batch& lay_out() {

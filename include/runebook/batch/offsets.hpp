@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runebook/batch/layout.hpp"
+#include "runebook/detail/base/interrupt.hpp"
 
 namespace runebook {
 
@@ -72,7 +73,7 @@ void write_spans(const Batch& batch, const Texts& texts, bool are_last, std::vec
       row = std::copy(own.begin(), own.end(), row);
       if (!are_last || batch.options.etx) *row = {whole.end, whole.end};
     }
-    ++string;
+    if (++string % 256 == 0) check_interrupt();
   }
   if (i != batch.size()) fail<SizeError>("the batch has more strings than these {}", string);
 }

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 
 #include "runebook/compose/word_config.hpp"
+#include "runebook/detail/base/interrupt.hpp"
 #include "runebook/detail/base/memory.hpp"
 #include "runebook/detail/compose/convolution.hpp"
 #include "runebook/detail/compose/dot.hpp"
@@ -108,6 +109,7 @@ class Composer {
     rows.require(count);
     detail::Workspace workspace;
     for (std::size_t i = 0; i < count; ++i) {
+      if (i % 64 == 63) detail::check_interrupt();
       detail::with_token(tokens, i, [&](std::string_view token) {
         write(token, workspace, {rows.row(i), dimension_});
       });

@@ -133,7 +133,7 @@ class Vocabulary {
   template <class Derived>
   [[nodiscard]] std::vector<std::vector<Match>> decode(const Eigen::MatrixBase<Derived>& vectors,
                                                        const SearchOptions& options = {}) const {
-    if (vectors.cols() != dimension()) {
+    if (std::cmp_not_equal(vectors.cols(), dimension())) {
       detail::fail<SizeError>("the vectors have {} columns, but a token's code has {}",
                               vectors.cols(), dimension());
     }

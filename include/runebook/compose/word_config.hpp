@@ -10,9 +10,6 @@
 
 namespace runebook {
 
-/// Returns the version of Unicode that the linked utf8proc follows, such as "15.0.0".
-inline std::string_view unicode_version() { return utf8proc_unicode_version(); }
-
 /// Returns the characters that a token's code is made of: decomposed (NFKD) and case-folded.
 inline std::u32string normalize(TextView token, Invisible invisible = Invisible::keep) {
   detail::NormalForm form;

@@ -11,6 +11,7 @@
 #include "runebook/detail/decode/decode-inl.hpp"
 #include "runebook/detail/io/description-inl.hpp"
 #include "runebook/detail/io/npy_header-inl.hpp"
+#include "runebook/detail/io/save_file-inl.hpp"
 #include "runebook/detail/io/settings-inl.hpp"
 #include "runebook/detail/make_codebook-inl.hpp"
 #include "runebook/detail/output/encode-inl.hpp"

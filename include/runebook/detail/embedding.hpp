@@ -16,7 +16,9 @@ struct WeightRows {
   std::ptrdiff_t stride;
   std::size_t width;
 
-  [[nodiscard]] const Scalar* row(Column column) const { return data + column * stride; }
+  [[nodiscard]] const Scalar* row(Column column) const {
+    return data + static_cast<std::ptrdiff_t>(column) * stride;
+  }
 };
 
 /// Sums of `Scalar` are kept in this type, because in bfloat16 adding 1 to 256 would leave 256.
@@ -154,7 +156,8 @@ void write_embedding(const Codebook& book, const Job& job, WeightRows<Scalar> we
   job.run([&](Job::Piece& piece) {
     // A repeated id copies its earlier output row, unless non-temporal stores have evicted that.
     RowMemo<Scalar> memo(piece.rows(), out.columns, non_temporal);
-    Outlet outlet(out, piece.first_row(), piece.rows(), non_temporal, false);
+    Staging<long_row_staging> staging;
+    Outlet outlet(out, piece.first_row(), piece.rows(), non_temporal, false, staging);
     piece.for_each_run(outlet.step(), [&](std::span<const Id> ids) {
       simd::dispatch([&, first = outlet.space<Scalar>(ids.size())]<class Set>(Set) RUNEBOOK_INLINE {
         Scalar* next = first;
@@ -192,7 +195,7 @@ void write_embedding(const Codebook& book, const Job& job,
 /// Checks that `weights` suit the codebook, and returns their number of columns.
 template <class Derived>
 std::size_t embedding_width(const Codebook& book, const Eigen::MatrixBase<Derived>& weights) {
-  if (weights.rows() != book.dimension() || weights.cols() == 0) {
+  if (std::cmp_not_equal(weights.rows(), book.dimension()) || weights.cols() == 0) {
     fail<SizeError>("the weights are {} x {}, but need a row for each of the code's {} columns",
                     weights.rows(), weights.cols(), book.dimension());
   }

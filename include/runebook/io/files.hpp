@@ -25,10 +25,16 @@ class AccessError : public FileError {
   int number_;
 };
 
+/// Returns a path for a message. On Windows, `path.string()` can fail for a name in another script.
+inline std::string printable_path(const std::filesystem::path& path) {
+  const std::u8string name = path.u8string();
+  return printable({reinterpret_cast<const char*>(name.data()), name.size()});
+}
+
 /// Throws for the system call that has just failed on `path`.
 [[noreturn]] inline void fail_on_file(const char* action, const std::filesystem::path& path,
                                       int error = errno) {
-  throw AccessError(fmt::format("cannot {} {}: {}", action, printable(path.string()),
+  throw AccessError(fmt::format("cannot {} {}: {}", action, printable_path(path),
                                 std::generic_category().message(error)),
                     error);
 }
@@ -48,7 +54,7 @@ auto naming_file(const std::filesystem::path& path, const Read& read) {
   } catch (const AccessError&) {
     throw;
   } catch (const Error& error) {
-    throw FileError(printable(path.string()) + ": " + error.what());
+    throw FileError(printable_path(path) + ": " + error.what());
   }
 }
 

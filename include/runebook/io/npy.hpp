@@ -74,7 +74,15 @@ class NpyReader {
   Matrix<T> read_matrix() {
     if (!measured_) load_data();
     const std::uint64_t columns = header_.shape.size() > 1 ? header_.shape.back() : 1;
-    Matrix<T> matrix = detail::new_matrix<T>(columns == 0 ? 0 : left() / columns, columns);
+    // Rows without columns have no items to be counted by.
+    const std::uint64_t rows = columns != 0
+                                   ? left() / columns
+                                   : std::accumulate(header_.shape.begin(), header_.shape.end() - 1,
+                                                     std::uint64_t{1}, std::multiplies());
+    if (!std::in_range<Eigen::Index>(std::max(rows, columns)))
+      detail::fail<SizeError>("an array of {} x {} is too large for this machine", rows, columns);
+    Matrix<T> matrix =
+        detail::new_matrix<T>(static_cast<std::size_t>(rows), static_cast<std::size_t>(columns));
     read(std::span(matrix.data(), static_cast<std::size_t>(matrix.size())));
     return matrix;
   }
@@ -108,7 +116,8 @@ class NpyReader {
     first_loaded_ = next_;
     if (measured_) detail::reserve(loaded_, static_cast<std::size_t>(data_bytes() - consumed_));
     while (consumed_ < data_bytes()) {
-      const std::size_t step = std::min<std::uint64_t>(data_bytes() - consumed_, 1 << 20);
+      const auto step =
+          static_cast<std::size_t>(std::min<std::uint64_t>(data_bytes() - consumed_, 1 << 20));
       loaded_.resize(loaded_.size() + step);
       read_bytes(&loaded_[loaded_.size() - step], step);
     }
@@ -122,7 +131,7 @@ class NpyReader {
     for (const std::uint64_t size : shape) strides.push_back(strides.back() * size);
     std::uint64_t from = std::inner_product(place_.begin(), place_.end(), strides.begin(), 0ULL);
     for (; count > 0; --count, out += size_of(header_.type)) {
-      std::memcpy(out, &loaded_[from], size_of(header_.type));
+      std::memcpy(out, loaded_.data() + from, size_of(header_.type));
       for (std::size_t axis = shape.size(); axis-- > 0;) {
         from += strides[axis];
         if (++place_[axis] < shape[axis]) break;
@@ -141,7 +150,7 @@ class NpyReader {
     } else if (!place_.empty()) {
       gather(out, count);
     } else {
-      std::memcpy(out, &loaded_[(next_ - first_loaded_) * bytes], count * bytes);
+      std::memcpy(out, loaded_.data() + (next_ - first_loaded_) * bytes, count * bytes);
     }
     next_ += count;
     for (std::size_t i = 0; header_.type == ElementType::boolean && i < count; ++i)

@@ -16,6 +16,9 @@ struct Settings {
   Codebook codebook;
   EncodeOptions encode{};  ///< Its `pad` and `threads` change no row, and are not saved.
   BatchOptions batch{};
+  /// The version of Unicode that the normalisation follows, such as "15.0.0". A `Tokenizer` fills
+  /// it in. It is empty in the files of release 0.2 and earlier.
+  std::string unicode{};
 };
 
 /// Returns the fingerprint as sixteen hexadecimal digits.

@@ -53,10 +53,12 @@ inline Model train_bigram(const Codebook& book, const Counts& counts,
 
   detail::Examples all;
   std::vector<detail::Pair> pairs;
-  if (options.batch) detail::reserve(pairs, counts.pairs());
+  if (options.batch)
+    detail::reserve(pairs,
+                    static_cast<std::size_t>(std::min<std::uint64_t>(counts.pairs(), SIZE_MAX)));
   for (const auto& [from, to, count] : counts.transitions()) {
     all.add(from, {to, static_cast<float>(count) / static_cast<float>(counts.pairs())});
-    if (options.batch) pairs.insert(pairs.end(), count, {from, to});
+    if (options.batch) pairs.insert(pairs.end(), static_cast<std::size_t>(count), {from, to});
   }
   trainer.supervise(all, [&] {
     for (std::size_t epoch = 0; epoch < epochs; ++epoch) {

@@ -33,12 +33,12 @@ inline std::vector<std::uint16_t> bounds_by_gap(const BoundCode& code) {
     }
   };
   for_each_separation([&](const Separation& s, std::uint16_t distance) {
-    if (s.least_gap < bounds.size()) bounds[s.least_gap] += distance;
+    if (s.least_gap < bounds.size()) bounds[static_cast<std::size_t>(s.least_gap)] += distance;
   });
   std::partial_sum(bounds.begin(), bounds.end(), bounds.begin());
   for_each_separation([&](const Separation& s, std::uint16_t distance) {
     for (std::uint64_t gap = s.period; gap < bounds.size(); gap += s.period)
-      bounds[gap] -= distance;
+      bounds[static_cast<std::size_t>(gap)] -= distance;
   });
   return bounds;
 }
@@ -52,6 +52,7 @@ class PairChecker {
       : code_(code), ids_(2 * run), records_(ids_.size() * code.record_size()) {}
 
   std::uint32_t closest(Id a, Id step_a, Id b, Id count) {
+    check_interrupt();
     for (Id i = 0; i < count; ++i) {
       ids_[2 * i] = a + i * step_a;
       ids_[2 * i + 1] = b + i;

@@ -1,10 +1,12 @@
 // Runs the pieces of one job side by side.
 #pragma once
 
+#include <atomic>
 #include <exception>
 #include <thread>
 
 #include "runebook/detail/base/function_ref.hpp"
+#include "runebook/detail/base/interrupt.hpp"
 #include "runebook/limits.hpp"
 
 namespace runebook::detail {
@@ -20,12 +22,15 @@ RUNEBOOK_NOINLINE inline void run_on_threads(std::size_t pieces,
                                              FunctionRef<void(std::size_t)> task) {
   std::array<std::thread, limits::threads> threads;
   std::array<std::exception_ptr, limits::threads> errors;
-  const auto run = [&](std::size_t piece) noexcept {
+  std::atomic<std::size_t> finished{0};
+  const auto run = [&, inherited = interrupter](std::size_t piece) noexcept {
+    interrupter = inherited;
     try {
       task(piece);
     } catch (...) {
       errors[piece] = std::current_exception();
     }
+    ++finished;
   };
   for (std::size_t piece = 1; piece < pieces; ++piece) {
     try {
@@ -35,6 +40,13 @@ RUNEBOOK_NOINLINE inline void run_on_threads(std::size_t pieces,
     }
   }
   run(0);
+  try {
+    // Only the calling thread may be able to learn of an interrupt, so it goes on asking.
+    for (; interrupter != nullptr && finished != pieces; check_interrupt())
+      std::this_thread::sleep_for(std::chrono::microseconds(20));
+  } catch (...) {
+    errors[0] = std::current_exception();
+  }
   for (std::thread& thread : threads) {
     if (thread.joinable()) thread.join();
   }

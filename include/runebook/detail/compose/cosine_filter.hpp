@@ -1,6 +1,7 @@
 // Bounds the cosine of a query with every row, from a copy of the rows at a byte a cell.
 #pragma once
 
+#include "runebook/detail/base/interrupt.hpp"
 #include "runebook/detail/base/memory.hpp"
 #include "runebook/detail/base/numeric.hpp"
 #include "runebook/detail/compose/dot.hpp"
@@ -138,6 +139,7 @@ class CosineFilter {
     const std::size_t grouped = static_cast<std::size_t>(dense) / group * group;
     TileValues log_counts{};
     for (std::size_t first = 0; first < ids_.size(); first += tile_rows) {
+      if (first % (64 * tile_rows) == 0) check_interrupt();
       for (std::size_t i = first; !counts.empty() && i < tile_end(first); ++i) {
         log_counts[i - first] = static_cast<float>(counts.log_ratio(ids_[i]) * (1 + 1e-6));
       }

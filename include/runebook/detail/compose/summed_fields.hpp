@@ -29,7 +29,8 @@ inline void add_order(const Codebook& book, std::span<const Id> ids, std::int64_
     for (std::int64_t slot = std::max<std::int64_t>(own - 1, 0);
          slot < std::min(own + 2, slot_count); ++slot) {
       const auto weight = static_cast<float>(3 * n - std::abs(position - (2 * slot + 1) * n));
-      for (const Column column : ones) out[column * slot_count + slot] += weight;
+      for (const Column column : ones)
+        out[static_cast<std::size_t>(column * slot_count + slot)] += weight;
     }
     position += 2 * slot_count;
   });

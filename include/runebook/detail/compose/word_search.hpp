@@ -16,6 +16,7 @@ class RowMaker {
       : composer_(composer), symbols_(symbols), row_(composer.dimension()) {}
 
   std::span<const float> row(std::string_view token) {
+    if (++rows_made_ % 64 == 0) check_interrupt();
     composer_.write(token, workspace_, row_);
     return row_;
   }
@@ -36,6 +37,7 @@ class RowMaker {
   Workspace workspace_;
   std::vector<float> row_;
   Rounded rounded_;
+  std::size_t rows_made_ = 0;
 };
 
 struct WordQuery {

@@ -68,6 +68,7 @@ inline void decode_range(const BoundCode& code, const Cells& cells, const Candid
   std::vector<std::size_t> seen(
       remembers ? std::bit_ceil(std::min<std::size_t>(end - first, 16384)) : 0, first);
   for (std::size_t row = first; row < end; ++row) {
+    if (row % 64 == 63) check_interrupt();
     if (ids[row * k] != no_id) continue;
     if (!seen.empty()) {
       const std::string_view bytes = cells.bytes(row);
@@ -223,6 +224,7 @@ RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
 RUNEBOOK_API std::vector<std::string> texts_of(const Alphabet& alphabet, std::span<const Id> ids,
                                                const DecodeOptions& options) {
   std::vector<std::string> texts;
+  if (ids.empty() && options.lengths.empty()) return texts;  // This is a batch of no strings.
   for_each_string(ids.size(), options, [&](std::size_t first, std::size_t length) {
     append_text(alphabet, ids.subspan(first, length), options, texts.emplace_back());
   });

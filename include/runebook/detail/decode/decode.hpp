@@ -40,15 +40,18 @@ RUNEBOOK_API std::string text_of(const Alphabet& alphabet, std::span<const Id> i
 RUNEBOOK_API std::vector<Id> decode_cells(const BoundCode& code, const Cells& cells,
                                           const DecodeOptions& options);
 
-/// Ids need no search, so they are only checked, and their padding is cleared.
+/// Ids need no search, so they are only checked, and their padding is cleared. Labels are padded
+/// with `ignore_index`, so that is PAD too.
 template <class IdAt>
 std::vector<Id> checked_ids(const Alphabet& alphabet, std::size_t rows, const IdAt& id_at,
                             const DecodeOptions& options) {
+  if (options.allowed != nullptr) options.allowed->check_against(alphabet);
   std::vector<Id> ids(rows);
   for_each_string(rows, options, [&](std::size_t first, std::size_t length) {
     const Id size = alphabet.size();
     std::size_t row = first;
     const auto store = [&](auto id) {
+      if (std::cmp_equal(id, ignore_index)) id = marker::pad;
       if (static_cast<std::uint64_t>(id) >= size) throw RowError(alphabet.why_missing_id(id), row);
       if (options.allowed != nullptr && id != 0 &&
           !options.allowed->contains(static_cast<Id>(id))) {

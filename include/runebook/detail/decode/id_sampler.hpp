@@ -98,7 +98,7 @@ class IdSampler {
       }
     }
     const Id size = code_.alphabet().size();
-    const std::uint64_t laps = (size + key_.period() - 1) / key_.period();
+    const Id laps = (size + key_.period() - 1) / key_.period();
     const std::uint64_t drawn = key_.invert(ones_) + random.below(laps) * key_.period();
     const auto id = static_cast<Id>(drawn);
     if (drawn >= size || !candidates_.contains(id)) return no_id;

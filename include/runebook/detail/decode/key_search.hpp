@@ -53,6 +53,7 @@ class KeySearch {
 
     while (!queue_.empty() && queue_.front().bound >= best.threshold()) {
       if (spent_ > budget) return false;
+      if (++steps_ % 1024 == 0) check_interrupt();
       std::pop_heap(queue_.begin(), queue_.end());
       state = queue_.back();
       queue_.pop_back();
@@ -220,6 +221,7 @@ class KeySearch {
   Scores vector_;
   Sum rest_bound_;
   std::size_t spent_ = 0;
+  std::size_t steps_ = 0;  ///< The states that all runs have taken from the queue.
   std::vector<State> queue_;
   /// This holds the ranks of every queued state, back to back.
   std::vector<std::uint32_t> places_;

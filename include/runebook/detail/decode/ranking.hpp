@@ -1,6 +1,7 @@
 // Defines which id is best. The key search and the scans share it, so they cannot disagree.
 #pragma once
 
+#include "runebook/detail/base/interrupt.hpp"
 #include "runebook/detail/base/top_k.hpp"
 #include "runebook/detail/codes/bound_code.hpp"
 #include "runebook/id_set.hpp"
@@ -78,10 +79,7 @@ class Merit {
 class Candidates {
  public:
   Candidates(const BoundCode& code, const IdSet* allowed) : code_(code), allowed_(allowed) {
-    if (allowed != nullptr && allowed->ids().back() >= code.alphabet().size()) {
-      fail<ConfigError>("among the allowed ids, {}",
-                        code.alphabet().why_missing_id(allowed->ids().back()));
-    }
+    if (allowed != nullptr) allowed->check_against(code.alphabet());
   }
 
   [[nodiscard]] std::size_t size() const {
@@ -103,6 +101,7 @@ class Candidates {
     std::vector<Id> counted(std::min<std::size_t>(size(), 512));
     std::vector<Column> records(counted.size() * code_.record_size());
     for (std::size_t first = 0; first < size(); first += counted.size()) {
+      check_interrupt();
       const std::size_t count = std::min(counted.size(), size() - first);
       if (allowed_ == nullptr)
         std::iota(counted.begin(), counted.end(), static_cast<Id>(first + 1));

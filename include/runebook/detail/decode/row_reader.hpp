@@ -66,6 +66,7 @@ class RowReader {
   /// Checks a row of logits or probabilities, and leaves it in `doubles()` with `impossible` for
   /// each mask. Returns the unit.
   double read_output(std::size_t row) {
+    if (row % 64 == 63) check_interrupt();
     const std::size_t width = cells_.columns;
     double* const out = doubles();
     if (const double* values = cells_.doubles(row, out); values != out) {

@@ -225,7 +225,7 @@ class ScanPlan {
       const std::uint8_t* const shorter_end = out + binomial(width, depth - 1);
       std::uint8_t* next = out -= binomial(width, depth) + run_ids;
       for (Column first = 0; first + depth <= width; ++first) {
-        const std::size_t count = binomial(width - 1 - first, depth - 1);
+        const auto count = static_cast<std::size_t>(binomial(width - 1 - first, depth - 1));
         write_sums(next, count,
                    [=, loss = losses[first]]<class Bytes>(const Bytes&, std::size_t at)
                        RUNEBOOK_INLINE {

@@ -28,6 +28,7 @@ class VectorScan {
 
   /// Visits each id at most once, in an order that does not depend on the instruction set.
   void run(const double* vector, double threshold, Visit visit) {
+    check_interrupt();
     if (is_quick()) {
       Search search{plan(), vector, threshold, visit};
       return run_planned(search);

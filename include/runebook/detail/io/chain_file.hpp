@@ -43,15 +43,15 @@ inline ChainFile read_chain_file(std::istream& file) {
   if (const std::uint32_t format = in.word("header"); format != 1)
     fail<FileError>("the head has format {}, and this release reads only format 1", format);
   const Codebook book = make_codebook(in.take(in.word("header"), "codebook line"));
-  const std::uint64_t inputs = in.word("header");
-  const std::uint64_t hidden = in.word("header");
+  const std::uint32_t inputs = in.word("header");
+  const std::uint32_t hidden = in.word("header");
   std::vector<Id> ids;
   for (std::uint32_t left = in.word("header"); left != 0; --left)
     ids.push_back(in.word("allowed ids"));
   const std::optional<IdSet> allowed = ids.empty() ? std::nullopt : std::optional(IdSet(ids));
   const Chain chain(book, allowed ? &*allowed : nullptr);
   const std::uint64_t outputs = chain.outputs();
-  const std::uint64_t rows = inputs + 1 + 2 * outputs - chain.blocks().back().width;
+  const std::uint64_t rows = 2 * outputs + inputs + 1 - chain.blocks().back().width;
   // The size is checked against the file before any memory is set aside for it.
   const std::uint64_t most =
       std::min<std::uint64_t>(saturating_product(rows, hidden), bytes.size());

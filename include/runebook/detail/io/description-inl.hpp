@@ -13,8 +13,9 @@ RUNEBOOK_API std::string to_json(const Description& description) {
   };
   // In format 1, a key that starts with a slash is a key like any other, and not a JSON Pointer.
   const bool has_new_keys = description.key.starts_with('/') || !description.second_key.empty();
+  const std::string_view least_format = has_new_keys ? "2" : "1";
   detail::for_each_saved(description.settings,
-                         has_new_keys ? "2" : detail::format_for(description.settings), add);
+                         std::max(least_format, detail::format_for(description.settings)), add);
   if (description.form) add("as", name_of(*description.form));
   add("records", name_of(description.records));
   if (description.records == Records::jsonl) add("key", description.key);

@@ -24,10 +24,12 @@ void for_each_option(S& settings, std::string_view format, const Visit& visit) {
   visit("normalization", settings.encode.normalization);
   visit("truncation", settings.batch.truncation);
   visit("space_between_words", settings.batch.space_between_words);
+  if (format == "3") visit("unicode", settings.unicode);
 }
 
 /// Returns the oldest format that can hold the settings, so that older releases open what they can.
 inline std::string_view format_for(const Settings& settings) {
+  if (settings.encode.normalization != Normalization::none && !settings.unicode.empty()) return "3";
   const BatchOptions defaults;
   return settings.encode.normalization == Normalization::none &&
                  settings.batch.truncation == defaults.truncation &&
@@ -46,6 +48,8 @@ void for_each_saved(const Settings& settings, std::string_view format, const Vis
   for_each_option(settings, format, [&]<class T>(const char* name, T value) {
     if constexpr (Named<T>) {
       visit(name, name_of(value), std::is_enum_v<T>);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      visit(name, value, true);
     } else {
       visit(name, std::to_string(value), false);
     }
@@ -70,8 +74,8 @@ inline Settings settings_from(KeyValues items, Normalization unsaved = Normaliza
   Settings settings{make_codebook(take("codebook"))};
   if (items.items().empty()) return {settings.codebook, {.normalization = unsaved}};
   const std::string format = take("format");
-  if (format != "1" && format != "2") {
-    fail<FileError>("the format is {}, but this release reads formats 1 and 2", excerpt(format));
+  if (format != "1" && format != "2" && format != "3") {
+    fail<FileError>("the format is {}, but this release reads formats 1 to 3", excerpt(format));
   }
   if (const std::string saved = take("fingerprint"); saved != fingerprint_text(settings.codebook)) {
     fail<FileError>("the codebook line has changed: its fingerprint is {}, not {}",
@@ -81,8 +85,11 @@ inline Settings settings_from(KeyValues items, Normalization unsaved = Normaliza
     const std::string text = take(name);
     if constexpr (Named<T>) {
       value = named_setting<T>(name, text);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      for (Splitter numbers(value = text, '.'); numbers.more();)
+        parse_number(numbers.next(), value, 999);
     } else {
-      value = parse_number(text, text, INT32_MAX);
+      value = static_cast<T>(parse_number(text, text, INT32_MAX));
     }
   });
   if (!items.items().empty()) {
@@ -141,7 +148,7 @@ RUNEBOOK_API std::string read_settings_file(const std::filesystem::path& path) {
     text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
     if (text.size() > limits::line_bytes + chunk.size()) {
       detail::fail<FileError>("{} is longer than the limit of {} bytes for a codebook line",
-                              printable(path.string()), limits::line_bytes);
+                              printable_path(path), limits::line_bytes);
     }
   }
   return text;

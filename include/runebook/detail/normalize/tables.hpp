@@ -2,6 +2,7 @@
 // first uses the form, and are indexed by `utf8::ordinal`.
 #pragma once
 
+#include "runebook/detail/base/once.hpp"
 #include "runebook/detail/normalize/unicode.hpp"
 #include "runebook/encode_options.hpp"
 #include "runebook/markers.hpp"
@@ -198,14 +199,10 @@ class NormalTables {
 
 /// `form` must not be `none`.
 inline const NormalTables& tables_of(Normalization form) {
-  const auto build = []<Normalization Form>() -> const NormalTables& {
-    // They are never freed, so that another thread may still use them while the program exits.
-    static const NormalTables& tables = *new NormalTables(Form);
-    return tables;
-  };
-  if (form == Normalization::nfc) return build.operator()<Normalization::nfc>();
-  if (form == Normalization::nfkc) return build.operator()<Normalization::nfkc>();
-  return build.operator()<Normalization::nfkc_casefold>();
+  // They are never freed, so that another thread may still use them while the program exits.
+  static constinit std::array<std::atomic<const NormalTables*>, names_of<Normalization>.size()>
+      all{};
+  return made_once(all[static_cast<std::size_t>(form)], [form] { return NormalTables(form); });
 }
 
 }  // namespace runebook::detail

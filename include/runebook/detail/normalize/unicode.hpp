@@ -5,6 +5,13 @@
 
 #include "runebook/error.hpp"
 
+namespace runebook {
+
+/// Returns the version of Unicode that the linked utf8proc follows, such as "15.0.0".
+inline std::string_view unicode_version() { return utf8proc_unicode_version(); }
+
+}  // namespace runebook
+
 namespace runebook::detail {
 
 inline const utf8proc_property_t& properties(char32_t c) {

@@ -21,7 +21,7 @@ RUNEBOOK_API void visit_ids(const Alphabet& alphabet, const SourceView& source,
                             FunctionRef<void(std::span<const Id>)> append) {
   const Job job(alphabet, source, options, sizeof(Id), true);
   reserve(job.rows());
-  Job::Piece(job, 0).for_each_run(block_ids, append);
+  Job::Piece(job).for_each_run(block_ids, append);
 }
 
 RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
@@ -34,7 +34,7 @@ RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
   EncodeOptions one_thread = options;
   one_thread.threads = 1;
   const Job job(code.alphabet(), source, one_thread, 1);
-  Job::Piece(job, 0).for_each_run(block_ids, [&](std::span<const Id> ids) {
+  Job::Piece(job).for_each_run(block_ids, [&](std::span<const Id> ids) {
     cache_of(code).for_each_group(ids, job.ids_repeat(), visit);
   });
 }
@@ -54,12 +54,13 @@ std::size_t encode_rows(const BoundCode& code, const SourceView& source,
   const bool non_temporal = wants_non_temporal(job.rows() * row_bytes, is_new_memory);
   // Short rows of bits or of 32-bit indices are copied in whole registers, which overshoot.
   const bool spills = (Form == RowForm::bits || (Form == RowForm::indices && sizeof(C) == 4)) &&
-                      row_bytes <= Outlet::staging_bytes;
+                      row_bytes <= short_row_staging;
   job.run([&](Job::Piece& piece) {
     if constexpr (std::is_same_v<C, Id>) {
       if (!non_temporal && buffer.stride == 1) return piece.copy_ids(buffer.row(piece.first_row()));
     }
-    Outlet outlet(buffer, piece.first_row(), piece.rows(), non_temporal, spills);
+    Staging<Form == RowForm::dense ? long_row_staging : short_row_staging> staging;
+    Outlet outlet(buffer, piece.first_row(), piece.rows(), non_temporal, spills, staging);
     piece.for_each_run(outlet.step(), [&](std::span<const Id> ids) {
       C* const out = outlet.space<C>(ids.size());
       if constexpr (Form == RowForm::dense) {

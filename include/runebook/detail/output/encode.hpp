@@ -143,6 +143,8 @@ template <class Scalar, class Index>
 std::size_t encode_sparse(const BoundCode& code, const SourceView& source,
                           SparseMatrix<Scalar, Index>& matrix, bool keeps_shape,
                           EncodeOptions options) {
+  static_assert(sizeof(Index) <= sizeof(Eigen::Index),
+                "on a 32-bit machine, Eigen takes no 64-bit indices");
   options.pad = keeps_shape;
   const auto memory_for = [&](std::size_t rows, std::size_t entries) {
     const Eigen::Index width = code.dimension();

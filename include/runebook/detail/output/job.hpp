@@ -13,8 +13,11 @@ class Job {
   /// A piece is one thread's share of the job. It is read a block at a time.
   class Piece {
    public:
-    Piece(const Job& job, std::size_t index)
+    /// The piece decodes into `block`. By default that is the job's own, which is for piece 0.
+    explicit Piece(const Job& job) : Piece(job, 0, job.block_) {}
+    Piece(const Job& job, std::size_t index, IdBlock& block)
         : job_(job),
+          block_(block),
           index_(index),
           next_(job.cuts_[index]),
           text_(job.text_to_end_of(index)),
@@ -67,11 +70,11 @@ class Job {
     }
 
     const Job& job_;
+    IdBlock& block_;
     std::size_t index_;
     std::size_t next_;
     TextView text_;
     TextReader reader_;
-    IdBlock block_;
   };
 
   /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. An
@@ -82,9 +85,8 @@ class Job {
     cuts_[0] = first_rows_[0] = 0;
     if (source.kind() == SourceView::Kind::text) require_exact(options);
     if (source.kind() == SourceView::Kind::text && source.size() <= block_ids) {
-      const std::size_t rows =
-          TextReader(alphabet, source.text(), policy_).read(short_text_.data());
-      source_ = &short_source_.emplace(std::span(short_text_.data(), rows));
+      const std::size_t rows = TextReader(alphabet, source.text(), policy_).read(block_.data());
+      source_ = &short_source_.emplace(std::span(block_.data(), rows));
       cuts_[1] = first_rows_[1] = rows;
     } else {
       constexpr std::size_t least_bytes_per_thread = 2 << 20;
@@ -107,7 +109,9 @@ class Job {
   template <class Task>
   void run(const Task& task) const {
     for_each_piece(pieces_, [&](std::size_t index) {
-      Piece piece(*this, index);
+      // The other pieces are large, and may share the caller's stack if no thread can start.
+      const std::unique_ptr<IdBlock> own(index == 0 ? nullptr : new IdBlock);
+      Piece piece(*this, index, own ? *own : block_);
       task(piece);
     });
   }
@@ -152,7 +156,7 @@ class Job {
   std::size_t pieces_ = 1;
   std::array<std::size_t, limits::threads + 1> cuts_;
   std::array<std::size_t, limits::threads + 1> first_rows_;
-  IdBlock short_text_;
+  mutable IdBlock block_;  ///< It holds the ids of a short text, or else serves piece 0.
 };
 
 }  // namespace runebook::detail

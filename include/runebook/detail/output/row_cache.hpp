@@ -2,9 +2,9 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 
 #include "runebook/detail/base/function_ref.hpp"
+#include "runebook/detail/base/once.hpp"
 #include "runebook/detail/output/planes.hpp"
 
 namespace runebook::detail {
@@ -16,17 +16,24 @@ inline void set_bits(Record record, std::uint8_t* bytes) {
   }
 }
 
+/// Longer packed rows are not cached: setting their few bits is quicker than copying them.
+inline constexpr std::size_t most_packed_bytes = 256;
+
+/// Rows that the cache lacks are computed here. Packed rows are made from records, so they need
+/// room for both. The caller provides it, so that a function which inlines several loops over rows
+/// still has only one on its stack.
+template <class Cell>
+using RowScratch =
+    std::array<Column, (sizeof(Cell) == 1 ? 3 : 2) * limits::weight + 2 * Planes::spill_bytes>;
+
 /// The cache works in pages of 16 neighbouring ids. A page holds records or packed bits, so only
-/// the forms in use take room. Pages are computed on first use and stored in one arena. Nothing is
-/// ever evicted, so readers take no lock. Once the arena is full, other rows are computed each
-/// time.
+/// the forms in use take room. Pages are computed on first use and stored in one arena. Once that
+/// is full, other rows are computed each time. Nothing is ever evicted and nobody takes a lock, so
+/// a process can fork at any moment.
 class RowCache {
  public:
   /// Every row that is handed out may be read this many bytes past its end.
   static constexpr std::size_t overread = 16;
-  /// Longer packed rows are not kept: setting their few bits is quicker than copying them.
-  static constexpr std::size_t most_packed_bytes = 256;
-
   explicit RowCache(const BoundCode& code)
       : code_(code),
         packed_bytes_(code.packed_bytes() <= most_packed_bytes ? code.packed_bytes() : 0),
@@ -35,10 +42,10 @@ class RowCache {
     // A page starts at a multiple of its rows' size, which wastes less than a row.
     const std::size_t both_forms =
         (page_rows + 1) * (row_bytes<Column>() + packed_bytes_) + 2 * overread;
-    const std::size_t held_back = favoured_pages * both_forms;
-    shared_bytes_ = std::min(arena_bytes - held_back, pages_ * both_forms);
+    held_back_ = favoured_pages * both_forms;
+    shared_bytes_ = std::min(arena_bytes - held_back_, pages_ * both_forms);
     // Left uninitialised, so that pages which are never filled cost no memory.
-    arena_.reset(new Column[(shared_bytes_ + held_back) / sizeof(Column) + 1]);
+    arena_.reset(new Column[(shared_bytes_ + held_back_) / sizeof(Column) + 1]);
   }
 
   [[nodiscard]] bool keeps_packed() const { return packed_bytes_ != 0; }
@@ -46,12 +53,11 @@ class RowCache {
   /// Calls `visit` with the row of each id in turn: its record's cells if `Cell` is `Column`, its
   /// packed bits if `Cell` is a byte. Returns `visit`, with whatever state it has gathered.
   template <class Cell, class Visit>
-  RUNEBOOK_INLINE Visit for_each(std::span<const Id> ids, bool keep,
+  RUNEBOOK_INLINE Visit for_each(std::span<const Id> ids, bool keep, std::span<Column> scratch,
                                  const Visit& first_visit) const {
     const std::size_t stride = row_bytes<Cell>() / sizeof(Cell);
     const std::atomic<std::uint32_t>* shifts = shifts_of<Cell>();
     const auto* arena = reinterpret_cast<const Cell*>(arena_.get());
-    Scratch<Cell> scratch;
     Visit visit = first_visit;  // A local whose address never escapes can live in registers.
     const Id* next = ids.data();
     const Id* const end = next + ids.size();
@@ -69,9 +75,9 @@ class RowCache {
         continue;
       while (next != end && visit_next()) continue;
       if (next == end) return Visit(visit);
-      if (keep && fill(*next / page_rows, scratch)) continue;
-      const std::size_t count = compute({next, end}, scratch);
-      const Cell* const rows = scratch.rows();
+      if (keep && fill<Cell>(*next / page_rows, scratch)) continue;
+      const std::size_t count = compute<Cell>({next, end}, scratch);
+      const auto* const rows = reinterpret_cast<const Cell*>(scratch.data());
       for (std::size_t i = 0; i < count; ++i) visit(rows + i * stride);
       next += count;
     }
@@ -80,7 +86,7 @@ class RowCache {
   /// Calls `visit` with pointers to the records of the ids, a group at a time.
   void for_each_group(std::span<const Id> ids, bool keep,
                       FunctionRef<void(std::span<const Column* const>)> visit) const {
-    Scratch<Column> scratch;
+    RowScratch<Column> scratch;
     std::array<const Column*, scratch_rows> rows;
     const std::size_t stride = code_.record_size();
     for (std::size_t count = 0; !ids.empty(); ids = ids.subspan(count)) {
@@ -89,10 +95,10 @@ class RowCache {
         if (shift == 0) break;
         rows[count] = &arena_[(ids[count] + shift - limits::capacity) * stride];
       }
-      if (count == 0 && keep && fill(ids[0] / page_rows, scratch)) continue;
+      if (count == 0 && keep && fill<Column>(ids[0] / page_rows, scratch)) continue;
       if (count == 0) {
-        count = compute(ids, scratch);
-        for (std::size_t i = 0; i < count; ++i) rows[i] = &scratch.records[i * stride];
+        count = compute<Column>(ids, scratch);
+        for (std::size_t i = 0; i < count; ++i) rows[i] = &scratch[i * stride];
       }
       visit({rows.data(), count});
     }
@@ -104,22 +110,6 @@ class RowCache {
   static constexpr std::size_t scratch_rows = plane_ids;
   /// Room is held back for these first pages, so that no earlier text can crowd out ASCII.
   static constexpr std::size_t favoured_pages = 16;
-
-  template <class Cell>
-  struct Scratch {
-    std::array<Column, 2 * limits::weight + Planes::spill_bytes> records;
-    std::array<std::uint8_t,
-               sizeof(Cell) == 1 ? scratch_rows * most_packed_bytes + Planes::spill_bytes : 0>
-        packed;
-
-    [[nodiscard]] const Cell* rows() const {
-      if constexpr (std::is_same_v<Cell, Column>) {
-        return records.data();
-      } else {
-        return packed.data();
-      }
-    }
-  };
 
   template <class Cell>
   [[nodiscard]] std::size_t row_bytes() const {
@@ -139,50 +129,57 @@ class RowCache {
     }
   }
 
-  /// Computes the rows of the first few ids, and returns how many. Where one id is missing, more
-  /// tend to be, so this does not look for the others.
+  /// Computes the rows of the first few ids at the start of `scratch`, and returns how many. Where
+  /// one id is missing, more tend to be, so this does not look for the others.
   template <class Cell>
-  RUNEBOOK_NOINLINE std::size_t compute(std::span<const Id> ids, Scratch<Cell>& scratch) const {
-    const std::size_t fitting = 2 * std::size_t{limits::weight} / code_.record_size();
-    ids = ids.first(std::min({ids.size(), scratch_rows, fitting}));
-    std::uint8_t* const packed = std::is_same_v<Cell, Column> ? nullptr : scratch.packed.data();
+  RUNEBOOK_NOINLINE std::size_t compute(std::span<const Id> ids, std::span<Column> scratch) const {
+    std::size_t count = std::min(scratch_rows, 2 * limits::weight / code_.record_size());
+    Column* records = scratch.data();
+    std::uint8_t* packed = nullptr;
+    if constexpr (sizeof(Cell) == 1) {
+      // The records go to the end, and the packed rows get all the room before them.
+      const std::size_t room = scratch.size() - count * code_.record_size() - Planes::spill_bytes;
+      packed = reinterpret_cast<std::uint8_t*>(std::exchange(records, records + room));
+      count = std::min(count, (room - Planes::spill_bytes) * sizeof(Column) / packed_bytes_);
+    }
+    ids = ids.first(std::min(ids.size(), count));
     if (!has_planes_ || ids.size() <= page_rows) {
-      code_.write(ids, scratch.records.data());
-      pack(ids, scratch.records.data(), packed);
+      code_.write(ids, records);
+      pack(ids, records, packed);
     } else if (const Planes planes(code_, ids); packed != nullptr && planes.packs()) {
       planes.write_bits(packed);
     } else {
-      planes.write_records(scratch.records.data());
-      pack(ids, scratch.records.data(), packed);
+      planes.write_records(records);
+      pack(ids, records, packed);
     }
     return ids.size();
   }
 
-  /// Computes and stores a page. Returns false if the arena has no room for it.
+  /// Computes and stores a page. Returns false if the arena has no room for it. Two threads may
+  /// store the same page, each in a place of its own.
   template <class Cell>
-  RUNEBOOK_COLD bool fill(std::size_t page, Scratch<Cell>& scratch) const {
-    const std::size_t size = row_bytes<Cell>();
-    const auto is_full = [&] {
-      return page >= favoured_pages && used_ + (page_rows + 1) * size + overread > shared_bytes_;
-    };
-    if (is_full()) return false;
-    const std::lock_guard lock(filling_);
-    std::atomic<std::uint32_t>& shift = shifts_of<Cell>()[page];
-    if (shift.load(std::memory_order_relaxed) != 0) return true;
-    if (is_full()) return false;
+  RUNEBOOK_COLD bool fill(std::size_t page, std::span<Column> scratch) const {
     std::array<Id, page_rows> ids{};
-    std::iota(ids.begin(), ids.end(), static_cast<Id>(page * page_rows));
-    const std::size_t rows = std::min<std::size_t>(page_rows, code_.alphabet().size() - ids[0]);
-    const std::size_t first = (used_ + size - 1) / size;
+    const auto first_id = static_cast<Id>(page * page_rows);
+    const std::size_t rows = std::min<std::size_t>(page_rows, code_.alphabet().size() - first_id);
+    const std::size_t size = row_bytes<Cell>();
+    std::size_t first = 0;
+    std::size_t end = 0;
+    std::size_t used = used_.load(std::memory_order_relaxed);
+    do {
+      first = (used + size - 1) / size;
+      // Pages end in a gap, so that reading past a row never touches a page that is being filled.
+      end = (first + rows) * size + overread;
+      if (end > shared_bytes_ + (page < favoured_pages ? held_back_ : 0)) return false;
+    } while (!used_.compare_exchange_weak(used, end, std::memory_order_relaxed));
+    std::iota(ids.begin(), ids.end(), first_id);
     for (std::size_t done = 0, count = 0; done < rows; done += count) {
-      count = compute({&ids[done], rows - done}, scratch);
+      count = compute<Cell>({&ids[done], rows - done}, scratch);
       std::memcpy(reinterpret_cast<std::byte*>(arena_.get()) + (first + done) * size,
-                  scratch.rows(), count * size);
+                  scratch.data(), count * size);
     }
-    // Pages end in a gap, so that reading past a row never touches a page that is being filled.
-    used_ = (first + rows) * size + overread;
-    shift.store(static_cast<std::uint32_t>(first + limits::capacity - ids[0]),
-                std::memory_order_release);
+    shifts_of<Cell>()[page].store(static_cast<std::uint32_t>(first + limits::capacity - first_id),
+                                  std::memory_order_release);
     return true;
   }
 
@@ -191,12 +188,12 @@ class RowCache {
   std::size_t packed_bytes_;
   std::size_t pages_;
   std::size_t shared_bytes_ = 0;  ///< Pages that are not favoured end within so many bytes.
+  std::size_t held_back_ = 0;     ///< Favoured pages may use so many more.
   std::unique_ptr<Column[]> arena_;
   /// Each page has a shift, and an id's row in the arena is `id + shift - limits::capacity`. Adding
   /// the capacity keeps every shift positive, so that 0 can mean that the page is not cached.
   mutable std::vector<std::atomic<std::uint32_t>> shifts_;
   mutable std::atomic<std::size_t> used_{0};  ///< So many bytes of the arena are taken.
-  mutable std::mutex filling_;
 };
 
 /// This is what every codebook holds. The cache is left out of `BoundCode` so that users of
@@ -205,21 +202,17 @@ struct CachedCode : BoundCode {
   using BoundCode::BoundCode;
   RowCache cache{*this};
 
+  ~CachedCode() { delete plan_.load(); }
+
   /// Returns the decoder's plan, which is made on first use. Its type belongs to a later layer.
   template <class Plan>
   const Plan& scan_plan() const {
-    if (const void* made = plan_.load(std::memory_order_acquire))
-      return *static_cast<const Plan*>(made);
-    const std::lock_guard lock(planning_);
-    if (plan_owner_ == nullptr) plan_owner_ = std::make_shared<const Plan>(*this);
-    plan_.store(plan_owner_.get(), std::memory_order_release);
-    return *static_cast<const Plan*>(plan_owner_.get());
+    const auto make = [this] { return std::make_shared<const Plan>(*this); };
+    return *static_cast<const Plan*>(made_once(plan_, make).get());
   }
 
  private:
-  mutable std::mutex planning_;
-  mutable std::shared_ptr<const void> plan_owner_;
-  mutable std::atomic<const void*> plan_{nullptr};
+  mutable std::atomic<const std::shared_ptr<const void>*> plan_{nullptr};
 };
 
 inline const RowCache& cache_of(const BoundCode& code) {
@@ -231,7 +224,8 @@ inline const RowCache& cache_of(const BoundCode& code) {
 template <class Visit>
 void for_each_record(const BoundCode& code, std::span<const Id> ids, bool keep,
                      const Visit& visit) {
-  cache_of(code).for_each<Column>(ids, keep,
+  RowScratch<Column> scratch;
+  cache_of(code).for_each<Column>(ids, keep, scratch,
                                   [visit](const Column* cells) { visit(Record(cells)); });
 }
 

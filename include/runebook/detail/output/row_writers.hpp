@@ -57,6 +57,7 @@ void with_short_copy(std::size_t bytes, const Task& task) {
 template <class T>
 void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T one, T* out) {
   const std::size_t width = code.dimension();
+  RowScratch<std::uint8_t> scratch;
   const bool done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
     // If most cache lines hold a one, expanding the bits is quicker than zeroing and then setting.
     if constexpr (Set::has_expand(sizeof(T))) {
@@ -64,7 +65,8 @@ void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T on
       if (crowded && keep && cache_of(code).keeps_packed()) {
         const auto expand = [width, one](T* to, const std::uint8_t* bits)
                                 RUNEBOOK_INLINE { Set::expand(bits, width, one, to); };
-        cache_of(code).for_each<std::uint8_t>(ids, keep, RowCursor{out, expand, Every{width}});
+        cache_of(code).for_each<std::uint8_t>(ids, keep, scratch,
+                                              RowCursor{out, expand, Every{width}});
         return true;
       }
     }
@@ -72,34 +74,36 @@ void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T on
     return false;
   });
   if (done) return;
-  cache_of(code).for_each<Column>(ids, keep, [out, width, one](const Column* cells) mutable {
-    const Record record(cells);
-    const Column* next = record.begin();
-    const Column* const end = record.end();
-    for (; end - next >= 4; next += 4) {
-      const std::array<Column, 4> four = {next[0], next[1], next[2], next[3]};
-      RUNEBOOK_UNROLL
-      for (const Column column : four) out[column] = one;
-    }
-    for (; next != end; ++next) out[*next] = one;
-    out += width;
-  });
+  cache_of(code).for_each<Column>(
+      ids, keep, scratch, [out, width, one](const Column* cells) mutable {
+        const Record record(cells);
+        const Column* next = record.begin();
+        const Column* const end = record.end();
+        for (; end - next >= 4; next += 4) {
+          const std::array<Column, 4> four = {next[0], next[1], next[2], next[3]};
+          RUNEBOOK_UNROLL
+          for (const Column column : four) out[column] = one;
+        }
+        for (; next != end; ++next) out[*next] = one;
+        out += width;
+      });
 }
 
 /// Writes each row's indices `advance(cells)` cells after those of the row before.
 template <class T, class Advance>
-void write_indices(const BoundCode& code, std::span<const Id> ids, bool keep, T* out,
-                   Advance advance) {
+RUNEBOOK_NOINLINE void write_indices(const BoundCode& code, std::span<const Id> ids, bool keep,
+                                     T* out, Advance advance) {
   if constexpr (sizeof(T) == sizeof(Column) && std::is_same_v<Advance, Every>) {
     const std::size_t done = write_remainders(code, ids, out);
     if (done == ids.size()) return;
     ids = ids.subspan(done);
     out += done * advance.cells;
   }
+  RowScratch<Column> scratch;
   const auto copy_rows = [&](auto copy) RUNEBOOK_INLINE {
     const auto copy_ones = [copy](T* to, const Column* cells)
                                RUNEBOOK_INLINE { copy(to, Record(cells).begin()); };
-    cache_of(code).for_each<Column>(ids, keep, RowCursor{out, copy_ones, advance});
+    cache_of(code).for_each<Column>(ids, keep, scratch, RowCursor{out, copy_ones, advance});
   };
   const std::size_t width = code.max_weight();
   if constexpr (sizeof(T) == sizeof(Column)) {
@@ -114,16 +118,17 @@ void write_indices(const BoundCode& code, std::span<const Id> ids, bool keep, T*
 inline void write_bits(const BoundCode& code, std::span<const Id> ids, bool keep,
                        std::uint8_t* out) {
   const std::size_t width = code.packed_bytes();
+  RowScratch<std::uint8_t> scratch;
   if (!cache_of(code).keeps_packed()) {
     std::memset(out, 0, ids.size() * width);
-    cache_of(code).for_each<Column>(ids, keep, [out, width](const Column* cells) mutable {
+    cache_of(code).for_each<Column>(ids, keep, scratch, [out, width](const Column* cells) mutable {
       set_bits(Record(cells), out);
       out += width;
     });
     return;
   }
   with_short_copy(width, [&](auto copy) RUNEBOOK_INLINE {
-    cache_of(code).for_each<std::uint8_t>(ids, keep, RowCursor{out, copy, Every{width}});
+    cache_of(code).for_each<std::uint8_t>(ids, keep, scratch, RowCursor{out, copy, Every{width}});
   });
 }
 

@@ -29,8 +29,9 @@ class SparseJob {
     job_.run([&](Job::Piece& piece) {
       const std::size_t first = first_entries_[piece.index()];
       const std::size_t count = first_entries_[piece.index() + 1] - first;
-      write_pattern(piece, first, count, indices, offsets, non_temporal);
-      Outlet ones(values, first, count, non_temporal, false);
+      Staging<short_row_staging> staging;
+      write_pattern(piece, first, count, indices, offsets, non_temporal, staging);
+      Outlet ones(values, first, count, non_temporal, false, staging);
       for (std::size_t left = count, run = 0; left != 0; left -= run) {
         run = std::min(left, ones.step());
         memory.fill_ones(ones.space<std::byte>(run), run);
@@ -49,7 +50,8 @@ class SparseJob {
     if (uniform_) return piece.rows() * code_.max_weight();
     WeightSum sum;
     piece.for_each_run(block_ids, [&](std::span<const Id> ids) {
-      sum = cache_of(code_).for_each<Column>(ids, job_.ids_repeat(), sum);
+      RowScratch<Column> scratch;
+      sum = cache_of(code_).for_each<Column>(ids, job_.ids_repeat(), scratch, sum);
     });
     return sum.total;
   }
@@ -57,11 +59,13 @@ class SparseJob {
   template <class Index, class Offset>
   void write_pattern(Job::Piece& piece, std::size_t entry, std::size_t count,
                      const RowBuffer<Index>& all_indices, const RowBuffer<Offset>& all_offsets,
-                     bool non_temporal) const {
+                     bool non_temporal, std::span<std::byte> staging) const {
     using Word = Unsigned<sizeof(Offset)>;
     const std::size_t weight = code_.max_weight();
-    Outlet indices(all_indices, entry, count, non_temporal, true);
-    Outlet offsets(all_offsets, piece.first_row() + 1, piece.rows(), non_temporal, false);
+    Outlet indices(all_indices, entry, count, non_temporal, true, staging);
+    Staging<short_row_staging / 2> offset_staging;
+    Outlet offsets(all_offsets, piece.first_row() + 1, piece.rows(), non_temporal, false,
+                   offset_staging);
     piece.for_each_run(
         std::min(indices.step() / weight, offsets.step()), [&](std::span<const Id> ids) {
           auto* columns = indices.space<Index>(ids.size() * weight);
@@ -80,7 +84,7 @@ class SparseJob {
                             return ones;
                           });
           }
-          const std::size_t next = std::bit_cast<Word>(ends[ids.size() - 1]);
+          const auto next = static_cast<std::size_t>(std::bit_cast<Word>(ends[ids.size() - 1]));
           indices.commit(next - entry);
           offsets.commit(ids.size());
           entry = next;

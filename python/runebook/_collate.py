@@ -1,0 +1,137 @@
+"""Turns the samples of a PyTorch data set into a batch of tensors."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from runebook._errors import Error
+from runebook._texts import as_list, is_missing
+from runebook._tokenizer import Tokenizer
+
+IGNORED = -100
+
+
+def collate(
+    samples: Sequence[Any],
+    tokenizer: Tokenizer,
+    text: str = "text",
+    text_pair: str | None = None,
+    is_split_into_words: bool = False,
+    label_keys: str | Sequence[str] = "labels",
+) -> dict[str, Any]:
+    """Tokenizes samples into a dictionary of tensors. Bind the tokenizer with `functools.partial`.
+
+    A sample is a text, a tuple of a text and its label, or a mapping with the text under the key
+    `text`. The tokenizer's arrays become int64. Labels, and a mapping's other values, are stacked
+    into tensors where they are numbers or sequences of numbers, and are otherwise lists.
+
+    Labels are the values under `label_keys`. If split words have a sequence with a label for each,
+    every row gets the label of its word, and the other rows get -100.
+    """
+    names = (label_keys,) if isinstance(label_keys, str) else tuple(label_keys)
+    records = [_as_record(sample, text, names, is_split_into_words) for sample in samples]
+    texts = _take(records, text, is_split_into_words)
+    pairs = None if text_pair is None else _take(records, text_pair, is_split_into_words)
+    batch = tokenizer(texts, pairs, is_split_into_words=is_split_into_words)
+    if isinstance(batch["input_ids"], list):
+        raise Error("tensors need a tokenizer that pads")
+    keys = [*batch, "word_ids"] if is_split_into_words else batch
+    tensors = {key: torch.from_numpy(batch[key]).long() for key in keys}
+
+    # Each window of a long text gets the values of its sample.
+    origins = batch["overflow_to_sample_mapping"].tolist()
+    others = {}
+    named = () if names == ("labels",) else names  # Samples need no labels, unless they are named.
+    for key in dict.fromkeys([*named, *(key for record in records for key in record)]):
+        values = _take(records, key)
+        if key in names:
+            values = [_as_labels(value) for value in values]
+        if key in names and is_split_into_words and all(np.ndim(value) for value in values):
+            words = tensors["word_ids"]
+            if pairs is not None:
+                words = words.masked_fill(tensors["token_type_ids"] == 1, -1)
+            padded = [_with_ignored(values[i], len(texts[i]), i, key) for i in range(len(values))]
+            others[key] = _stack([padded[i][words[row]] for row, i in enumerate(origins)], key)
+        else:
+            others[key] = _stack([values[i] for i in origins], key)
+    return {**others, **tensors}
+
+
+def _as_record(sample: Any, text: str, names: Sequence[str], has_words: bool) -> dict[str, Any]:
+    if isinstance(sample, Mapping):
+        return dict(sample)
+    if not isinstance(sample, tuple) or (has_words and all(isinstance(w, str) for w in sample)):
+        return {text: sample}
+    if len(sample) != 1 + len(names):
+        raise Error(
+            f"a sample that is a tuple must be ({', '.join((text, *names))}), but one has "
+            f"{len(sample)} items; for a pair of texts, use a mapping and pass text_pair="
+        )
+    return dict(zip((text, *names), sample, strict=True))
+
+
+def _take(records: list[dict[str, Any]], key: str, has_words: bool = False) -> list[Any]:
+    """Removes one key from every record, and returns its values."""
+    for i, record in enumerate(records):
+        if key not in record:
+            raise Error(f"sample {i} has no key {key!r}")
+    values = [record.pop(key) for record in records]
+    if not has_words:
+        return values
+    return [[] if is_missing(v) else as_list(v, f"sample {i}") for i, v in enumerate(values)]
+
+
+def _as_tensor(value: Any) -> Any:
+    """The one rule for numbers: an array or a sequence of them, of any type, is one tensor."""
+    if isinstance(value, Tensor | str | bytes | Mapping) or not hasattr(value, "__len__"):
+        return value
+    try:
+        array = np.array(value)
+        if array.dtype == object:
+            array = np.array(array.tolist())
+    except ValueError:  # Its items differ in shape.
+        return value
+    if array.dtype.kind not in "biuf":
+        return value
+    tensor = torch.from_numpy(array.astype(array.dtype.newbyteorder("="), copy=False))
+    if hasattr(value, "dtype") or array.dtype.kind != "f":
+        return tensor
+    # Python's floats have no type of their own to keep, and an empty list has none at all.
+    return tensor.to(torch.get_default_dtype() if array.size else torch.long)
+
+
+def _as_labels(value: Any) -> Any:
+    """PyTorch's losses take int64, or floats of the model's type."""
+    labels = torch.as_tensor(value) if isinstance(value, Number) else _as_tensor(value)
+    is_integer = isinstance(labels, Tensor) and not labels.is_floating_point()
+    return labels.long() if is_integer and labels.dtype != torch.bool else labels
+
+
+def _with_ignored(labels: Any, words: int, sample: int, key: str) -> Tensor:
+    """Appends the label of the rows that are in no word, whose word id is -1."""
+    if not isinstance(labels, Tensor):
+        raise Error(f"sample {sample} must have a number for each word under {key!r}")
+    if len(labels) != words:
+        raise Error(f"sample {sample} has {len(labels)} labels for {words} words under {key!r}")
+    return torch.cat([labels, torch.full((1, *labels.shape[1:]), IGNORED)])
+
+
+def _stack(values: list[Any], key: str) -> Any:
+    """PyTorch's own collation goes through sequences item by item, which transposes them."""
+    values = [_as_tensor(value) for value in values]
+    if all(isinstance(value, Mapping) for value in values):
+        return {name: _stack([value[name] for value in values], name) for name in values[0]}
+    if all(isinstance(value, Number | np.bool_) for value in values):
+        return torch.from_numpy(np.array(values))
+    if not all(isinstance(value, Tensor) for value in values):
+        return values
+    if any(value.shape != values[0].shape for value in values):
+        raise Error(
+            f"the values under {key!r} differ in length; if they are the labels of words, pass "
+            "is_split_into_words=True and name the key in label_keys, and otherwise remove them"
+        )
+    return torch.stack(values)
