@@ -97,7 +97,8 @@ class Sources(ConsumerCase):
         for name, code in programs.items():
             promised = re.findall(r"// Prints: (.*)", code)
             # A line that depends on a random draw or on the machine has no promise, and comes last.
-            self.assertEqual(self.call(out / name).splitlines()[: len(promised)], promised, name)
+            printed = [line.strip() for line in self.call(out / name).splitlines()]
+            self.assertEqual(printed[: len(promised)], promised, name)
 
     def test_the_links_in_the_docs_lead_somewhere(self):
         for page in PAGES:
