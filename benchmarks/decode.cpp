@@ -5,7 +5,7 @@
 
 #include "runebook/heads.hpp"
 #include "runebook/io/npy.hpp"
-#include "runebook/make_codebook.hpp"
+#include "runebook/runebook.hpp"
 #include "timing.hpp"
 
 int main(int argc, char** argv) {

@@ -6,7 +6,7 @@
 #include <simdutf.h>
 #endif
 
-#include "runebook/make_codebook.hpp"
+#include "runebook/runebook.hpp"
 #include "timing.hpp"
 
 int main(int argc, char** argv) {

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "runebook/detail/base/memory.hpp"
+#include "runebook/base/memory.hpp"
 #include "runebook/io/files.hpp"
 
 namespace bench {

@@ -7,7 +7,7 @@
 #include <iostream>
 #include <utility>
 
-#include "runebook/error.hpp"
+#include "runebook/base/error.hpp"
 
 namespace tool {
 namespace {

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runebook/names.hpp"
+#include "runebook/base/names.hpp"
 
 namespace CLI {
 class App;

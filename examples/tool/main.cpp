@@ -7,7 +7,7 @@
 #include <iostream>
 #include <new>
 
-#include "runebook/printable.hpp"
+#include "runebook/text/printable.hpp"
 #include "tool/arguments.hpp"
 #include "tool/draft.hpp"
 

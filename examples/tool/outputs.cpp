@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "runebook/printable.hpp"
+#include "runebook/text/printable.hpp"
 
 namespace tool {
 namespace outputs {

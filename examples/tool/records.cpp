@@ -1,6 +1,6 @@
 #include "tool/records.hpp"
 
-#include "runebook/utf8.hpp"
+#include "runebook/text/utf8.hpp"
 #include "tool/progress.hpp"
 
 namespace tool {

@@ -1,7 +1,7 @@
 // Reads files with a token on each line.
 #pragma once
 
-#include "runebook/names.hpp"
+#include "runebook/base/names.hpp"
 #include "tool/input.hpp"
 
 namespace tool {

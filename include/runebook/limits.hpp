@@ -3,7 +3,7 @@
 //     if (token.size() > runebook::limits::token_bytes) skip(token);
 #pragma once
 
-#include "runebook/detail/base/common.hpp"
+#include "runebook/base/common.hpp"
 
 namespace runebook::limits {
 

@@ -6,7 +6,7 @@
 
 #include <numbers>
 
-#include "runebook/detail/base/common.hpp"
+#include "runebook/base/common.hpp"
 
 namespace runebook {
 

@@ -8,5 +8,5 @@
 // docs/api.md lists them. The headers under detail/ are not for users.
 #pragma once
 
-#include "runebook/codebook.hpp"
-#include "runebook/make_codebook.hpp"
+#include "runebook/codebook/codebook.hpp"
+#include "runebook/codebook/make_codebook.hpp"

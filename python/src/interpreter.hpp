@@ -8,7 +8,7 @@
 #include <chrono>
 #include <thread>
 
-#include "runebook/detail/base/interrupt.hpp"
+#include "runebook/base/interrupt.hpp"
 
 namespace binding {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "runebook/batch.hpp"
-#include "runebook/make_codebook.hpp"
+#include "runebook/runebook.hpp"
 #include "support/samples.hpp"
 
 namespace {

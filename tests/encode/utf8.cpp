@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runebook/printable.hpp"
+#include "runebook/text/printable.hpp"
 #include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
 #include "support/reference_utf8.hpp"

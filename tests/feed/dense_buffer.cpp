@@ -1,6 +1,6 @@
 #include "runebook/dense_buffer.hpp"
 
-#include "runebook/make_codebook.hpp"
+#include "runebook/runebook.hpp"
 #include "support/samples.hpp"
 
 namespace dense_buffer_tests {

@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "runebook/detail/simd/dispatch.hpp"
-#include "runebook/make_codebook.hpp"
+#include "runebook/simd/dispatch.hpp"
+#include "runebook/runebook.hpp"
 #include "runebook/stream_encoder.hpp"
 #include "support/reference_utf8.hpp"
 #include "support/thrown.hpp"

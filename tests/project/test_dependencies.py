@@ -57,7 +57,7 @@ class Dependencies(ConsumerCase):
         cmake = """find_package(runebook REQUIRED)
             add_executable(app a.cpp)
             target_link_libraries(app runebook::runebook)"""
-        source = "#include <runebook/element_type.hpp>\nint main() {}"
+        source = "#include <runebook/base/element_type.hpp>\nint main() {}"
         self.build(cmake, {"a.cpp": source}, hidden, f"-DCMAKE_PREFIX_PATH={self.dir / 'prefix'}")
 
     def test_an_old_eigen_is_passed_over(self):

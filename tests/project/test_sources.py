@@ -60,7 +60,7 @@ class Sources(ConsumerCase):
             "Codebook(Alphabet::utf8(4), ReedSolomon{16, 12, 6})",
             'printable("a")',
         ]
-        source = "#include <runebook/printable.hpp>\n#include <runebook/runebook.hpp>\n"
+        source = "#include <runebook/text/printable.hpp>\n#include <runebook/runebook.hpp>\n"
         source += "using namespace runebook;\n"
         for i, call in enumerate(calls):
             source += f'void f{i}() {{ const auto made = {call}; asm(".long 0x600DC0DE"); }}\n'
@@ -89,7 +89,7 @@ class Sources(ConsumerCase):
         self.assertIn("README_0", programs)
         cmake = "".join(f"add_executable({name} {name}.cpp)\n" for name in programs)
         first, *others = programs
-        cmake += f"target_precompile_headers({first} PRIVATE <runebook/codebook.hpp>)\n"
+        cmake += f"target_precompile_headers({first} PRIVATE <runebook/runebook.hpp>)\n"
         cmake += "".join(f"target_precompile_headers({n} REUSE_FROM {first})\n" for n in others)
         out = self.build_against_install(
             cmake, {f"{name}.cpp": code for name, code in programs.items()}

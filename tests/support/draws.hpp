@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "runebook/markers.hpp"
-#include "runebook/sampling.hpp"
+#include "runebook/text/markers.hpp"
+#include "runebook/heads/sampling.hpp"
 #include "support/catch.hpp"
 
 namespace support {

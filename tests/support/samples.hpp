@@ -7,8 +7,8 @@
 #include <set>
 #include <string>
 
-#include "runebook/alphabet.hpp"
-#include "runebook/detail/simd/dispatch.hpp"
+#include "runebook/text/alphabet.hpp"
+#include "runebook/simd/dispatch.hpp"
 #include "runebook/random.hpp"
 #include "support/catch.hpp"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runebook/embedding.hpp"
-#include "runebook/make_codebook.hpp"
+#include "runebook/runebook.hpp"
 #include "support/samples.hpp"
 
 namespace threads {

@@ -21,5 +21,5 @@ RUNEBOOK_API std::vector<Summary> plan_input(const Alphabet& alphabet, Column bu
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED
-#include "runebook/detail/analysis/plan-inl.hpp"
+#include "runebook/analysis/plan-inl.hpp"
 #endif

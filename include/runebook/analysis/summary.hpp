@@ -3,7 +3,7 @@
 //     const std::uint32_t flips = runebook::summarize(book).corrects();
 #pragma once
 
-#include "runebook/codebook.hpp"
+#include "runebook/codebook/codebook.hpp"
 
 namespace runebook {
 
@@ -54,5 +54,5 @@ RUNEBOOK_API Summary summarize(const Codebook& book);
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED
-#include "runebook/detail/analysis/summary-inl.hpp"
+#include "runebook/analysis/summary-inl.hpp"
 #endif

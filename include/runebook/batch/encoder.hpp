@@ -5,7 +5,7 @@
 #pragma once
 
 #include "runebook/batch/offsets.hpp"
-#include "runebook/codebook.hpp"
+#include "runebook/codebook/codebook.hpp"
 
 namespace runebook {
 

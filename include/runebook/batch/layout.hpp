@@ -4,7 +4,7 @@
 #pragma once
 
 #include "runebook/batch/options.hpp"
-#include "runebook/detail/text/id_reader.hpp"
+#include "runebook/text/id_reader.hpp"
 
 namespace runebook {
 

@@ -3,8 +3,8 @@
 //     const auto [begin, end] = runebook::offset_mapping(batch, texts)[row];
 #pragma once
 
+#include "runebook/base/interrupt.hpp"
 #include "runebook/batch/layout.hpp"
-#include "runebook/detail/base/interrupt.hpp"
 
 namespace runebook {
 

@@ -3,8 +3,8 @@
 //     const runebook::BatchOptions options{.max_length = 512, .overflow = Overflow::truncate};
 #pragma once
 
-#include "runebook/decode_options.hpp"
-#include "runebook/names.hpp"
+#include "runebook/base/names.hpp"
+#include "runebook/decode/options.hpp"
 
 namespace runebook {
 

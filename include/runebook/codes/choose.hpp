@@ -2,7 +2,7 @@
 
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/detail/codes/structure.hpp"
+#include "runebook/codes/structure.hpp"
 
 namespace runebook {
 

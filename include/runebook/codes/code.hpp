@@ -4,7 +4,7 @@
 #pragma once
 
 #include "runebook/codes/generator.hpp"
-#include "runebook/detail/codes/part.hpp"
+#include "runebook/codes/part.hpp"
 
 namespace runebook {
 

@@ -1,8 +1,8 @@
 // A generator is the rule that gives each id its ones. Users can write their own.
 #pragma once
 
-#include "runebook/error.hpp"
-#include "runebook/markers.hpp"
+#include "runebook/base/error.hpp"
+#include "runebook/text/markers.hpp"
 
 namespace runebook {
 

@@ -4,7 +4,7 @@
 //     const runebook::Coprime chosen{3, 5, 11};
 #pragma once
 
-#include "runebook/error.hpp"
+#include "runebook/base/error.hpp"
 #include "runebook/limits.hpp"
 
 namespace runebook {

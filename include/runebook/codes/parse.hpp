@@ -21,5 +21,5 @@ RUNEBOOK_API Code parse_code(std::string_view line);
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED
-#include "runebook/detail/codes/parse-inl.hpp"
+#include "runebook/codes/parse-inl.hpp"
 #endif

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "runebook/alphabet.hpp"
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/detail/codes/structure.hpp"
+#include "runebook/codes/structure.hpp"
+#include "runebook/text/alphabet.hpp"
 
 namespace runebook {
 

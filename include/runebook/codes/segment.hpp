@@ -2,8 +2,8 @@
 
 #include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
-#include "runebook/detail/codes/spelling.hpp"
-#include "runebook/detail/codes/structure.hpp"
+#include "runebook/codes/spelling.hpp"
+#include "runebook/codes/structure.hpp"
 
 namespace runebook {
 

@@ -3,7 +3,7 @@
 //     const runebook::Coprime shortest{runebook::shortest_moduli(2055, 3)};
 #pragma once
 
-#include "runebook/error.hpp"
+#include "runebook/base/error.hpp"
 
 namespace runebook {
 
@@ -20,5 +20,5 @@ RUNEBOOK_API std::vector<std::uint32_t> shortest_moduli(std::uint64_t symbols, u
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED
-#include "runebook/detail/codes/shortest-inl.hpp"
+#include "runebook/codes/shortest-inl.hpp"
 #endif

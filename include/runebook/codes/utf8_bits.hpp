@@ -1,8 +1,8 @@
 #pragma once
 
 #include "runebook/codes/generator.hpp"
-#include "runebook/detail/codes/spelling.hpp"
-#include "runebook/detail/codes/structure.hpp"
+#include "runebook/codes/spelling.hpp"
+#include "runebook/codes/structure.hpp"
 
 namespace runebook {
 

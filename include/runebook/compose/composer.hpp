@@ -3,13 +3,13 @@
 
 #include <Eigen/Core>
 
+#include "runebook/base/interrupt.hpp"
+#include "runebook/base/memory.hpp"
+#include "runebook/compose/convolution.hpp"
+#include "runebook/compose/dot.hpp"
+#include "runebook/compose/summed_fields.hpp"
+#include "runebook/compose/token_traits.hpp"
 #include "runebook/compose/word_config.hpp"
-#include "runebook/detail/base/interrupt.hpp"
-#include "runebook/detail/base/memory.hpp"
-#include "runebook/detail/compose/convolution.hpp"
-#include "runebook/detail/compose/dot.hpp"
-#include "runebook/detail/compose/summed_fields.hpp"
-#include "runebook/detail/compose/token_traits.hpp"
 
 namespace runebook {
 

@@ -3,7 +3,7 @@
 //     const runebook::Field order = runebook::parse_fields("bare-order:4@50").at(0);
 #pragma once
 
-#include "runebook/names.hpp"
+#include "runebook/base/names.hpp"
 
 namespace runebook {
 

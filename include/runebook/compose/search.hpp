@@ -3,7 +3,7 @@
 //     for (const auto [id, score] : words.nearest("teh", {.k = 3})) use(id, score);
 #pragma once
 
-#include "runebook/markers.hpp"
+#include "runebook/text/markers.hpp"
 
 namespace runebook {
 

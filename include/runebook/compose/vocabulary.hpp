@@ -3,11 +3,11 @@
 
 #include <Eigen/Core>
 
+#include "runebook/base/parallel.hpp"
 #include "runebook/compose/composer.hpp"
-#include "runebook/detail/base/parallel.hpp"
-#include "runebook/detail/compose/symbol_table.hpp"
-#include "runebook/detail/compose/word_index.hpp"
-#include "runebook/detail/compose/word_search.hpp"
+#include "runebook/compose/symbol_table.hpp"
+#include "runebook/compose/word_index.hpp"
+#include "runebook/compose/word_search.hpp"
 
 namespace runebook {
 

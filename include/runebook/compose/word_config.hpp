@@ -3,10 +3,10 @@
 //     const runebook::WordConfig loaded = runebook::WordConfig::parse(composer.config().line());
 #pragma once
 
-#include "runebook/detail/compose/field_syntax.hpp"
-#include "runebook/detail/compose/normal_form.hpp"
-#include "runebook/detail/text/key_values.hpp"
-#include "runebook/make_codebook.hpp"
+#include "runebook/codebook/make_codebook.hpp"
+#include "runebook/compose/field_syntax.hpp"
+#include "runebook/compose/normal_form.hpp"
+#include "runebook/text/key_values.hpp"
 
 namespace runebook {
 

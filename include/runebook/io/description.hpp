@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-#include "runebook/forms.hpp"
+#include "runebook/codebook/forms.hpp"
 #include "runebook/io/settings.hpp"
 
 namespace runebook {
@@ -49,5 +49,5 @@ RUNEBOOK_API Description load_description(const std::filesystem::path& path);
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED
-#include "runebook/detail/io/description-inl.hpp"
+#include "runebook/io/description-inl.hpp"
 #endif

@@ -8,8 +8,8 @@
 #include <fstream>
 #include <system_error>
 
-#include "runebook/error.hpp"
-#include "runebook/printable.hpp"
+#include "runebook/base/error.hpp"
+#include "runebook/text/printable.hpp"
 
 namespace runebook {
 

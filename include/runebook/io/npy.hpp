@@ -9,8 +9,8 @@
 #include <istream>
 #include <ostream>
 
-#include "runebook/detail/base/memory.hpp"
-#include "runebook/detail/output/strided.hpp"
+#include "runebook/base/memory.hpp"
+#include "runebook/base/strided.hpp"
 #include "runebook/io/files.hpp"
 #include "runebook/io/npy_header.hpp"
 

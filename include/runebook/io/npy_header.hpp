@@ -5,7 +5,7 @@
 
 #include <istream>
 
-#include "runebook/element_type.hpp"
+#include "runebook/base/element_type.hpp"
 
 namespace runebook {
 
@@ -27,5 +27,5 @@ RUNEBOOK_API std::string npy_header(ElementType type, std::span<const std::uint6
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED
-#include "runebook/detail/io/npy_header-inl.hpp"
+#include "runebook/io/npy_header-inl.hpp"
 #endif

@@ -42,5 +42,5 @@ RUNEBOOK_API void save_file(const std::filesystem::path& path, std::string_view 
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED
-#include "runebook/detail/io/save_file-inl.hpp"
+#include "runebook/io/save_file-inl.hpp"
 #endif

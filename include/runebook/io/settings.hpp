@@ -6,9 +6,9 @@
 
 #include <filesystem>
 
-#include "runebook/batch.hpp"
+#include "runebook/batch/batch.hpp"
+#include "runebook/codebook/make_codebook.hpp"
 #include "runebook/io/files.hpp"
-#include "runebook/make_codebook.hpp"
 
 namespace runebook {
 
@@ -39,5 +39,5 @@ RUNEBOOK_API Settings load_settings(const std::filesystem::path& path);
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED
-#include "runebook/detail/io/settings-inl.hpp"
+#include "runebook/io/settings-inl.hpp"
 #endif

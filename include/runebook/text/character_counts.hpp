@@ -1,8 +1,8 @@
 // Builds custom alphabets from text.
 #pragma once
 
-#include "runebook/alphabet.hpp"
-#include "runebook/detail/text/characters.hpp"
+#include "runebook/text/alphabet.hpp"
+#include "runebook/text/characters.hpp"
 
 namespace runebook {
 

@@ -3,9 +3,9 @@
 //     const Matrix<float> table = train::compress(book, {.dimension = 32}).table;
 #pragma once
 
-#include "runebook/detail/train/initialise.hpp"
-#include "runebook/detail/train/tabulate.hpp"
-#include "runebook/detail/train/trainer.hpp"
+#include "runebook/train/initialise.hpp"
+#include "runebook/train/tabulate.hpp"
+#include "runebook/train/trainer.hpp"
 
 namespace runebook::train {
 

@@ -3,9 +3,9 @@
 //     const train::Model model = train::train_bigram(book, counts, {.hidden = 32});
 #pragma once
 
-#include "runebook/detail/train/initialise.hpp"
-#include "runebook/detail/train/trainer.hpp"
+#include "runebook/train/initialise.hpp"
 #include "runebook/train/model.hpp"
+#include "runebook/train/trainer.hpp"
 
 namespace runebook::train {
 

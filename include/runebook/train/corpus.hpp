@@ -5,8 +5,8 @@
 
 #include <unordered_map>
 
-#include "runebook/detail/base/numeric.hpp"
-#include "runebook/detail/text/characters.hpp"
+#include "runebook/base/numeric.hpp"
+#include "runebook/text/characters.hpp"
 #include "runebook/train/counts.hpp"
 #include "runebook/train/limits.hpp"
 #include "runebook/train/options.hpp"

@@ -5,8 +5,8 @@
 
 #include <ostream>
 
-#include "runebook/detail/train/csv_cells.hpp"
-#include "runebook/printable.hpp"
+#include "runebook/text/printable.hpp"
+#include "runebook/train/csv_cells.hpp"
 #include "runebook/train/model.hpp"
 
 namespace runebook::train {

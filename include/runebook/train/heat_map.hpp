@@ -3,7 +3,7 @@
 //     std::ofstream("heat-map.svg") << train::heat_map(model, counts);
 #pragma once
 
-#include "runebook/detail/base/top_k.hpp"
+#include "runebook/base/top_k.hpp"
 #include "runebook/train/model.hpp"
 #include "runebook/train/svg.hpp"
 

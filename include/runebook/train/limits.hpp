@@ -3,7 +3,7 @@
 //     const std::size_t hidden = std::min(wanted, train::limits::hidden);
 #pragma once
 
-#include "runebook/detail/base/common.hpp"
+#include "runebook/base/common.hpp"
 
 namespace runebook::train::limits {
 

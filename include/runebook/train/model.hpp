@@ -3,10 +3,10 @@
 //     const double nats_per_character = train::evaluate(model, counts).loss;
 #pragma once
 
-#include "runebook/detail/decode/head_scores.hpp"
-#include "runebook/detail/train/examples.hpp"
-#include "runebook/detail/train/network.hpp"
+#include "runebook/decode/head_scores.hpp"
 #include "runebook/train/counts.hpp"
+#include "runebook/train/examples.hpp"
+#include "runebook/train/network.hpp"
 
 namespace runebook::train {
 

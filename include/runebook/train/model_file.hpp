@@ -3,7 +3,7 @@
 //     const train::Model copy = train::load_model(train::save_model(model));
 #pragma once
 
-#include "runebook/detail/train/model_bytes.hpp"
+#include "runebook/train/model_bytes.hpp"
 
 namespace runebook::train {
 

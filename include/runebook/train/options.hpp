@@ -3,8 +3,8 @@
 //     const train::BigramOptions options{.output = train::Output::sigmoid};
 #pragma once
 
-#include "runebook/error.hpp"
-#include "runebook/names.hpp"
+#include "runebook/base/error.hpp"
+#include "runebook/base/names.hpp"
 
 namespace runebook::train {
 

@@ -3,8 +3,8 @@
 //     const std::string text = train::Sampler(model, {.seed = 1}).text(200, "The ");
 #pragma once
 
-#include "runebook/detail/text/characters.hpp"
-#include "runebook/heads.hpp"
+#include "runebook/heads/heads.hpp"
+#include "runebook/text/characters.hpp"
 #include "runebook/train/model.hpp"
 
 namespace runebook::train {

@@ -3,7 +3,7 @@
 //     svg.text(10, 20, "loss");
 #pragma once
 
-#include "runebook/printable.hpp"
+#include "runebook/text/printable.hpp"
 
 namespace runebook::train {
 

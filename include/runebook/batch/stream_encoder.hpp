@@ -1,0 +1,127 @@
+#pragma once
+
+#include "runebook/batch/batch.hpp"
+
+namespace runebook {
+
+/// Encodes a text that arrives in chunks, cut anywhere. The ids, and the offsets in errors, are
+/// those of one call on the whole text. Pass the ids to any output of the codebook.
+///
+///     runebook::StreamEncoder stream(book);
+///     for (std::string_view chunk : chunks) consume(book.dense<float>(stream.feed(chunk)));
+///     consume(book.dense<float>(stream.finish()));
+class StreamEncoder {
+ public:
+  /// `origin` is the offset of the first code unit, for a stream that starts inside a file. Of
+  /// `sequence`, the markers, `max_length` and truncation apply; a stream is never padded.
+  explicit StreamEncoder(const Codebook& book, const EncodeOptions& options = {},
+                         std::uint64_t origin = 0, const BatchOptions& sequence = {})
+      : StreamEncoder(detail::exact_reader(book.alphabet(), options), origin, sequence) {}
+
+  /// `Tokenizer::stream` calls this.
+  StreamEncoder(std::shared_ptr<const detail::IdReader> reader, std::uint64_t origin,
+                const BatchOptions& sequence)
+      : reader_(std::move(reader)), sequence_(sequence), offset_(origin) {
+    sequence.check();
+    if (sequence.overflow == Overflow::windows) {
+      detail::fail<ConfigError>("a stream is one sequence, so it cannot be split into windows");
+    }
+  }
+
+  /// Drops any unfinished text, and starts a new one whose first code unit has the offset `origin`.
+  void restart(std::uint64_t origin = 0) {
+    offset_ = origin;
+    characters_ = 0;
+    started_ = false;
+    held_.clear();
+  }
+
+  /// Returns the ids that no later chunk can change, which last until the next call. After an error
+  /// the encoder is as it was before the call.
+  std::span<const Id> feed(TextView chunk) & {
+    if (held_.empty()) {
+      encoding_ = chunk.with_bytes({});
+      const std::size_t cut = reader_->boundary(chunk, chunk.size(), 0);
+      const std::span<const Id> ids = encode(chunk.substr(0, cut));
+      held_ = chunk.substr(cut).bytes();
+      return ids;
+    }
+    if (!chunk.empty() && chunk.wide() != encoding_.wide()) {
+      detail::fail<ConfigError>("all the chunks of a text must have the same encoding");
+    }
+    const std::size_t held_bytes = held_.size();
+    const std::size_t held_units = held().size();
+    held_ += chunk.bytes();
+    try {
+      // Only the last character of what was held can have become a place to cut.
+      const std::size_t cut =
+          reader_->boundary(held(), SIZE_MAX, std::max<std::size_t>(held_units, 4) - 4);
+      const std::span<const Id> ids = encode(held().substr(0, cut));
+      held_.erase(0, cut * encoding_.unit_bytes());
+      return ids;
+    } catch (...) {
+      held_.resize(held_bytes);
+      throw;
+    }
+  }
+
+  /// Ends the text. A character that is still incomplete is ill-formed. If another text follows,
+  /// its offsets count on from here unless `restart` is called.
+  std::span<const Id> finish() & {
+    std::size_t count = encode(held()).size();
+    if (sequence_.etx) ids_[count++] = marker::etx;
+    restart(offset_);
+    return {ids_.data(), count};
+  }
+
+  /// A temporary encoder can get no other chunk, so it ends the text and returns a copy of the ids.
+  std::vector<Id> feed(TextView chunk) && {
+    const std::span<const Id> fed = feed(chunk);
+    std::vector<Id> ids(fed.begin(), fed.end());
+    for (const Id id : finish()) ids.push_back(id);
+    return ids;
+  }
+
+ private:
+  [[nodiscard]] TextView held() const { return encoding_.with_bytes(held_); }
+
+  /// Reading leaves spare room after the ids, so an ETX fits too.
+  std::span<const Id> encode(TextView text) {
+    const std::size_t stx_rows = sequence_.stx && !started_ ? 1 : 0;
+    const std::size_t room = sequence_.room() - characters_;
+    std::size_t count = 0;
+    try {
+      count = reader_->read(text, ids_, stx_rows, room);
+    } catch (const TextError& error) {
+      throw error.shifted(offset_);
+    }
+    if (count > room && sequence_.overflow == Overflow::error) refuse_length(text, room);
+    count = std::min(count, room);
+    if (stx_rows != 0) ids_[0] = marker::stx;
+    offset_ += text.size();
+    characters_ += count;
+    started_ = true;
+    return {ids_.data(), stx_rows + count};
+  }
+
+  [[noreturn]] RUNEBOOK_COLD void refuse_length(TextView text, std::size_t room) const {
+    std::size_t offset = 0;
+    reader_->locate(text, [&](std::size_t begin, std::size_t) {
+      offset = begin;
+      return room-- != 0;
+    });
+    throw TextError("the text is longer than max_length allows; ask for truncation",
+                    {offset_ + offset, text.is_utf8()});
+  }
+
+  std::shared_ptr<const detail::IdReader> reader_;
+  BatchOptions sequence_;
+  std::uint64_t offset_;  ///< The first code unit that is not encoded yet has this offset.
+  std::size_t characters_ = 0;
+  bool started_ = false;
+  std::string held_;   ///< This is the memory of the text that waits for the next chunk.
+  TextView encoding_;  ///< This is empty, and only says how to read `held_`.
+  std::vector<Id> ids_;
+};
+
+}  // namespace runebook

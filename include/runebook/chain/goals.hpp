@@ -1,0 +1,102 @@
+// What a search of a chain looks for: the likeliest ids, or a random one.
+//
+// At a temperature T, an id weighs exp(log-probability / T). A sum of weights is kept as T times
+// its logarithm, which cannot overflow. The ids under a prefix weigh least or most if one of them
+// has all its probability, or if they share it evenly.
+#pragma once
+
+#include "runebook/chain/expander.hpp"
+#include "runebook/random.hpp"
+
+namespace runebook::detail {
+
+inline double add_weights(double a, double b, double temperature) {
+  return std::max(a, b) + temperature * std::log1p(relative_weight(-std::abs(a - b), temperature));
+}
+
+struct WeightBounds {
+  double least = impossible;
+  double most = impossible;
+
+  static WeightBounds of(const ChainTree& tree, const Branch& branch, double temperature) {
+    const std::uint32_t size = temperature == 1 ? 1 : tree.size(branch.node);
+    const double even = size == 1 ? branch.log : branch.log + (temperature - 1) * std::log(size);
+    return {std::min(branch.log, even), std::max(branch.log, even)};
+  }
+};
+
+/// No id is likelier than its prefix.
+struct Likeliest {
+  static void rate(const Branch& /*parent*/, std::vector<Branch>& children) {
+    for (Branch& child : children) child.merit = child.log;
+  }
+  static void leave(const Branch& /*branch*/) {}
+};
+
+/// This also bounds the weight of all ids, which top-p needs.
+struct LikeliestWithTotal : Likeliest {
+  const ChainTree& tree;
+  double temperature;
+  std::size_t first_row;
+  std::vector<WeightBounds> totals;
+
+  void leave(const Branch& branch) {
+    const WeightBounds own = WeightBounds::of(tree, branch, temperature);
+    WeightBounds& total = totals[branch.row - first_row];
+    total = {add_weights(total.least, own.least, temperature),
+             add_weights(total.most, own.most, temperature)};
+  }
+};
+
+/// Draws by an exponential race, as in A* sampling: each id arrives at a random time, at a rate of
+/// its weight, and the first wins. A branch arrives at the rate of its upper bound, so never after
+/// its ids. A merit is -T times the logarithm of such a time.
+class Race {
+ public:
+  Race(const ChainTree& tree, double temperature, Random& random)
+      : tree_(tree), temperature_(std::max(temperature, least_temperature)), random_(random) {}
+
+  [[nodiscard]] Branch root(std::size_t row) {
+    Branch branch{row, ChainTree::root};
+    branch.merit = arrival(rate_of(branch));
+    return branch;
+  }
+
+  void rate(const Branch& parent, std::vector<Branch>& children) {
+    // The parent's arrival is that of one child, or of none if their bounds add up to less.
+    const double total = rate_of(parent);
+    double left = random_.uniform();
+    const Branch* heir = nullptr;
+    for (Branch& child : children) {
+      child.merit = rate_of(child);
+      if (left >= 0) left -= relative_weight(child.merit - total, temperature_);
+      if (left < 0 && heir == nullptr) heir = &child;
+      // At a temperature of 1 the bounds are exact, so the heir is sure to win.
+      if (heir == nullptr || temperature_ != 1) continue;
+      children = {{heir->row, heir->node, heir->log, parent.merit}};
+      return;
+    }
+    for (Branch& child : children) {
+      child.merit = &child == heir
+                        ? parent.merit
+                        : -add_weights(-parent.merit, -arrival(child.merit), temperature_);
+    }
+  }
+
+  static void leave(const Branch& /*branch*/) {}
+
+ private:
+  /// Below this, rounding would swallow the random part of a merit, and ties would be uneven.
+  static constexpr double least_temperature = 1e-10;
+
+  [[nodiscard]] double rate_of(const Branch& branch) const {
+    return WeightBounds::of(tree_, branch, temperature_).most;
+  }
+  double arrival(double rate) { return rate - temperature_ * std::log(random_.exponential()); }
+
+  const ChainTree& tree_;
+  double temperature_;
+  Random& random_;
+};
+
+}  // namespace runebook::detail

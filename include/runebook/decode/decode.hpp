@@ -1,0 +1,119 @@
+// The entry points of decoding.
+#pragma once
+
+#include "runebook/base/function_ref.hpp"
+#include "runebook/codes/bound_code.hpp"
+#include "runebook/decode/input_rows.hpp"
+#include "runebook/decode/options.hpp"
+#include "runebook/output/row_buffer.hpp"
+
+namespace runebook::detail {
+
+/// Writes the `k` best ids of each row and, unless `scores` is null, their scores. Both arrays
+/// start as zeros.
+RUNEBOOK_API void decode_rows(const BoundCode& code, const Cells& cells,
+                              const DecodeOptions& options, std::size_t k, Id* ids, float* scores);
+
+/// Returns `k`, or the number of ids that may be answered if that is less.
+RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
+                                     const DecodeOptions& options);
+
+/// Calls `visit(first_row, length)` for each string, and leaves out its padding.
+RUNEBOOK_API void for_each_string(std::size_t rows, const DecodeOptions& options,
+                                  FunctionRef<void(std::size_t, std::size_t)> visit);
+
+/// Sets what follows each string's first ETX to PAD, if the options ask for that. A row has `k`
+/// ids.
+RUNEBOOK_API void cut_at_etx(Id* ids, float* scores, std::size_t rows, std::size_t k,
+                             const DecodeOptions& options);
+
+/// Appends the characters of valid ids. Markers are dropped and UNK is U+FFFD, unless shown.
+RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
+                              const DecodeOptions& options, std::string& text);
+
+/// Return the text of each string, or of all strings joined.
+RUNEBOOK_API std::vector<std::string> texts_of(const Alphabet& alphabet, std::span<const Id> ids,
+                                               const DecodeOptions& options);
+RUNEBOOK_API std::string text_of(const Alphabet& alphabet, std::span<const Id> ids,
+                                 const DecodeOptions& options);
+
+RUNEBOOK_API std::vector<Id> decode_cells(const BoundCode& code, const Cells& cells,
+                                          const DecodeOptions& options);
+
+/// Ids need no search, so they are only checked, and their padding is cleared. Labels are padded
+/// with `ignore_index`, so that is PAD too.
+template <class IdAt>
+std::vector<Id> checked_ids(const Alphabet& alphabet, std::size_t rows, const IdAt& id_at,
+                            const DecodeOptions& options) {
+  if (options.allowed != nullptr) options.allowed->check_against(alphabet);
+  std::vector<Id> ids(rows);
+  for_each_string(rows, options, [&](std::size_t first, std::size_t length) {
+    const Id size = alphabet.size();
+    std::size_t row = first;
+    const auto store = [&](auto id) {
+      if (std::cmp_equal(id, ignore_index)) id = marker::pad;
+      if (static_cast<std::uint64_t>(id) >= size) throw RowError(alphabet.why_missing_id(id), row);
+      if (options.allowed != nullptr && id != 0 &&
+          !options.allowed->contains(static_cast<Id>(id))) {
+        throw RowError(fmt::format("the id {} is not among the allowed ids", id), row);
+      }
+      ids[row++] = static_cast<Id>(id);
+    };
+    // Groups of a fixed size are checked and copied in vector registers.
+    for (std::array<decltype(+id_at(0)), 64> group; row + group.size() <= first + length;) {
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < group.size(); ++i) group[i] = +id_at(row + i);
+      using Bits = std::make_unsigned_t<decltype(+id_at(0))>;
+      Bits outside = 0;
+      for (const Bits id : group) outside |= id | (size - 1 - id);
+      if (outside >> 31 != 0 || options.allowed != nullptr) {
+        std::for_each(group.begin(), group.end(), store);
+        continue;
+      }
+      fill_cells(&ids[row], group.size(), [&](std::size_t i) { return static_cast<Id>(group[i]); });
+      row += group.size();
+    }
+    while (row < first + length) store(+id_at(row));
+  });
+  cut_at_etx(ids.data(), nullptr, rows, 1, options);
+  return ids;
+}
+
+template <IdInput Input>
+std::vector<Id> decode_ids(const BoundCode& code, const Input& input,
+                           const DecodeOptions& options) {
+  auto next = std::ranges::begin(input);
+  std::size_t reached = 0;
+  const auto id_at = [&](std::size_t row) {
+    for (; reached < row; ++reached) ++next;
+    return *next;
+  };
+  return checked_ids(code.alphabet(), std::ranges::size(input), id_at, options);
+}
+
+template <class T>
+concept EigenIntegerVector =
+    EigenDense<T> && T::IsVectorAtCompileTime != 0 && IndexNumber<typename T::Scalar>;
+
+/// An Eigen vector of 32-bit or 64-bit integers is a list of ids, as it is for the encoders, unless
+/// it is one dense row of zeros and ones. As ids, those would be nothing but PAD and SOH.
+template <RowInput Input>
+std::vector<Id> decode_ids(const BoundCode& code, const Input& input,
+                           const DecodeOptions& options) {
+  if constexpr (EigenIntegerVector<Input>) {
+    const StridedRows vector(input, input.cols() == 1);
+    std::vector<typename Input::Scalar> scratch(vector.contiguous() ? 0 : vector.columns());
+    const std::span ids(vector.row(0, scratch.data()), vector.columns());
+    if (ids.size() != code.dimension() || *std::min_element(ids.begin(), ids.end()) != 0 ||
+        *std::max_element(ids.begin(), ids.end()) != 1) {
+      return decode_ids(code, ids, options);
+    }
+  }
+  return decode_cells(code, cells_of(input, code), options);
+}
+
+}  // namespace runebook::detail
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/decode/decode-inl.hpp"
+#endif

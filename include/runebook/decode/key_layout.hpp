@@ -1,0 +1,101 @@
+// Splits a code's blocks into the key, whose ones determine the id, and the rest.
+#pragma once
+
+#include "runebook/codes/bound_code.hpp"
+#include "runebook/decode/top_columns.hpp"
+
+namespace runebook::detail {
+
+/// A sum, with the sum of its terms' magnitudes, which bounds its rounding error.
+struct Sum {
+  double value = 0;
+  double magnitude = 0;
+  double smallest = std::numeric_limits<double>::max();  ///< No term has a smaller magnitude.
+
+  void add(double term) {
+    value += term;
+    magnitude += std::abs(term);
+    smallest = std::min(smallest, std::abs(term));
+  }
+};
+
+class KeyLayout {
+ public:
+  explicit KeyLayout(const BoundCode& code) : size_(code.alphabet().size()) {
+    // The best key has the longest period, so it leaves the fewest ids, and then the fewest shapes.
+    for (const BoundCode::BoundPart& bound : code.parts()) {
+      const Key& key = bound.facts.key;
+      const Id period = static_cast<Id>(std::min<std::uint64_t>(key.period, size_));
+      if (key.shapes.empty() || period < period_) continue;
+      if (period == period_ && part_ != nullptr && key.shapes.size() >= shapes().size()) continue;
+      part_ = &bound;
+      period_ = period;
+    }
+    if (part_ == nullptr) return;
+    for (const Block& block : code.blocks()) {
+      if (in_key(block)) continue;
+      rest_.push_back({block.offset, block.width, std::min(block.max_ones, limits::weight),
+                       block.max_ones == 1});
+      rest_required_.push_back(block.min_ones);
+      rest_least_ += block.min_ones;
+      rest_most_ += block.max_ones;
+    }
+  }
+
+  /// Only user-defined generators and pure redundancy have no key.
+  [[nodiscard]] bool exists() const { return part_ != nullptr; }
+  /// Returns the column from which the picks' offsets count.
+  [[nodiscard]] Column offset() const { return part_->placement.offset; }
+  [[nodiscard]] const std::vector<std::vector<Pick>>& shapes() const {
+    return part_->facts.key.shapes;
+  }
+  /// Ids that are this far apart have the same key.
+  [[nodiscard]] Id period() const { return period_; }
+  [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
+    return part_->part->invert(ones);
+  }
+
+  [[nodiscard]] bool has_rest() const { return !rest_.empty(); }
+  [[nodiscard]] std::uint32_t rest_least() const { return rest_least_; }
+  [[nodiscard]] std::uint32_t rest_most() const { return rest_most_; }
+
+  /// Returns the most that the blocks outside the key can add to a row's dot product.
+  template <class Float>
+  Sum rest_bound(const Float* vector) {
+    Sum bound;
+    if (!has_rest()) return bound;
+    top_columns(vector, std::span(rest_));
+    const std::uint32_t* required = rest_required_.data();
+    for (const RankedRange& range : rest_) {
+      for (std::uint32_t i = 0; i < range.count && (i < *required || range.top[i].value > 0); ++i) {
+        bound.add(range.top[i].value);
+      }
+      ++required;
+    }
+    return bound;
+  }
+
+ private:
+  [[nodiscard]] bool in_key(const Block& block) const {
+    // Blocks that may be absent, and that no pick touches, are absent from every row.
+    const bool of_part =
+        block.offset >= offset() && block.offset <= part_->placement.blocks.back().offset;
+    if (of_part && block.may_be_absent()) return true;
+    for (const std::vector<Pick>& shape : shapes()) {
+      for (const Pick& pick : shape) {
+        if (offset() + pick.offset - block.offset < block.width) return true;
+      }
+    }
+    return false;
+  }
+
+  const BoundCode::BoundPart* part_ = nullptr;
+  Id size_;
+  Id period_ = 0;
+  std::vector<RankedRange> rest_;
+  std::vector<std::uint32_t> rest_required_;  ///< Each of those blocks has at least so many ones.
+  std::uint32_t rest_least_ = 0;
+  std::uint32_t rest_most_ = 0;
+};
+
+}  // namespace runebook::detail

@@ -1,0 +1,233 @@
+// Finds the best ids by an exact best-first search over the key of a code.
+//
+// A state chooses a column for each one of the key: the largest of its block, the second largest,
+// and so on. Its upper bound assumes the best case for the rest of the row. States are visited by
+// falling bound and turned into ids, until no bound reaches the best row found so far.
+#pragma once
+
+#include "runebook/decode/key_layout.hpp"
+#include "runebook/decode/ranking.hpp"
+#include "runebook/decode/top_columns.hpp"
+
+namespace runebook::detail {
+
+class KeySearch {
+ public:
+  KeySearch(const BoundCode& code, const Candidates& candidates, const Merit& merit)
+      : code_(code),
+        candidates_(candidates),
+        merit_(merit),
+        key_(code),
+        rounding_((code.max_weight() + 4) * 0x1p-51) {
+    if (!key_.exists()) return;
+    shapes_ = std::vector<Shape>(key_.shapes().size());
+    for (std::size_t i = 0; i < shapes_.size(); ++i) {
+      for (const Pick& pick : key_.shapes()[i]) add_slots(shapes_[i], pick);
+    }
+    record_.resize(code.record_size());
+    ones_.resize(code.record_size());
+    for (const RankedRange& range : ranges_) first_counts_.push_back(range.count);
+  }
+
+  /// Fills `best`. Gives up and returns false after about `budget` states.
+  bool run(Scores vector, std::size_t budget, TopK<>& best) {
+    if (!key_.exists()) return false;
+    vector_ = vector;
+    spent_ = 0;
+    best.clear();
+    rank_blocks();
+    queue_.clear();
+    places_.clear();
+
+    // The best first state skips the queue, and most often leaves no other worth queueing.
+    State state{};
+    for (std::uint32_t i = 0; i < shapes_.size() && shapes_.size() > 1; ++i) {
+      shapes_[i].first_bound = bound(gather(shapes_[i], shapes_[i].first.data()), shapes_[i]);
+      if (shapes_[i].first_bound > shapes_[state.shape].first_bound) state.shape = i;
+    }
+    visit(state.shape, shapes_[state.shape].first, shapes_[state.shape].first.size(), best);
+    for (std::uint32_t i = 0; i < shapes_.size(); ++i) {
+      if (i == state.shape || shapes_[i].first_bound < best.threshold()) continue;
+      push(shapes_[i].first_bound, i, shapes_[i].first, shapes_[i].first.size());
+    }
+
+    while (!queue_.empty() && queue_.front().bound >= best.threshold()) {
+      if (spent_ > budget) return false;
+      if (++steps_ % 1024 == 0) check_interrupt();
+      std::pop_heap(queue_.begin(), queue_.end());
+      state = queue_.back();
+      queue_.pop_back();
+      current_.resize(shapes_[state.shape].first.size());
+      std::copy_n(places_.data() + state.places, current_.size(), current_.data());
+      visit(state.shape, current_, state.movable, best);
+    }
+    return true;
+  }
+
+ private:
+  struct Slot {
+    std::uint32_t range;
+    bool last_of_pick;
+  };
+
+  struct Shape {
+    std::vector<Slot> ones;
+    std::vector<std::uint32_t> first;  ///< The best state takes these ranks in its ranges.
+    double first_bound = 0;
+  };
+
+  /// Only the first `movable` slots may move on, so that each state is reached by one path.
+  struct State {
+    double bound;
+    std::uint32_t shape;
+    std::uint32_t movable;
+    std::ptrdiff_t places;
+
+    bool operator<(const State& other) const { return bound < other.bound; }
+  };
+
+  void add_slots(Shape& shape, const Pick& pick) {
+    const auto same = [&](const RankedRange& r) {
+      return r.offset == pick.offset && r.width == pick.width;
+    };
+    const auto index = static_cast<std::uint32_t>(
+        std::find_if(ranges_.begin(), ranges_.end(), same) - ranges_.begin());
+    if (index == ranges_.size()) ranges_.push_back({pick.offset, pick.width, 0});
+    RankedRange& range = ranges_[index];
+    range.count = std::max(range.count, std::min(pick.count + 1, pick.width));
+    range.top.resize(range.count);
+    for (std::uint32_t i = 0; i < pick.count; ++i) {
+      shape.ones.push_back({index, i + 1 == pick.count});
+      shape.first.push_back(i);
+    }
+  }
+
+  void rank(std::span<RankedRange> ranges) const {
+    if (vector_.floats != nullptr) return top_columns(vector_.floats + key_.offset(), ranges);
+    top_columns(vector_.doubles + key_.offset(), ranges);
+  }
+
+  void rank_blocks() {
+    for (std::size_t i = 0; i < ranges_.size(); ++i) ranges_[i].count = first_counts_[i];
+    rank(ranges_);
+    rest_bound_ = vector_.floats != nullptr ? key_.rest_bound(vector_.floats)
+                                            : key_.rest_bound(vector_.doubles);
+  }
+
+  RUNEBOOK_NOINLINE void rank_further(RankedRange& range) {
+    range.count = std::min(range.width, 2 * range.count + 2);
+    if (range.top.size() < range.count) range.top.resize(range.count);
+    rank({&range, 1});
+    spent_ += std::size_t{range.count} * range.width / 256;
+  }
+
+  /// Puts a state's columns in `ones_` and returns the most that a row with them can add up to.
+  Sum gather(const Shape& shape, const std::uint32_t* places) {
+    Sum sum = rest_bound_;
+    Column* ones = ones_.data();
+    for (const Slot& slot : shape.ones) {
+      const ColumnValue& picked = ranges_[slot.range].top[*places++];
+      *ones++ = picked.column;
+      sum.add(picked.value);
+    }
+    return sum;
+  }
+
+  /// With its share of the rounding error added, a value v counts as v + rounding * |v|. That rises
+  /// with v, so the bound also holds for every state whose values are lower.
+  [[nodiscard]] double bound(Sum sum, const Shape& shape) const {
+    const double most = sum.value + rounding_ * sum.magnitude;
+    const auto weight = static_cast<std::uint32_t>(shape.ones.size());
+    return merit_(most, weight + (most >= 0 ? key_.rest_least() : key_.rest_most()));
+  }
+
+  void push(double bound, std::uint32_t shape, std::span<const std::uint32_t> places,
+            std::size_t movable) {
+    queue_.push_back({bound, shape, static_cast<std::uint32_t>(movable), std::ssize(places_)});
+    std::push_heap(queue_.begin(), queue_.end());
+    for (const std::uint32_t place : places) places_.push_back(place);
+    spent_ += places.size() / 16;
+  }
+
+  /// Offers the ids of a state, and queues the states one step worse that can still win.
+  void visit(std::uint32_t shape_index, std::span<std::uint32_t> places, std::size_t movable,
+             TopK<>& best) {
+    const Shape& shape = shapes_[shape_index];
+    const Sum sum = gather(shape, places.data());
+    offer_ids(sum, places.size(), best);
+    for (std::size_t i = 0; i < movable; ++i) {
+      RankedRange& range = ranges_[shape.ones[i].range];
+      const std::uint32_t next = places[i] + 1;
+      if (next == (shape.ones[i].last_of_pick ? range.width : places[i + 1])) continue;
+      if (next == range.count) rank_further(range);
+      Sum next_sum{sum.value - range.top[next - 1].value, sum.magnitude};
+      next_sum.add(range.top[next].value);
+      const double next_bound = bound(next_sum, shape);
+      if (next_bound < best.threshold()) continue;
+      ++places[i];
+      push(next_bound, shape_index, places, i + 1);
+      --places[i];
+    }
+  }
+
+  void offer_ids(Sum sum, std::size_t key_weight, TopK<>& best) {
+    ++spent_;
+    // Floats of like size add up exactly in a double, so in any order they give the row's own sum.
+    const bool sum_is_exact =
+        vector_.floats != nullptr && !key_.has_rest() && sum.smallest >= sum.magnitude * 0x1p-28;
+    const Id size = code_.alphabet().size();
+    for (std::uint64_t next = key_.invert({ones_.data(), key_weight}); next < size;
+         next += key_.period()) {
+      const auto id = static_cast<Id>(next);
+      if (!candidates_.contains(id)) continue;
+      if (sum_is_exact) {
+        best.offer({merit_(sum.value, static_cast<std::uint32_t>(key_weight)), id});
+        continue;
+      }
+      if (key_.has_rest()) {
+        code_.write({&id, 1}, record_.data());
+        ++spent_;
+      } else {
+        record_from_key(key_weight);
+      }
+      const Record record(record_.data());
+      best.offer({merit_(dot(record, vector_), record.weight()), id});
+    }
+  }
+
+  /// Builds the record by sorting the key's ones, which is quicker than generating the row.
+  void record_from_key(std::size_t weight) {
+    const std::span<const Column> ones(ones_.data(), weight);
+    Column* const record = record_.data();
+    record[0] = static_cast<Column>(weight);
+    const Column offset = key_.offset();
+    const bool sorted = std::is_sorted(ones.begin(), ones.end());
+    for (std::size_t i = 0; i < weight; ++i) {
+      std::size_t place = sorted ? i : 0;
+      for (std::size_t j = 0; !sorted && j < weight; ++j) place += ones[j] < ones[i] ? 1 : 0;
+      record[1 + place] = offset + ones[i];
+    }
+  }
+
+  const BoundCode& code_;
+  const Candidates& candidates_;
+  const Merit& merit_;
+  KeyLayout key_;
+  double rounding_;  ///< This covers the relative errors of a bound and of the row's own sum.
+  std::vector<RankedRange> ranges_;          ///< The picks draw from these.
+  std::vector<std::uint32_t> first_counts_;  ///< Each range is ranked this far at first.
+  std::vector<Shape> shapes_;
+
+  Scores vector_;
+  Sum rest_bound_;
+  std::size_t spent_ = 0;
+  std::size_t steps_ = 0;  ///< The states that all runs have taken from the queue.
+  std::vector<State> queue_;
+  /// This holds the ranks of every queued state, back to back.
+  std::vector<std::uint32_t> places_;
+  std::vector<std::uint32_t> current_;
+  std::vector<Column> ones_;
+  std::vector<Column> record_;
+};
+
+}  // namespace runebook::detail

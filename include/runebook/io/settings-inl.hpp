@@ -1,0 +1,162 @@
+#pragma once
+
+#include "runebook/io/scanner.hpp"
+#include "runebook/io/settings.hpp"
+
+namespace runebook {
+
+namespace detail {
+
+/// Calls `visit(name, member)` for each option that a format saves.
+template <class S, class Visit>
+void for_each_option(S& settings, std::string_view format, const Visit& visit) {
+  visit("invalid", settings.encode.invalid);
+  visit("unknown", settings.encode.unknown);
+  visit("padding", settings.batch.padding);
+  visit("max_length", settings.batch.max_length);
+  visit("fixed_length", settings.batch.fixed_length);
+  visit("multiple", settings.batch.multiple);
+  visit("overflow", settings.batch.overflow);
+  visit("overlap", settings.batch.overlap);
+  visit("stx", settings.batch.stx);
+  visit("etx", settings.batch.etx);
+  if (format == "1") return;
+  visit("normalization", settings.encode.normalization);
+  visit("truncation", settings.batch.truncation);
+  visit("space_between_words", settings.batch.space_between_words);
+  if (format == "3") visit("unicode", settings.unicode);
+}
+
+/// Returns the oldest format that can hold the settings, so that older releases open what they can.
+inline std::string_view format_for(const Settings& settings) {
+  if (settings.encode.normalization != Normalization::none && !settings.unicode.empty()) return "3";
+  const BatchOptions defaults;
+  return settings.encode.normalization == Normalization::none &&
+                 settings.batch.truncation == defaults.truncation &&
+                 settings.batch.space_between_words == defaults.space_between_words
+             ? "1"
+             : "2";
+}
+
+/// Calls `visit(name, value, is_string)` for all that is saved, in order.
+template <class Visit>
+void for_each_saved(const Settings& settings, std::string_view format, const Visit& visit) {
+  settings.batch.check();
+  visit("codebook", settings.codebook.line(), true);
+  visit("format", format, false);
+  visit("fingerprint", fingerprint_text(settings.codebook), true);
+  for_each_option(settings, format, [&]<class T>(const char* name, T value) {
+    if constexpr (Named<T>) {
+      visit(name, name_of(value), std::is_enum_v<T>);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      visit(name, value, true);
+    } else {
+      visit(name, std::to_string(value), false);
+    }
+  });
+}
+
+template <Named T>
+T named_setting(std::string_view name, std::string_view text) {
+  const std::optional<T> value = from_name<T>(text);
+  if (!value) fail<FileError>("the setting '{}' cannot be {}", name, excerpt(text));
+  return *value;
+}
+
+/// Takes everything that `for_each_saved` gives, once each, or else `codebook` alone, which gets
+/// the normalisation `unsaved`.
+inline Settings settings_from(KeyValues items, Normalization unsaved = Normalization::none) {
+  const auto take = [&](std::string_view name) {
+    std::optional<std::string> value = items.take(name);
+    if (!value) fail<FileError>("the setting '{}' is missing", name);
+    return std::move(*value);
+  };
+  Settings settings{make_codebook(take("codebook"))};
+  if (items.items().empty()) return {settings.codebook, {.normalization = unsaved}};
+  const std::string format = take("format");
+  if (format != "1" && format != "2" && format != "3") {
+    fail<FileError>("the format is {}, but this release reads formats 1 to 3", excerpt(format));
+  }
+  if (const std::string saved = take("fingerprint"); saved != fingerprint_text(settings.codebook)) {
+    fail<FileError>("the codebook line has changed: its fingerprint is {}, not {}",
+                    fingerprint_text(settings.codebook), excerpt(saved));
+  }
+  for_each_option(settings, format, [&]<class T>(const char* name, T& value) {
+    const std::string text = take(name);
+    if constexpr (Named<T>) {
+      value = named_setting<T>(name, text);
+    } else if constexpr (std::is_same_v<T, std::string>) {
+      for (Splitter numbers(value = text, '.'); numbers.more();)
+        parse_number(numbers.next(), value, 999);
+    } else {
+      value = static_cast<T>(parse_number(text, text, INT32_MAX));
+    }
+  });
+  if (!items.items().empty()) {
+    fail<FileError>("the setting {} is unknown or repeated", excerpt(items.items()[0].key));
+  }
+  settings.batch.check();
+  return settings;
+}
+
+/// Splits a flat JSON object, or a codebook line and the `name=value` lines after it.
+inline KeyValues saved_items(std::string_view text) {
+  text = utf8::without_byte_order_mark(text);
+  if (trim(text).starts_with('{')) return parse_flat_json(text);
+  KeyValues items;
+  for_each_content_line(text, [&](std::string_view line, std::size_t number) {
+    if (items.items().empty()) return items.add({"codebook", std::string(line)});
+    if (items.parse(line, number)) return;
+    fail<FileError>("line {} is not a setting such as stx=true: {}", number, excerpt(line));
+  });
+  return items;
+}
+
+/// Takes out the keys of a `Description` that are not settings.
+inline std::array<std::optional<std::string>, 7> take_array_keys(KeyValues& items) {
+  return {items.take("as"),           items.take("records"), items.take("key"),
+          items.take("second_key"),   items.take("shard"),   items.take("shape"),
+          items.take("lengths_shape")};
+}
+
+}  // namespace detail
+
+RUNEBOOK_API std::string fingerprint_text(const Codebook& book) {
+  return fmt::format("{:016x}", book.fingerprint());
+}
+
+RUNEBOOK_API std::string to_text(const Settings& settings) {
+  std::string text;
+  detail::for_each_saved(settings, detail::format_for(settings),
+                         [&](std::string_view name, std::string_view value, bool) {
+                           text += text.empty() ? fmt::format("{}\n", value)
+                                                : fmt::format("{}={}\n", name, value);
+                         });
+  return text;
+}
+
+RUNEBOOK_API Settings parse_settings(std::string_view text) {
+  detail::KeyValues items = detail::saved_items(text);
+  detail::take_array_keys(items);
+  return detail::settings_from(std::move(items));
+}
+
+RUNEBOOK_API std::string read_settings_file(const std::filesystem::path& path) {
+  std::ifstream file = open_for_reading(path);
+  std::string text;
+  for (std::array<char, 4096> chunk{}; file.read(chunk.data(), chunk.size()).gcount() != 0;) {
+    text.append(chunk.data(), static_cast<std::size_t>(file.gcount()));
+    if (text.size() > limits::line_bytes + chunk.size()) {
+      detail::fail<FileError>("{} is longer than the limit of {} bytes for a codebook line",
+                              printable_path(path), limits::line_bytes);
+    }
+  }
+  return text;
+}
+
+RUNEBOOK_API Settings load_settings(const std::filesystem::path& path) {
+  const std::string text = read_settings_file(path);
+  return naming_file(path, [&] { return parse_settings(text); });
+}
+
+}  // namespace runebook

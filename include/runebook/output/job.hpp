@@ -1,0 +1,162 @@
+// A job checks and counts its source first, so that writing the rows cannot fail half-way.
+#pragma once
+
+#include "runebook/base/parallel.hpp"
+#include "runebook/codes/bound_code.hpp"
+#include "runebook/output/source.hpp"
+#include "runebook/text/text_reader.hpp"
+
+namespace runebook::detail {
+
+class Job {
+ public:
+  /// A piece is one thread's share of the job. It is read a block at a time.
+  class Piece {
+   public:
+    /// The piece decodes into `block`. By default that is the job's own, which is for piece 0.
+    explicit Piece(const Job& job) : Piece(job, 0, job.block_) {}
+    Piece(const Job& job, std::size_t index, IdBlock& block)
+        : job_(job),
+          block_(block),
+          index_(index),
+          next_(job.cuts_[index]),
+          text_(job.text_to_end_of(index)),
+          reader_(job.alphabet_, text_, job.policy_, text_.empty() ? 0 : next_) {
+      if (job.is_well_formed_) reader_.trust();
+    }
+    Piece(const Piece&) = delete;
+    Piece& operator=(const Piece&) = delete;
+
+    [[nodiscard]] std::size_t index() const { return index_; }
+    [[nodiscard]] std::size_t first_row() const { return job_.first_rows_[index_]; }
+    [[nodiscard]] std::size_t rows() const { return job_.first_rows_[index_ + 1] - first_row(); }
+
+    /// Writes all the piece's ids to `out`. The UTF-8 kernel writes past the end of its output, so
+    /// it decodes straight into `out` only while a whole block still fits.
+    void copy_ids(Id* out) {
+      const Id* const end = out + rows();
+      while (!reader_.done() && end - out >= std::ssize(block_)) out += reader_.read(out);
+      for (std::span<const Id> ids = next(); !ids.empty(); ids = next()) {
+        out = std::copy(ids.begin(), ids.end(), out);
+      }
+    }
+
+    /// Hands `task` the piece's ids, at most `step` at a time.
+    template <class Task>
+    void for_each_run(std::size_t step, const Task& task) {
+      for (std::span<const Id> ids = next(); !ids.empty(); ids = next()) {
+        for (std::size_t i = 0; i < ids.size(); i += step)
+          task(ids.subspan(i, std::min(step, ids.size() - i)));
+      }
+    }
+
+   private:
+    /// Returns the next ids, or none at the end.
+    std::span<const Id> next() {
+      const SourceView& source = *job_.source_;
+      if (source.kind() == SourceView::Kind::text)
+        return {block_.data(), reader_.read(block_.data())};
+      const std::size_t first = next_;
+      next_ = std::min(first + block_ids, job_.cuts_[index_ + 1]);
+      if (source.kind() == SourceView::Kind::ids) return source.ids().subspan(first, next_ - first);
+      const std::span<Id> ids(block_.data(), next_ - first);
+      if (source.kind() == SourceView::Kind::range) {
+        std::iota(ids.begin(), ids.end(), static_cast<Id>(source.first() + first));
+      } else {
+        for (std::size_t i = 0; i < ids.size(); ++i)
+          ids[i] = static_cast<Id>(source.other_id(first + i));
+      }
+      return ids;
+    }
+
+    const Job& job_;
+    IdBlock& block_;
+    std::size_t index_;
+    std::size_t next_;
+    TextView text_;
+    TextReader reader_;
+  };
+
+  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. An
+  /// exception discards `new_memory`, so in that case `run` may be left to find unknown characters.
+  Job(const Alphabet& alphabet, const SourceView& source, const EncodeOptions& options,
+      std::size_t row_bytes, bool new_memory = false)
+      : alphabet_(alphabet), source_(&source), policy_{options.invalid, options.unknown} {
+    cuts_[0] = first_rows_[0] = 0;
+    if (source.kind() == SourceView::Kind::text) require_exact(options);
+    if (source.kind() == SourceView::Kind::text && source.size() <= block_ids) {
+      const std::size_t rows = TextReader(alphabet, source.text(), policy_).read(block_.data());
+      source_ = &short_source_.emplace(std::span(block_.data(), rows));
+      cuts_[1] = first_rows_[1] = rows;
+    } else {
+      constexpr std::size_t least_bytes_per_thread = 2 << 20;
+      const EncodeOptions policy = policy_;
+      if (new_memory && alphabet.is_custom()) policy_ = {Invalid::replace, Unknown::unk};
+      is_well_formed_ = policy_.invalid == Invalid::error;
+      measure(piece_count(options.threads, source.size(), least_bytes_per_thread / row_bytes + 1));
+      policy_ = policy;
+    }
+  }
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  [[nodiscard]] std::size_t rows() const { return first_rows_[pieces_]; }
+  [[nodiscard]] std::size_t pieces() const { return pieces_; }
+
+  /// A range names each id once, so caching its rows would only push useful ones out.
+  [[nodiscard]] bool ids_repeat() const { return source_->kind() != SourceView::Kind::range; }
+
+  template <class Task>
+  void run(const Task& task) const {
+    for_each_piece(pieces_, [&](std::size_t index) {
+      // The other pieces are large, and may share the caller's stack if no thread can start.
+      const std::unique_ptr<IdBlock> own(index == 0 ? nullptr : new IdBlock);
+      Piece piece(*this, index, own ? *own : block_);
+      task(piece);
+    });
+  }
+
+ private:
+  [[nodiscard]] TextView text_to_end_of(std::size_t piece) const {
+    return source_->kind() == SourceView::Kind::text ? source_->text().substr(0, cuts_[piece + 1])
+                                                     : TextView();
+  }
+
+  void measure(std::size_t pieces) {
+    const bool is_text = source_->kind() == SourceView::Kind::text;
+    pieces_ = pieces;
+    for (std::size_t i = 1; i <= pieces; ++i) {
+      const std::size_t cut = i == pieces ? source_->size() : source_->size() / pieces * i;
+      cuts_[i] = first_rows_[i] = is_text ? source_->text().boundary(cut) : cut;
+    }
+    if (is_text) {
+      for_each_piece(pieces, [&](std::size_t i) {
+        const TextView text = text_to_end_of(i);
+        first_rows_[i + 1] = TextReader(alphabet_, text, policy_, cuts_[i]).count();
+      });
+      for (std::size_t i = 0; i < pieces; ++i) first_rows_[i + 1] += first_rows_[i];
+    } else if (source_->kind() == SourceView::Kind::ids) {
+      check_ids(alphabet_, source_->ids());
+    } else if (source_->kind() == SourceView::Kind::other_ids) {
+      for (std::size_t i = 0; i < source_->size(); ++i) {
+        const std::int64_t id = source_->other_id(i);
+        if (id < 0 || id >= alphabet_.size()) throw RowError(alphabet_.why_missing_id(id), i);
+      }
+    } else if (std::uint64_t{source_->first()} + source_->size() > alphabet_.size()) {
+      const Id missing = std::max(source_->first(), alphabet_.size());
+      throw RowError(alphabet_.why_missing_id(missing), missing - source_->first());
+    }
+  }
+
+  const Alphabet& alphabet_;
+  const SourceView* source_;  ///< This is the caller's, or the ids of a short text.
+  std::optional<SourceView> short_source_;
+  EncodeOptions policy_;
+  bool is_well_formed_ = false;  ///< Counting would have thrown otherwise.
+  std::size_t pieces_ = 1;
+  std::array<std::size_t, limits::threads + 1> cuts_;
+  std::array<std::size_t, limits::threads + 1> first_rows_;
+  mutable IdBlock block_;  ///< It holds the ids of a short text, or else serves piece 0.
+};
+
+}  // namespace runebook::detail

@@ -1,0 +1,175 @@
+#pragma once
+
+#include "runebook/base/parallel.hpp"
+#include "runebook/batch/stream_encoder.hpp"
+#include "runebook/io/save_file.hpp"
+#include "runebook/io/settings.hpp"
+#include "runebook/tokenizer/normal_reader.hpp"
+
+namespace runebook {
+
+inline constexpr std::string_view default_tokenizer_line = "wide-4";
+
+struct TokenizerOptions {
+  Normalization normalization = Normalization::nfc;
+  Invalid invalid = Invalid::error;
+  Unknown unknown = Unknown::error;
+  BatchOptions batch{};
+};
+
+/// Immutable, cheap to copy, and safe to share between threads. Every offset, in a result or in an
+/// error, counts code units of the caller's original text.
+class Tokenizer {
+ public:
+  Tokenizer() : Tokenizer(default_tokenizer_line) {}
+
+  explicit Tokenizer(const TokenizerOptions& options)
+      : Tokenizer(default_tokenizer_line, options) {}
+
+  /// Takes a codebook line or the name of a preset.
+  explicit Tokenizer(std::string_view line, const TokenizerOptions& options = {})
+      : Tokenizer(make_codebook(line), options) {}
+
+  explicit Tokenizer(const Codebook& book, const TokenizerOptions& options = {})
+      : Tokenizer(Settings{book,
+                           {.invalid = options.invalid,
+                            .unknown = options.unknown,
+                            .normalization = options.normalization},
+                           options.batch}) {}
+
+  explicit Tokenizer(const Settings& settings) : settings_(settings) {
+    settings.batch.check();
+    if (settings.unicode.empty()) settings_.unicode = unicode_version();
+    const Alphabet& alphabet = settings.codebook.alphabet();
+    reader_ = normalization() == Normalization::none
+                  ? detail::exact_reader(alphabet, settings.encode)
+                  : std::make_shared<const detail::NormalReader>(alphabet, settings.encode);
+  }
+
+  // Moving copies, so that no tokenizer is ever left empty.
+  Tokenizer(const Tokenizer&) = default;
+  Tokenizer& operator=(const Tokenizer&) = default;
+
+  /// Opens a file from `save`, the tool's OUT.json, or older settings, which have no normalisation.
+  /// If there is a `unicode_mismatch`, it passes that to `warn`, which by default prints it.
+  static Tokenizer load(const std::filesystem::path& path,
+                        const std::function<void(const std::string&)>& warn = print_warning) {
+    const Tokenizer tokenizer(load_settings(path));
+    if (const auto mismatch = tokenizer.unicode_mismatch())
+      warn(printable_path(path) + ": " + *mismatch);
+    return tokenizer;
+  }
+
+  /// Says so if the settings were saved under another version of Unicode than the linked utf8proc
+  /// follows, and they normalise.
+  [[nodiscard]] std::optional<std::string> unicode_mismatch() const {
+    if (normalization() == Normalization::none || settings_.unicode == unicode_version()) return {};
+    return fmt::format(
+        "the tokenizer was saved under Unicode {}, but utf8proc here follows Unicode {}, so a "
+        "character that only one of them has can get other ids",
+        settings_.unicode, unicode_version());
+  }
+
+  /// An earlier file is replaced only once the new one is complete.
+  void save(const std::filesystem::path& path) const { save_file(path, to_text(settings_)); }
+
+  [[nodiscard]] const Settings& settings() const& { return settings_; }
+  [[nodiscard]] Settings settings() const&& { return settings_; }
+  [[nodiscard]] const Codebook& codebook() const& { return settings_.codebook; }
+  [[nodiscard]] Codebook codebook() const&& { return settings_.codebook; }
+  [[nodiscard]] Normalization normalization() const { return settings_.encode.normalization; }
+
+  /// Returns a batch for a list of strings, or for a list of sentences that are split into words.
+  template <BatchInput Texts = BracedTexts>
+  [[nodiscard]] Batch encode(const Texts& texts) const {
+    return batch_encoder().encode(texts);
+  }
+
+  /// Joins each text with the one at the same place in `pairs`.
+  template <BatchInput Texts = BracedTexts, BatchInput Pairs = BracedTexts>
+  [[nodiscard]] Batch encode(const Texts& texts, const Pairs& pairs) const {
+    return batch_encoder().encode(texts, pairs);
+  }
+
+  /// One text, or one pair, gives a batch of one.
+  template <TextLike... Text>
+  requires(sizeof...(Text) == 1 || sizeof...(Text) == 2) [[nodiscard]] Batch
+      encode(const Text&... text) const {
+    return encode(BracedTexts{TextView(text)}...);
+  }
+
+  /// Returns the ids of one whole text, without markers or truncation. It uses up to `threads`
+  /// threads, or every core for 0, and the result is the same.
+  [[nodiscard]] std::vector<Id> ids(TextView text, unsigned threads = 1) const {
+    const std::size_t pieces = detail::piece_count(threads, text.size(), std::size_t{1} << 19);
+    if (pieces == 1) return read(text);
+    const auto cut = [&](std::size_t i) {
+      return i == pieces ? text.size() : boundary(text, text.size() / pieces * i);
+    };
+    std::vector<std::vector<Id>> parts(pieces);
+    detail::for_each_piece(pieces, [&](std::size_t i) {
+      const std::size_t begin = cut(i);
+      try {
+        parts[i] = read(text.substr(begin, cut(i + 1) - begin));
+      } catch (const TextError& error) {
+        throw error.shifted(begin);
+      }
+    });
+    std::size_t count = 0;
+    for (const std::vector<Id>& part : parts) count += part.size();
+    std::vector<Id> all;
+    detail::reserve(all, count);
+    for (const std::vector<Id>& part : parts) all.insert(all.end(), part.begin(), part.end());
+    return all;
+  }
+
+  /// Returns an encoder that does what `encode` does, and keeps its memory between batches.
+  [[nodiscard]] BatchEncoder batch_encoder() const { return {reader_, settings_.batch}; }
+
+  /// Returns an encoder for one text that arrives in chunks, with the markers and the truncation.
+  [[nodiscard]] StreamEncoder stream(std::uint64_t origin = 0) const {
+    return {reader_, origin, settings_.batch};
+  }
+
+  /// Returns the last offset up to `offset` where a text can be cut into shards, whose ids then
+  /// concatenate to those of the whole.
+  [[nodiscard]] std::size_t boundary(TextView text, std::size_t offset) const {
+    return reader_->boundary(text, offset, 0);
+  }
+
+ private:
+  static void print_warning(const std::string& message) {
+    fmt::print(stderr, "runebook: {}\n", message);
+  }
+
+  [[nodiscard]] std::vector<Id> read(const TextView& text) const {
+    std::vector<Id> ids;
+    if (text.size() > detail::block_ids) {
+      // Normalising seldom adds many characters, so this is nearly always enough.
+      const std::size_t characters =
+          detail::read_run<detail::Pass::count>(text, 0, text.size(), nullptr).characters;
+      detail::reserve(ids, characters + characters / 64 + 2 * detail::block_ids);
+    }
+    ids.resize(reader_->read(text, ids, 0, SIZE_MAX));
+    return ids;
+  }
+
+  Settings settings_;
+  std::shared_ptr<const detail::IdReader> reader_;
+};
+
+/// Returns a text in a normal form, as UTF-8. Ill-formed text is a TextError.
+inline std::string normalize(TextView text, Normalization form) {
+  static constinit std::atomic<const Codebook*> shared{};  // It outlives every thread.
+  const Codebook& all = detail::made_once(shared, [] { return make_codebook(); });
+  StreamEncoder stream = Tokenizer(all, {form}).stream();
+  std::string normal;
+  normal.reserve(text.size());
+  constexpr std::size_t step = 8 * detail::block_ids;
+  for (std::size_t at = 0; at < text.size(); at += step)
+    all.append_text(stream.feed(text.substr(at, step)), normal);
+  all.append_text(stream.finish(), normal);
+  return normal;
+}
+
+}  // namespace runebook
