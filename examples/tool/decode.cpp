@@ -201,14 +201,7 @@ void run(const Arguments& arguments) {
   const fs::path name = arguments.file == "-" ? "standard input" : arguments.file;
   const Shape shape = runebook::naming_file(
       name, [&] { return stored.reader->start(description.form, arguments.head); });
-  // The width of other rows shows whether they are the default codebook's.
-  if (const Form form = stored.reader->form();
-      !stored.knows_codebook && (form == Form::ids || form == Form::indices)) {
-    throw ConfigError(
-        fmt::format("{} holds bare {}, which do not say what codebook they belong to; pass it as "
-                    "-c, such as -c {} for the default",
-                    name.string(), name_of(form), runebook::default_line));
-  }
+  if (!stored.knows_codebook) runebook::naming_file(name, [&] { stored.reader->doubt_codebook(); });
   const std::uint64_t rows = product(shape);
   std::optional<std::uint64_t> strings =
       count_strings(shape, shape == stored.reader->shape(), lengths);

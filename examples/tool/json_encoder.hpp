@@ -59,7 +59,7 @@ class JsonEncoder {
         visit_(ids, {});
         length += std::ssize(ids);
       };
-      if (settings_.batch.max_length != 0) {
+      if (settings_.batch.max_length != 0 && texts.size() == 2) {  // Each cut depends on both.
         add(worker.encode(texts));
       } else {
         for (std::size_t i = 0; i < texts.size(); ++i) stream_text(texts[i], i, texts.size(), add);

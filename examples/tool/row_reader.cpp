@@ -12,6 +12,13 @@ void require_width(const Codebook& book, Form form, std::uint64_t columns) {
                               columns_of(book, form)));
 }
 
+[[noreturn]] void ask_for_codebook() {
+  throw FileError(
+      fmt::format("the array does not say what codebook it belongs to; pass it as -c, such as -c "
+                  "{} for the default",
+                  runebook::default_line));
+}
+
 class ArrayReader final : public RowReader {
  public:
   ArrayReader(const Codebook& book, const fs::path& path)
@@ -50,7 +57,7 @@ class ArrayReader final : public RowReader {
     const runebook::ConstArrayView rows{bytes_.data(), type_, std::exchange(waiting_, 0), columns_};
     if (is_assumed_dense_ && may_hold_ids(rows))
       throw FileError("these integers are not zeros and ones, so pass --from ids or --from dense");
-    return decode_ids(book_, form_, rows, options, head_);
+    return decode_array(book_, form_, rows, options, head_);
   }
 
  private:
@@ -113,9 +120,9 @@ class CsrReader final : public RowReader {
         cells_[row * width + static_cast<std::size_t>(column)] += values_.next();
       }
     }
-    return decode_ids(book_, Form::dense,
-                      {cells_.data(), ElementType::float64, std::exchange(waiting_, 0), width},
-                      options);
+    return decode_array(book_, Form::dense,
+                        {cells_.data(), ElementType::float64, std::exchange(waiting_, 0), width},
+                        options);
   }
 
  private:
@@ -129,6 +136,26 @@ class CsrReader final : public RowReader {
 };
 
 }  // namespace row_reader
+
+void RowReader::doubt_codebook() {
+  if (form_ != Form::dense && form_ != Form::bits && form_ != Form::csr)
+    row_reader::ask_for_codebook();
+  doubts_codebook_ = true;
+}
+
+std::vector<Id> RowReader::decode_array(const Codebook& book, Form form,
+                                        const runebook::ConstArrayView& rows,
+                                        const runebook::DecodeOptions& options,
+                                        runebook::Head head) const {
+  if (doubts_codebook_ && rows.rows != 0) {
+    std::vector<std::byte> clean(rows.rows * rows.columns * size_of(rows.type));
+    if (form == Form::bits && rows.type != ElementType::uint8) row_reader::ask_for_codebook();
+    encode_into(book, decode_ids(book, form, rows), form,
+                {clean.data(), rows.type, rows.rows, rows.columns});
+    if (std::memcmp(clean.data(), rows.data, clean.size()) != 0) row_reader::ask_for_codebook();
+  }
+  return decode_ids(book, form, rows, options, head);
+}
 
 std::unique_ptr<RowReader> make_row_reader(const Codebook& book, const fs::path& path,
                                            bool is_csr) {

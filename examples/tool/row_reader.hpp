@@ -20,8 +20,9 @@ class RowReader {
   /// is ids, and anything else is dense unless its values could be ids. Returns the shape without
   /// the dimension of the columns.
   virtual std::vector<std::uint64_t> start(std::optional<Form> form, runebook::Head head) = 0;
-  /// Returns the form that `start` settled on.
-  [[nodiscard]] Form form() const { return form_; }
+  /// Says that nobody named the codebook. From then on, it throws unless the rows bear out the
+  /// default one by being its code words. Ids and indices never do.
+  void doubt_codebook();
   /// The most rows to take before decoding them.
   [[nodiscard]] std::size_t step() const { return step_; }
 
@@ -32,6 +33,13 @@ class RowReader {
   virtual std::vector<Id> decode(const runebook::DecodeOptions& options) = 0;
 
  protected:
+  /// Decodes rows, and checks them if the codebook is in doubt.
+  std::vector<Id> decode_array(const Codebook& book, Form form,
+                               const runebook::ConstArrayView& rows,
+                               const runebook::DecodeOptions& options,
+                               runebook::Head head = {}) const;
+
+  bool doubts_codebook_ = false;
   std::vector<std::uint64_t> shape_;
   Form form_ = Form::csr;
   bool holds_floats_ = false;

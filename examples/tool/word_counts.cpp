@@ -185,7 +185,8 @@ std::string column_name(std::string_view cell) {
 }
 
 bool names_counts(std::string_view name) {
-  return name == "n" || name == "counts" || name == "count" || name.starts_with("freq");
+  return name == "n" || (name.starts_with("count") && !name.starts_with("countr")) ||
+         name.starts_with("freq");
 }
 
 void unquote(Entry& entry) {
@@ -203,6 +204,7 @@ std::vector<double> take_counts(std::vector<Entry>& entries, std::optional<HasCo
   if (has_counts == HasCounts::no || entries.empty()) return {};
   refuse_hunspell(entries);
   reduce_table(entries);
+  if (entries.empty()) return {};
   const auto numbered = static_cast<std::size_t>(
       std::count_if(entries.begin(), entries.end(),
                     [](const Entry& entry) { return has_number_beside_word(entry); }));

@@ -1,6 +1,4 @@
 // Reduces a table, as a spreadsheet exports it, to its column of words and its column of counts.
-#include <unordered_set>
-
 #include "tool/word_list.hpp"
 
 namespace tool {
@@ -21,30 +19,31 @@ Row cells_of(std::string_view line, char separator) {
   return cells;
 }
 
+bool names_words(std::string_view name) {
+  return name == "word" || name == "words" || name == "token" || name == "term";
+}
+
 /// What the rows below the header have in one column.
 struct Column {
   std::string name;  ///< The header's cell in lower case, if there is a header.
-  std::size_t filled = 0;
+  std::size_t texts = 0;
   std::size_t numbers = 0;
   std::size_t steps_of_one = 0;
   double last = 0;
-  std::unordered_set<std::string_view> texts;  ///< The distinct cells that are no numbers.
 
   void add(std::string_view cell) {
     if (cell.empty()) return;
-    ++filled;
     const std::optional<double> number = number_in(cell);
-    if (!number) return void(texts.insert(cell));
+    if (!number) return void(++texts);
     steps_of_one += numbers++ != 0 && *number == last + 1 ? 1 : 0;
     last = *number;
   }
 
-  [[nodiscard]] bool is_named_word() const {
-    return name.starts_with("word") || name.starts_with("token") || name == "term";
-  }
+  [[nodiscard]] bool has_text() const { return texts != 0; }
+  [[nodiscard]] bool is_filled() const { return texts + numbers != 0; }
   /// Row numbers and ranks rise by one from each row to the next.
   [[nodiscard]] bool may_be_counts() const {
-    return numbers != 0 && texts.empty() && (numbers == 1 || steps_of_one + 1 < numbers);
+    return numbers != 0 && texts == 0 && (numbers == 1 || steps_of_one + 1 < numbers);
   }
 };
 
@@ -55,7 +54,7 @@ std::vector<Column> columns_of(std::span<const Row> rows, Row header) {
     for (std::size_t i = 0; i < row.size(); ++i) columns[i].add(row[i]);
   }
   // The row numbers of pandas and R have no name, and a tab at a line's start is gone by now.
-  if (header.size() + 1 == columns.size() && columns[0].texts.empty())
+  if (header.size() + 1 == columns.size() && columns[0].steps_of_one + 1 == rows.size())
     header.insert(header.begin(), "");
   for (std::size_t i = 0; i < std::min(header.size(), columns.size()); ++i)
     columns[i].name = column_name(header[i]);
@@ -64,7 +63,7 @@ std::vector<Column> columns_of(std::span<const Row> rows, Row header) {
 
 /// Returns the index of the only column that passes `test`, if there is just one.
 template <class Test>
-std::optional<std::size_t> only(const std::vector<Column>& columns, const Test& test) {
+std::optional<std::size_t> only(std::span<const Column> columns, const Test& test) {
   if (std::count_if(columns.begin(), columns.end(), test) != 1) return std::nullopt;
   return std::find_if(columns.begin(), columns.end(), test) - columns.begin();
 }
@@ -87,39 +86,45 @@ bool reduce(std::vector<Entry>& entries, char separator) {
     rows.push_back(std::move(row));
   }
   if (rows.empty()) return false;
-  const bool has_header = rows.size() > 1 &&
+  const auto is_named = [](std::string_view cell) { return names_words(column_name(cell)); };
+  const bool has_header = rows.size() > 1 && rows[0].size() > 1 &&
                           std::none_of(rows[0].begin(), rows[0].end(), number_in) &&
-                          std::any_of(rows[1].begin(), rows[1].end(), number_in);
+                          (std::any_of(rows[0].begin(), rows[0].end(), is_named) ||
+                           std::any_of(rows[1].begin(), rows[1].end(), number_in));
   const std::vector<Column> columns =
       columns_of(std::span(rows).subspan(has_header ? 1 : 0), has_header ? rows[0] : Row());
+  // A cell past the header's last may be the rest of a number such as 1,500.
+  if (has_header && columns.size() > rows[0].size() && columns.back().name.empty() &&
+      columns.back().is_filled())
+    return false;
 
-  // Without a name to go by, the words are the column that repeats least.
-  const auto has_fewer_texts = [](const Column& a, const Column& b) {
-    return a.texts.size() < b.texts.size();
-  };
-  const std::size_t word =
-      only(columns, std::mem_fn(&Column::is_named_word))
-          .value_or(std::max_element(columns.begin(), columns.end(), has_fewer_texts) -
-                    columns.begin());
   std::optional<std::size_t> count =
       only(columns, [](const Column& c) { return names_counts(c.name); });
   if (!count) count = only(columns, std::mem_fn(&Column::may_be_counts));
+  // Without a name to go by, the words are the only text, or the only text before the counts.
+  const std::optional<std::size_t> named =
+      only(columns, [](const Column& c) { return names_words(c.name); });
+  std::optional<std::size_t> word = named ? named : only(columns, std::mem_fn(&Column::has_text));
+  if (!word && count) word = only(std::span(columns).first(*count), std::mem_fn(&Column::has_text));
+  if (!word || word == count) return false;
+  const bool has_counts = count && (has_header || 2 * columns[*count].numbers >= rows.size());
+  const bool has_other_numbers = !has_counts && std::any_of(columns.begin(), columns.end(),
+                                                            std::mem_fn(&Column::may_be_counts));
   const bool is_one_column = rows.size() > 1 && ending_in_separator == rows.size() &&
-                             only(columns, [](const Column& c) { return c.filled != 0; });
-  const bool has_counts = count && count != word && !columns[word].texts.empty() &&
-                          2 * columns[*count].numbers >= rows.size();
-  if (!is_one_column && !(has_counts && (columns.size() > 2 || rows.size() < entries.size())))
-    return false;
+                             only(columns, std::mem_fn(&Column::is_filled));
+  const bool has_spare_cells = has_counts && (columns.size() > 2 || rows.size() < entries.size());
+  if (has_other_numbers || !(named || is_one_column || has_spare_cells)) return false;
 
   std::vector<Entry> reduced;
-  for (std::size_t i = has_header && has_counts ? 1 : 0; i < rows.size(); ++i) {
-    rows[i].resize(columns.size(), std::string_view(lines[i]->token).substr(0, 0));
-    if (rows[i][word].empty()) continue;
+  for (std::size_t i = has_header ? 1 : 0; i < rows.size(); ++i) {
+    Row& row = rows[i];
+    row.resize(columns.size());
+    if (row[*word].empty()) continue;
     Entry& entry = reduced.emplace_back(*lines[i]);
-    entry.offset += static_cast<std::uint64_t>(rows[i][word].data() - lines[i]->token.data());
-    entry.token = rows[i][word];
+    entry.offset += static_cast<std::uint64_t>(row[*word].data() - lines[i]->token.data());
+    entry.token = row[*word];
     if (!has_counts) unquote(entry);
-    if (has_counts && !rows[i][*count].empty()) (entry.token += separator) += rows[i][*count];
+    if (has_counts) (entry.token += separator) += row[*count].empty() ? "0" : row[*count];
   }
   entries = std::move(reduced);
   return true;

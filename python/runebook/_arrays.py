@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 
 from runebook._errors import Error
 
+IGNORED = -100
+"""The label that PyTorch's cross-entropy skips."""
+
 Array: TypeAlias = NDArray[Any]
 ArrayLike: TypeAlias = Any
 """A NumPy array, a CPU tensor, nested lists, or anything else that NumPy can convert."""
@@ -19,7 +22,7 @@ def is_tensor(values: object) -> bool:
     torch = sys.modules.get("torch")
     if torch is None or not isinstance(values, torch.Tensor):
         return False
-    if torch.jit.is_tracing():
+    if torch.jit.is_tracing() or getattr(torch.compiler, "is_exporting", bool)():
         raise Error(
             "this call runs in runebook's C++ library, so a traced or exported graph would hold "
             "only its result for the example; make the call outside the model"
@@ -62,6 +65,14 @@ def as_ids(source: ArrayLike) -> Array:
     if ids.dtype == np.int32 and ids.flags.carray:
         return ids
     return np.require(ids, np.int32 if ids.dtype == np.int32 else np.int64, "CA")
+
+
+def without_ignored(labels: ArrayLike) -> ArrayLike:
+    """Turns the padding of labels into PAD, and leaves a text as it is."""
+    if isinstance(labels, str | bytes):
+        return labels
+    ids = as_ids(labels)
+    return np.where(ids == IGNORED, 0, ids)
 
 
 def as_output(out: ArrayLike) -> ArrayLike:

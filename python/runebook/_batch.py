@@ -28,14 +28,14 @@ class Batch(MutableMapping[str, Any]):
         self._encoded = encoded
         self._keys = keys
         self._values: dict[str, Any] = {}
-        # The bytes of the ids that "indices" was last computed from, and that result.
-        self._indexed: tuple[bytes, Any] | None = None
+        # What `_snapshot` gave for the ids that the value of "indices" belongs to.
+        self._indexed: object = None
 
     def __getitem__(self, key: str) -> Any:
         values = self._values
-        if key not in values:
-            if key == "indices":
-                return self._indices()
+        if key == "indices":
+            self._update_indices()
+        elif key not in values:
             rows = _COMPUTE[key](self._encoded)
             values[key] = rows if key in _OF_SEQUENCES else self._split(rows)
         return values[key]
@@ -44,7 +44,8 @@ class Batch(MutableMapping[str, Any]):
         self._values[key] = value
         if key == "input_ids":
             self._values.pop("indices", None)
-            self._indexed = None
+        elif key == "indices":
+            self._indexed = self._snapshot()
         if key not in self._keys:
             self._keys += (key,)
 
@@ -57,7 +58,8 @@ class Batch(MutableMapping[str, Any]):
     def __delitem__(self, key: str) -> None:
         if key not in self:
             raise KeyError(key)
-        self._values.pop(key, None)
+        if key != "input_ids":  # The indices still follow from them.
+            self._values.pop(key, None)
         self._keys = tuple(other for other in self._keys if other != key)
 
     def __contains__(self, key: object) -> bool:
@@ -74,6 +76,8 @@ class Batch(MutableMapping[str, Any]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Encoding again is quicker than computing the arrays that nobody has asked for.
+        if "indices" in self._values:
+            self._update_indices()
         saved = self._tokenizer.saved()
         return _restore, (saved, self._encoded.arguments(), self._keys, self._values)
 
@@ -100,16 +104,23 @@ class Batch(MutableMapping[str, Any]):
             return np.concatenate([np.zeros(0, np.int32), *(row for row in ids if len(row))])
         return ids if type(ids) is np.ndarray else as_numpy(ids)
 
-    def _indices(self) -> Any:
-        """The caller can change the ids in place, which only a comparison shows."""
-        ids = self._ids()
-        seen = ids.tobytes()
-        if self._indexed is None or self._indexed[0] != seen:
-            rows: Any = self._tokenizer.codebook.indices(ids)
-            if not self._tokenizer.pads:
-                rows = _cut(rows, [len(row) for row in self["input_ids"]])
-            self._indexed = seen, rows
-        return self._indexed[1]
+    def _snapshot(self) -> object:
+        """The caller can change the ids in place, which only a comparison with a copy shows."""
+        ids = self["input_ids"]
+        if type(ids) is np.ndarray:
+            return ids.shape, ids.tobytes()
+        rows = ids if isinstance(ids, list) else [ids]
+        # Looking at a tensor on another device would wait for it.
+        return [as_numpy(row).tobytes() for row in rows if getattr(row, "is_cpu", True)]
+
+    def _update_indices(self) -> None:
+        seen = self._snapshot()
+        if seen == self._indexed and "indices" in self._values:
+            return
+        rows: Any = self._tokenizer.codebook.indices(self._ids())
+        if not self._tokenizer.pads:
+            rows = _cut(rows, [len(row) for row in self["input_ids"]])
+        self._values["indices"], self._indexed = rows, seen
 
 
 def _cut(values: Array, lengths: Array | list[int]) -> list[Array]:
@@ -149,4 +160,5 @@ def _restore(
     tokenizer = _parsed(saved) if isinstance(saved, str) else saved._core
     batch = Batch(tokenizer, tokenizer.encode(*arguments), keys)
     batch._values = dict(values)
+    batch._indexed = batch._snapshot() if "indices" in values else None
     return batch

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from runebook import _core
-from runebook._arrays import Array, ArrayLike, as_numpy, as_rows
+from runebook._arrays import IGNORED, Array, ArrayLike, as_numpy, as_rows, without_ignored
 from runebook._codebook import Codebook, IdSet, sampling_arguments
 from runebook._options import whole_number
 
@@ -46,7 +46,7 @@ class Chain:
 
     def steps(self, source: str | bytes | ArrayLike) -> Array:
         """Returns each character's column at each step, with -100 after its last and for PAD."""
-        ids = self.codebook.ids(source)
+        ids = self.codebook.ids(without_ignored(source))
         return self._core.steps(ids.ravel()).reshape(*ids.shape, len(self.widths))
 
     def next(self, prefix: Sequence[int] = ()) -> Array:
@@ -59,7 +59,7 @@ class Chain:
 
     def log_probabilities(self, model: Model, ids: str | ArrayLike) -> Array:
         """Returns the log-probability of each id: 0 for PAD, and -inf if it is ruled out."""
-        wanted = self.codebook.ids(ids)
+        wanted = self.codebook.ids(without_ignored(ids))
         return self._core.log_probabilities(_checked(model), wanted.ravel()).reshape(wanted.shape)
 
     def top_k(self, model: Model, rows: int, k: int) -> tuple[Array, Array]:
@@ -84,7 +84,7 @@ class Chain:
 
 def _columns(steps: Sequence[int]) -> list[int]:
     """Drops the -100 that `steps` pads with. No step has a column of 2^31."""
-    return [int(column) if 0 <= column < 2**31 else 2**31 for column in steps if column != -100]
+    return [int(column) if 0 <= column < 2**31 else 2**31 for column in steps if column != IGNORED]
 
 
 def _checked(model: Model) -> Callable[[Array, Array], Array]:

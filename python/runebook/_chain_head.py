@@ -9,30 +9,24 @@ from torch import Tensor
 from torch.nn import functional
 
 from runebook import _core
-from runebook._arrays import Array, ArrayLike, as_numpy
+from runebook._arrays import IGNORED, Array, ArrayLike, as_numpy, is_tensor
 from runebook._chain import Chain, Model
+from runebook._code_embedding import EmbeddingBase
 from runebook._codebook import Codebook, IdSet
 from runebook._errors import Error, RowError
 from runebook._options import whole_number
 
-IGNORED = -100
 
-
-class ChainHead(torch.nn.Embedding):
+class ChainHead(EmbeddingBase):
     """An output layer that gives an exact distribution over all of an alphabet.
 
     It predicts a character's blocks one after another, each from the hidden state and the blocks
     before it, through `hidden_features` ReLU units. By default there are `in_features` of them.
     `allowed` limits the head to some characters or ids. Hidden states have any leading shape.
 
-    The head embeds the columns of earlier steps, and counts as a `torch.nn.Embedding` of them. That
-    is how code which initialises a model by the types of its layers finds `columns`.
-    """
 
-    # Code that finds an embedding may read its options.
-    padding_idx = max_norm = None
-    sparse = scale_grad_by_freq = False
-    norm_type = 2.0
+    As an embedding, its `weight` is `columns`, the vectors of the earlier steps.
+    """
 
     def __init__(
         self,
@@ -188,13 +182,15 @@ class ChainHead(torch.nn.Embedding):
         if _is_plain(layer):
             return layer.weight, layer.bias
         width = self.in_features if name == "projection" else self.hidden_features
-        probe = torch.randn(8, width, generator=torch.Generator().manual_seed(0)).to(self.columns)
+        # A hook that clips or rounds shows only at some scales.
+        probe = torch.randn(9, width, generator=torch.Generator().manual_seed(0))
+        probe = (probe * torch.logspace(-3, 3, 9)[:, None]).to(self.columns)
         with torch.autocast(probe.device.type, enabled=False):
             result = layer(probe)  # Pruning and weight_norm bring `weight` up to date in this call.
-            weight, bias = layer.weight, layer.bias
-            is_tensor = isinstance(weight, Tensor) and isinstance(bias, Tensor)
-            if is_tensor and torch.equal(result, functional.linear(probe, weight, bias)):
-                return weight, bias
+            weight, bias = getattr(layer, "weight", None), getattr(layer, "bias", None)
+            if isinstance(weight, Tensor) and isinstance(bias, Tensor):  # noqa: SIM102
+                if torch.equal(result, functional.linear(probe, weight, bias)):
+                    return weight, bias
         raise Error(
             f"a hook or a wrapper changes what {name!r} computes, which the file cannot hold; "
             "remove it, or merge it into the weights"
@@ -238,6 +234,7 @@ class ChainHead(torch.nn.Embedding):
 def _sample(
     head: ChainHead, hidden: Tensor, generator: torch.Generator | None, options: dict[str, Any]
 ) -> Tensor:
+    is_tensor(hidden)  # This refuses a trace, before the seed would trip it with a worse message.
     device = "cpu" if generator is None else generator.device
     seed = int(torch.randint(2**62, (), generator=generator, device=device))
     ids = head.chain.sample(*head._model(hidden), **options, seed=seed)
@@ -257,7 +254,8 @@ def _is_plain(layer: torch.nn.Module) -> bool:
     everywhere = torch.nn.modules.module
     kinds = ("forward_pre_hooks", "forward_hooks", "backward_pre_hooks", "backward_hooks")
     has_hooks = any(getattr(layer, f"_{k}") or getattr(everywhere, f"_global_{k}") for k in kinds)
-    return type(layer) is torch.nn.Linear and not has_hooks and "forward" not in layer.__dict__
+    is_linear = type(layer) is torch.nn.Linear and layer.bias is not None
+    return is_linear and not has_hooks and "forward" not in layer.__dict__
 
 
 def _apply(layer: torch.nn.Linear, x: Tensor, outputs: slice = slice(None)) -> Tensor:

@@ -5,19 +5,28 @@ import functools
 import torch
 
 from runebook._codebook import Codebook
-from runebook._errors import Error
 from runebook._options import real_number, whole_number
 
 
-class CodeEmbedding(torch.nn.Embedding):
+class EmbeddingBase(torch.nn.Embedding):
+    """Code that initialises a model by the types of its layers skips a type that it does not know.
+
+    Our layers therefore count as embeddings, and have the options that such code may read.
+    """
+
+    padding_idx = max_norm = None
+    sparse = scale_grad_by_freq = False
+    norm_type = 2.0
+
+
+class CodeEmbedding(EmbeddingBase):
     """Maps the `indices` of characters, of shape [..., ones], to vectors [..., embedding_dim].
 
     A character's vector is the sum of the rows of `weight` at its ones, so it equals
     `dense @ weight`, and C++ gets the same from `embed`. Padding gives zeros and no gradient.
 
     A vector starts with the standard deviation `std`. Starting small lets training outweigh the
-    random start of rare characters. `torch.nn.Embedding` starts at 1. The layer is one of those,
-    so that code which initialises a model by the types of its layers finds it.
+    random start of rare characters. `torch.nn.Embedding` starts at 1.
     """
 
     def __init__(
@@ -46,8 +55,15 @@ class CodeEmbedding(torch.nn.Embedding):
             raise TypeError("expected a tensor; convert an array with torch.from_numpy")
         if not indices.is_floating_point() and indices.dtype != torch.int32:
             indices = indices.long()
-        if not torch.jit.is_scripting() and not torch.jit.is_tracing():  # type: ignore[attr-defined]
-            self._refuse_ids(indices)
+        if not torch.jit.is_tracing():  # type: ignore[attr-defined]
+            fits = indices.dim() > 0 and indices.shape[-1] == self.max_weight
+            if not torch.jit.is_scripting():  # type: ignore[attr-defined]
+                fits = fits and not self._holds_ids(indices)
+            if not fits:
+                raise ValueError(
+                    f'expected the "indices" of a batch, which are {self.max_weight} columns for a '
+                    'character, and not its "input_ids"; codebook.indices(ids) converts those'
+                )
         # Indices are padded with the number of columns, which picks this last row of zeros.
         weight = torch.nn.functional.pad(self.weight, (0, 0, 0, 1))
         return torch.nn.functional.embedding(indices, weight).sum(dim=-2)
@@ -56,22 +72,17 @@ class CodeEmbedding(torch.nn.Embedding):
         return f"{self.line!r}, {self.embedding_dim}"
 
     @torch.jit.unused
-    def _refuse_ids(self, indices: torch.Tensor) -> None:
+    def _holds_ids(self, indices: torch.Tensor) -> bool:
         """Ids whose length happens to be `max_weight` have a fitting shape, but not its values."""
-        fits = indices.dim() > 0 and indices.shape[-1] == self.max_weight
         # A batch's indices have three dimensions, so training never waits for this check.
-        if fits and indices.dim() < 3 and not torch.compiler.is_compiling():
-            first, end, filler = _column_ranges(self.line)
-            is_inside = (indices >= indices.new_tensor(first)) & (indices < indices.new_tensor(end))
-            try:
-                fits = bool((is_inside | (indices == filler)).all())
-            except RuntimeError:  # Under vmap and on the meta device, there are no values to see.
-                return
-        if not fits:
-            raise Error(
-                f'expected the "indices" of a batch, which are {self.max_weight} columns for each '
-                'character, and not its "input_ids"; codebook.indices(ids) converts those'
-            )
+        if indices.dim() > 2 or torch.compiler.is_compiling():
+            return False
+        first, end, filler = _column_ranges(self.line)
+        is_inside = (indices >= indices.new_tensor(first)) & (indices < indices.new_tensor(end))
+        try:
+            return not (is_inside | (indices == filler)).all()
+        except RuntimeError:  # Under vmap and on the meta device, there are no values to see.
+            return False
 
 
 @functools.lru_cache(maxsize=16)

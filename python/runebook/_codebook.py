@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from runebook import _core
-from runebook._arrays import Array, ArrayLike, as_numpy, as_rows
+from runebook._arrays import Array, ArrayLike, as_numpy, as_rows, without_ignored
 from runebook._errors import Error
 from runebook._options import real_number, seed_bits, whole_number
 
@@ -189,7 +189,7 @@ class Codebook(_core.Codebook):
         """Returns the log-probability that each row of a head gives its id, or 0 for PAD."""
         array = as_numpy(output)
         rows = as_rows(array, floats=True)
-        wanted = self.ids(ids)
+        wanted = self.ids(without_ignored(ids))
         if wanted.ndim > 1 and wanted.shape != array.shape[:-1]:
             raise Error(f"the ids have the shape {wanted.shape}, but the rows {array.shape[:-1]}")
         logs = _core.log_probabilities(self, rows, str(form), str(head), wanted.ravel())

@@ -1,18 +1,18 @@
 """Turns the samples of a PyTorch data set into a batch of tensors."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Number
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from runebook._arrays import IGNORED
 from runebook._errors import Error
 from runebook._texts import as_list, is_missing
 from runebook._tokenizer import Tokenizer
 
-IGNORED = -100
+_NUMBERS = (int, float, np.number, np.bool_)
 
 
 def collate(
@@ -32,7 +32,7 @@ def collate(
     Labels are the values under `label_keys`. If split words have a sequence with a label for each,
     every row gets the label of its word, and the other rows get -100.
     """
-    names = (label_keys,) if isinstance(label_keys, str) else tuple(label_keys)
+    names = (label_keys,) if isinstance(label_keys, str) else tuple(label_keys or ())
     records = [_as_record(sample, text, names, is_split_into_words) for sample in samples]
     texts = _take(records, text, is_split_into_words)
     pairs = None if text_pair is None else _take(records, text_pair, is_split_into_words)
@@ -50,7 +50,7 @@ def collate(
         values = _take(records, key)
         if key in names:
             values = [_as_labels(value) for value in values]
-        if key in names and is_split_into_words and all(np.ndim(value) for value in values):
+        if key in names and is_split_into_words and any(map(_is_sequence, values)):
             words = tensors["word_ids"]
             if pairs is not None:
                 words = words.masked_fill(tensors["token_type_ids"] == 1, -1)
@@ -85,9 +85,14 @@ def _take(records: list[dict[str, Any]], key: str, has_words: bool = False) -> l
     return [[] if is_missing(v) else as_list(v, f"sample {i}") for i, v in enumerate(values)]
 
 
+def _is_sequence(value: Any) -> bool:
+    is_sized = hasattr(value, "__len__") and getattr(value, "ndim", 1) > 0
+    return is_sized and not isinstance(value, str | bytes | Mapping)
+
+
 def _as_tensor(value: Any) -> Any:
     """The one rule for numbers: an array or a sequence of them, of any type, is one tensor."""
-    if isinstance(value, Tensor | str | bytes | Mapping) or not hasattr(value, "__len__"):
+    if isinstance(value, Tensor) or not _is_sequence(value):
         return value
     try:
         array = np.array(value)
@@ -106,14 +111,16 @@ def _as_tensor(value: Any) -> Any:
 
 def _as_labels(value: Any) -> Any:
     """PyTorch's losses take int64, or floats of the model's type."""
-    labels = torch.as_tensor(value) if isinstance(value, Number) else _as_tensor(value)
+    labels = torch.as_tensor(value) if isinstance(value, _NUMBERS) else _as_tensor(value)
     is_integer = isinstance(labels, Tensor) and not labels.is_floating_point()
     return labels.long() if is_integer and labels.dtype != torch.bool else labels
 
 
 def _with_ignored(labels: Any, words: int, sample: int, key: str) -> Tensor:
     """Appends the label of the rows that are in no word, whose word id is -1."""
-    if not isinstance(labels, Tensor):
+    if words == 0 and not _is_sequence(labels):
+        return torch.tensor([IGNORED])
+    if not isinstance(labels, Tensor) or labels.dim() == 0:
         raise Error(f"sample {sample} must have a number for each word under {key!r}")
     if len(labels) != words:
         raise Error(f"sample {sample} has {len(labels)} labels for {words} words under {key!r}")
@@ -123,10 +130,11 @@ def _with_ignored(labels: Any, words: int, sample: int, key: str) -> Tensor:
 def _stack(values: list[Any], key: str) -> Any:
     """PyTorch's own collation goes through sequences item by item, which transposes them."""
     values = [_as_tensor(value) for value in values]
-    if all(isinstance(value, Mapping) for value in values):
+    if all(isinstance(value, Mapping) and value.keys() == values[0].keys() for value in values):
         return {name: _stack([value[name] for value in values], name) for name in values[0]}
-    if all(isinstance(value, Number | np.bool_) for value in values):
-        return torch.from_numpy(np.array(values))
+    if all(isinstance(value, _NUMBERS) for value in values):
+        is_too_large = any(isinstance(value, int) and abs(value) >= 2**63 for value in values)
+        return values if is_too_large else torch.from_numpy(np.array(values))
     if not all(isinstance(value, Tensor) for value in values):
         return values
     if any(value.shape != values[0].shape for value in values):

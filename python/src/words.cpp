@@ -38,14 +38,16 @@ void add_words(nb::module_& module) {
       .def("size", &Vocabulary::size)
       .def("words", [](const Vocabulary& self) { return self.symbols(); })
       .def("config", [](const Vocabulary& self) { return self.composer().config().line(); })
-      .def("has",
-           [](const Vocabulary& self, nb::handle word) {
-             try {
-               return is_text(word) && self.find(text_in(word)) != no_id;
-             } catch (const TextError&) {
-               return false;
-             }
-           })
+      .def(
+          "has",
+          [](const Vocabulary& self, nb::handle word) {
+            try {
+              return is_text(word) && self.find(text_in(word)) != no_id;
+            } catch (const TextError&) {
+              return false;
+            }
+          },
+          "word"_a.none())
       .def("counts",
            [](const Vocabulary& self) {
              std::vector<double> counts(self.size());

@@ -34,6 +34,7 @@ def test_a_chain_over_a_function():
     chain = pickle.loads(pickle.dumps(runebook.Chain("segment-4", allowed="aé世")))
     assert chain.widths == [256, 64, 64, 64]
     assert chain.steps("aé").tolist() == [[97, -100, -100, -100], [0xC3, 0x29, -100, -100]]
+    assert chain.steps([-100]).tolist() == [[-100] * 4]
     assert chain.next().tolist() == [97, 0xC3, 0xE4]
     assert (chain.find(chain.steps("世")[0]), chain.find([98]), chain.find([-1])) == (
         0x4E16,

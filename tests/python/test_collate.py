@@ -31,7 +31,7 @@ def indices_of(texts):
 def test_any_sequence_of_numbers_is_a_row_of_labels(kind):
     labels = collate([("a", kind([1, 2])), ("b", kind([3, 4]))], TOKENIZER)["labels"]
     assert labels.tolist() == [[1, 2], [3, 4]] and labels.dtype == torch.int64
-    tagged = [{"w": ["ab", "c"], "ner_tags": kind([5, 6])}, {"w": None, "ner_tags": []}]
+    tagged = [{"w": ["ab", "c"], "ner_tags": kind([5, 6])}, {"w": None, "ner_tags": None}]
     batch = collate(tagged, TOKENIZER, "w", is_split_into_words=True, label_keys="ner_tags")
     assert batch["ner_tags"].tolist() == [[5, 5, -100, 6], [-100] * 4]
 
@@ -44,6 +44,7 @@ def test_other_values_keep_a_row_for_each_sample():
     batch = collate(samples, TOKENIZER)
     assert batch["tags"] == [["x0", "y"], ["x1", "y"]]
     assert batch["more"]["span"].tolist() == [[0, 9], [1, 9]]
+    assert collate([{"text": "", "id": i} for i in (2**63, 7)], TOKENIZER)["id"] == [2**63, 7]
     assert batch["grid"].tolist() == [[[0, 2]], [[1, 2]]]
 
 

@@ -44,6 +44,7 @@ def test_from_pretrained_initialises_what_a_checkpoint_lacks(tmp_path):
 
 CHANGES = {
     "hook": lambda layer: layer.register_forward_hook(lambda _, __, y: 3 * y.tanh()),
+    "clipping hook": lambda layer: layer.register_forward_hook(lambda _, __, y: y.clamp(-9, 9)),
     "prune": lambda layer: prune.l1_unstructured(layer, "weight", 0.5),
     "weight_norm": torch.nn.utils.weight_norm,
     "parametrization": parametrizations.weight_norm,
@@ -58,7 +59,7 @@ def test_all_calls_use_the_same_layers(tmp_path, name, change):
     CHANGES[change](getattr(head, name))
     head(states, IDS).backward()
     torch.optim.SGD(head.parameters(), 1).step()
-    if change == "hook":
+    if "hook" in change:
         with pytest.raises(runebook.Error, match=f"changes what '{name}' computes"):
             head.save(tmp_path / "x.head")
     else:
@@ -134,6 +135,8 @@ def test_a_traced_graph_works_or_is_refused(tmp_path, model):
     ):
         with pytest.raises(runebook.Error, match="traced or exported graph"):
             torch.onnx.export(module, (example,), path, dynamo=False)
+        with pytest.raises(runebook.Error, match="traced or exported graph"):
+            torch.export.export(module, (example,))
     traced = torch.jit.trace(Call(model.head, "log_prob"), (states, IDS), check_trace=False)
     other = (torch.randn(3, 128), torch.tensor([0x1EE00, 0, 98]))
     torch.testing.assert_close(traced(*other), model.head.log_prob(*other))

@@ -14,6 +14,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import runebook
+import torch
 from runebook import Tokenizer
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -131,6 +132,20 @@ def test_a_mask_made_in_place_does_not_leak_its_answer(padding):
     batch["input_ids"][0][0] = runebook.MARKERS["MSK"]
     for copy in (batch, pickle.loads(pickle.dumps(batch))):
         assert np.array_equal(copy["indices"][0], tokenizer.codebook.indices([26, 98, 99]))
+
+
+def test_indices_follow_ids_that_were_taken_out_or_made_tensors():
+    tokenizer = Tokenizer()
+    hidden = tokenizer.codebook.indices([[26, 26]])
+    batch = tokenizer("ab").masked(1, seed=1)
+    batch.pop("input_ids")
+    assert np.array_equal(batch["indices"], hidden) and "input_ids" not in batch
+    batch = tokenizer("ab")
+    batch.update({key: torch.from_numpy(value) for key, value in batch.items()})
+    batch["indices"][0, 0, 0] = 7
+    assert pickle.loads(pickle.dumps(batch))["indices"][0, 0, 0] == 7
+    batch["input_ids"][:] = 26
+    assert np.array_equal(batch["indices"], hidden)
 
 
 def test_ragged_indices_follow_ids_of_other_lengths():

@@ -55,6 +55,8 @@ def test_compile_and_export():
     compiled = torch.compile(layer, fullgraph=True, backend="aot_eager")
     for version in (exported, compiled, torch.jit.script(layer)):
         torch.testing.assert_close(version(other), layer(other))
+    with pytest.raises(torch.jit.Error, match="input_ids"):
+        version(other[..., 0])
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -76,5 +78,5 @@ def test_ids_are_not_taken_for_indices(preset):
     assert torch.equal(torch.vmap(layer)(indices[:9]), layer(indices)[:9])
     ids = torch.arange(97, 97 + book.max_weight)
     for wrong in (ids, ids[None]):
-        with pytest.raises(runebook.Error, match="input_ids"):
+        with pytest.raises(ValueError, match="input_ids"):
             layer(wrong)

@@ -98,9 +98,16 @@ class Decode(ToolCase):
             piped = self.run_tool("encode", "-c", "european", "--as", form, "-o", "-", stdin="ß")
             bare = self.write("bare.npy", piped.stdout)
             self.assertEqual(self.output("decode", bare, "--from", form, "-c", "european"), "ß")
-        self.assertIn("pass it as -c", self.refusal("decode", self.save([97]), status=2))
+        self.assertIn("pass it as -c", self.refusal("decode", self.save([97])))
         indices = (self.save([[0, 101, 452, 452, 452]]), "--from", "indices")
-        self.assertIn("pass it as -c", self.refusal("decode", *indices, status=2))
+        self.assertIn("pass it as -c", self.refusal("decode", *indices))
+        for form in ("dense", "bits"):
+            encode = ("encode", "--as", form, "-o", "-")
+            own = self.run_tool(*encode, stdin=TEXT).stdout
+            self.assertEqual(self.output("decode", "-", "--from", form, stdin=own), TEXT)
+            as_wide = ("-c", "utf8:4/coprime:109,111,113,119")
+            other = self.run_tool(*encode, *as_wide, stdin=TEXT).stdout
+            self.assertIn("pass it as -c", self.refusal("decode", "-", "--from", form, stdin=other))
         ids = self.save(np.full((1, 192), 97, "u2"))
         self.assertIn("--from ids", self.refusal("decode", ids, *BOOK))
         self.assertEqual(self.output("decode", self.save([97, -100]), *BOOK), "a")

@@ -44,7 +44,9 @@ class WordLists(ToolCase):
             "word;count;;\r\n" + lines("{};{};;\r\n;;;\r"),
             lines("{},{}") + ",\n,\n",
             lines("{}\t{}\tDET"),
-            lines('NOUN,{},{},"a, note"'),
+            lines('{},{},NOUN,"a, note"'),
+            "word_class,word,count\n" + lines("noun,{},{}"),
+            "word count_total\n" + lines("{} {}"),
             lines("{}\t{}").replace("\n", "\ta note\n", 1),
             ",word,count\n" + numbered("{},{},{}"),
             "\tword\tcount\n" + numbered("{}\t{}\t{}"),
@@ -61,6 +63,8 @@ class WordLists(ToolCase):
         self.assertEqual(self.read(lines("{}"))[1][0], "tech")
         self.assertEqual(self.read(lines("{} {}"), "--count-weight", 0)[1][0], "tech")
         self.assertEqual(self.read('the,,\n,,\n"a,b",,\n')[0], ["the", "a,b"])
+        for table in ("word,pos\ncat,N\nrun,V\n", "word,count,pos\ncat,,N\nrun,9,V\n,7,\n"):
+            self.assertEqual(self.read(table)[0], ["cat", "run"])
         for words in (
             [",", ";", "a,", "b"],
             ["Windows 10", "door", "floor"],
@@ -88,6 +92,9 @@ class WordLists(ToolCase):
     def test_other_tables_are_named(self):
         for content, cause in (
             ("the\t50\t7\nof\t40\t3\n", "line 1.*only those two columns"),
+            ("of\tthe\t500\nin\tthe\t300\n", "line 1.*only those two columns"),
+            ("id,lemma,count\nw1,cat,5\nw2,dog,9\n", "line 2.*only those two columns"),
+            ("word,count\ncat,1,500\ncar,9\nrun,2\n", "line 2.*plain count"),
             ("the,5,000\nof,900\nand,700\n", "line 1.*plain count"),
             ("the\t5,000\nof\t900\n", "line 1.*plain count"),
             ("the;5.000\nof;900\n", "line 1.*thousands"),

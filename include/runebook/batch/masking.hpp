@@ -18,6 +18,7 @@ inline std::vector<std::int64_t> mask_characters(Batch& batch, double probabilit
                               probability);
   }
   std::vector<std::int64_t> labels(batch.ids.size(), ignore_index);
+  std::size_t seen = 0;
   for (std::size_t i = 0; i < batch.size(); ++i) {
     const std::size_t first = batch.first_row(i);
     const std::span<Id> ids = std::span(batch.ids).subspan(first, batch.lengths[i]);
@@ -25,6 +26,7 @@ inline std::vector<std::int64_t> mask_characters(Batch& batch, double probabilit
     for (const Id id : ids) own_seed = Random::mix(own_seed + id);
     Random random(own_seed);
     for (std::size_t j = 0; j < ids.size(); ++j) {
+      if (++seen % 4096 == 0) detail::check_interrupt();
       if (is_marker(ids[j]) || random.uniform() >= probability) continue;
       labels[first + j] = ids[j];
       ids[j] = marker::msk;

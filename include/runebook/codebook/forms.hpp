@@ -78,7 +78,7 @@ auto map_of(const BasicArrayView<Void>& array) {
 
 /// Tests whether an array might hold ids, indices or bits, so that it must not be taken for dense
 /// rows without being told: it has integers above 1, and each is an id of some alphabet or is
-/// `ignore_index`.
+/// the -1 or -100 that pads them.
 inline bool may_hold_ids(const ConstArrayView& array) {
   return detail::with_type(array.type, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
@@ -87,7 +87,7 @@ inline bool may_hold_ids(const ConstArrayView& array) {
       const T largest = cells.maxCoeff();
       if (largest <= 1 || std::cmp_greater_equal(largest, limits::capacity)) return false;
       const auto is_negative = [](T cell) {
-        return std::cmp_less(cell, 0) && std::cmp_not_equal(cell, ignore_index);
+        return std::cmp_less(cell, -1) && std::cmp_not_equal(cell, ignore_index);
       };
       return !cells.unaryExpr(is_negative).any();
     }

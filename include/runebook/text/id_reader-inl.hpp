@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runebook/base/interrupt.hpp"
 #include "runebook/text/id_reader.hpp"
 #include "runebook/text/text_reader.hpp"
 
@@ -15,7 +16,9 @@ std::size_t IdReader::read(const TextView& text, std::vector<Id>& out, std::size
                            std::size_t wanted) const {
   TextReader reader(alphabet_, text, policy_);
   std::size_t count = 0;
+  std::size_t blocks = 0;
   do {
+    if (++blocks % 16 == 2) check_interrupt();
     count += reader.read(room_for_block(text.size(), out, at + count));
   } while (!reader.done() && count <= wanted);
   return reader.done() ? count : count + reader.count();

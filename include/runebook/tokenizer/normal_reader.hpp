@@ -1,6 +1,7 @@
 // Reads text as the ids of its normal form, and traces those ids back to the original.
 #pragma once
 
+#include "runebook/base/interrupt.hpp"
 #include "runebook/text/id_reader.hpp"
 #include "runebook/text/text_reader.hpp"
 #include "runebook/tokenizer/normalizer.hpp"
@@ -22,7 +23,9 @@ class NormalReader final : public IdReader {
     bool waiting_are_ids = true;
     bool is_checked = false;
     std::size_t next = 0;
+    std::size_t blocks = 0;
     do {
+      if (++blocks % 16 == 2) check_interrupt();
       const std::size_t first = at + std::min(count, wanted);
       const Run run =
           read_ordinals(text, next, room_for_block(text.size() - next, out, first + waiting));
