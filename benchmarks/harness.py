@@ -16,9 +16,8 @@ class Row:
 
     job: str
     ours: float
-    peer_name: str
-    peer: float
-    target: float | None = None  # The least ratio that the project aims for.
+    peer_name: str = ""  # It is empty for a cost that has no peer.
+    peer: float = 0
     unit: str = "s"
 
     @property

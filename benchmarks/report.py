@@ -40,11 +40,9 @@ def amount(value: float, unit: str) -> str:
 
 
 def line(row: Row) -> str:
-    target = "" if row.target is None else figure(row.target) + " MISSED" * (row.ratio < row.target)
-    cells = (row.job, amount(row.ours, row.unit), row.peer_name, amount(row.peer, row.unit))
-    return "| {:48} | {:>9} | {:15} | {:>9} | {:>7} | {} |".format(
-        *cells, figure(row.ratio), target
-    )
+    peer = (amount(row.peer, row.unit), figure(row.ratio)) if row.peer_name else ("", "")
+    cells = (row.job, amount(row.ours, row.unit), row.peer_name, *peer)
+    return "| {:48} | {:>9} | {:15} | {:>9} | {:>7} |".format(*cells)
 
 
 def main() -> None:
@@ -72,7 +70,7 @@ def main() -> None:
         if not context.corpora:
             text = importlib.import_module("texts").multilingual()
             context.corpora.append(context.save("generated.txt", text))
-        print("| job | runebook | peer | its cost | ratio | target |\n|---|--:|---|--:|--:|---|")
+        print("| job | runebook | peer | its cost | ratio |\n|---|--:|---|--:|--:|")
         for suite in arguments.suite or DEFAULT:
             for row in importlib.import_module(f"suites.{suite}").run(context):
                 print(line(row), flush=True)

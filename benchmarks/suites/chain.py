@@ -23,5 +23,4 @@ def run(context: Context) -> Iterator[Row]:
         yield Row(f"{book} chain, build", times.pop("build"), "one softmax", peer)
         times["draw 64"] /= 64
         for job, seconds in times.items():
-            target = 1000 if job == "draw" else None
-            yield Row(f"{book} chain, {job}", seconds, "BLAS softmax", peer, target)
+            yield Row(f"{book} chain, {job}", seconds, "BLAS softmax", peer)

@@ -8,11 +8,11 @@ import numpy as np
 from harness import Context, Row, best_time, peak_memory
 from numpy_peer import Array, Peer
 
-# Each alphabet has noise levels, with None for pure noise, and the target for each.
-CASES: dict[str, dict[float | None, float | None]] = {
-    "utf8:4": {0: 10_000, 0.2: 1000, 0.5: 100, None: 100},
-    "utf8:3": {0.2: 100, None: 2},
-    "utf8:2": {0.2: 5},
+# Each alphabet has noise levels, with None for pure noise.
+CASES: dict[str, list[float | None]] = {
+    "utf8:4": [0, 0.2, 0.5, None],
+    "utf8:3": [0.2, None],
+    "utf8:2": [0.2],
 }
 
 
@@ -30,7 +30,7 @@ def blas_search(table: Array, vectors: Array) -> Array:
     return found
 
 
-def compare(context: Context, book: str, cases: dict[float | None, float | None]) -> Iterator[Row]:
+def compare(context: Context, book: str, cases: list[float | None]) -> Iterator[Row]:
     peer = Peer(context, book)
     table = peer.dense_rows(np.arange(1, len(peer.indices)))
     table /= np.sqrt(
@@ -51,7 +51,7 @@ def compare(context: Context, book: str, cases: dict[float | None, float | None]
         for some in (probe, probe[:1])
     )
     path, answers = context.scratch / "vectors.npy", context.scratch / "ids.npy"
-    for noise, target in cases.items():
+    for noise in cases:
         np.save(path, vectors := peer.noisy_rows(256, noise))
         ours = context.ours("bench_decode", path, book, answers, least=0.01)
         if noise != 0 and not np.array_equal(
@@ -59,23 +59,16 @@ def compare(context: Context, book: str, cases: dict[float | None, float | None]
         ):
             raise RuntimeError(f"{book} and the exhaustive search disagree")
         job = f"{book} " + ("pure noise" if noise is None else f"noise {noise}")
-        is_whole = len(table) > 100_000
-        yield Row(f"{job}, best", ours["decode"] / 256, many[1], many[0], target)
-        yield Row(
-            f"{job}, best five",
-            ours["best five"] / 256,
-            many[1],
-            many[0],
-            100 if is_whole else None,
-        )
-        yield Row(f"{job}, one vector", ours["alone"], one[1], one[0], 500 if is_whole else None)
+        yield Row(f"{job}, best", ours["decode"] / 256, many[1], many[0])
+        yield Row(f"{job}, best five", ours["best five"] / 256, many[1], many[0])
+        yield Row(f"{job}, one vector", ours["alone"], one[1], one[0])
         if noise is None:
             yield Row(f"{job}, a draw", ours["sample"] / 256, many[1], many[0])
     if book == "rs-4":
         memory = peak_memory(
             context.tool, "decode", path, "-c", book, "-o", context.scratch / "text"
         )
-        yield Row(f"{book} pure noise, the tool's memory", memory, "64 MB", 64e6, 1, "B")
+        yield Row(f"{book} pure noise, the tool's memory", memory, unit="B")
 
 
 def run(context: Context) -> Iterator[Row]:

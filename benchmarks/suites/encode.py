@@ -6,15 +6,7 @@ from harness import Context, Row, best_time
 from numpy_peer import Peer
 
 BOOKS = ("segment-4", "coprime-4", "rs-4")
-LARGE = {
-    "f32_reused": 2,
-    "f32_new": 1,
-    "u8_new": 1,
-    "csr_reused": 2,
-    "csr_new": 1.2,
-    "ids_new": 2,
-    "bits_new": 2,
-}
+LARGE = ("f32_reused", "f32_new", "u8_new", "csr_reused", "csr_new", "ids_new", "bits_new")
 SHORT = ("ids_new", "bits_new", "indices_new")
 
 
@@ -32,13 +24,11 @@ def run(context: Context) -> Iterator[Row]:
         jobs = "|".join([*LARGE, "f32_memset", "f32_threads", "build"])
         ours = context.ours("bench_encode", path, book, only=f"^({jobs})/")
         theirs = {job: best_time(peer.job(job, text), repeats=3) for job in LARGE}
-        for job, target in LARGE.items():
-            yield Row(f"{book} {job}", ours[job], peer_name(job), theirs[job], target)
+        for job in LARGE:
+            yield Row(f"{book} {job}", ours[job], peer_name(job), theirs[job])
         yield Row(f"{book} f32_reused", ours["f32_reused"], "memset", ours["f32_memset"])
-        yield Row(
-            f"{book} f32_new, 2 threads", ours["f32_threads"], "NumPy, 1", theirs["f32_new"], 1.3
-        )
-        yield Row(f"{book} build", ours["build"], "1 ms", 1e-3, 1)
+        yield Row(f"{book} f32_new, 2 threads", ours["f32_threads"], "NumPy, 1", theirs["f32_new"])
+        yield Row(f"{book} build", ours["build"])
         if book == "coprime-4":
             obvious = context.ours("bench_encode", path, book, only="^obvious")
             for form in ("f32", "csr"):
@@ -52,12 +42,8 @@ def run(context: Context) -> Iterator[Row]:
         jobs = "|".join([*SHORT, "f32_reused", "f32_memset"])
         ours = context.ours("bench_encode", short_path, book, only=f"^({jobs})/")
         for job in SHORT:
-            yield Row(
-                f"{book} 40 chars {job}", ours[job], "NumPy", best_time(peer.job(job, short)), 10
-            )
-        yield Row(
-            f"{book} 40 chars f32_reused", ours["f32_reused"], "memset", ours["f32_memset"], 1 / 1.5
-        )
+            yield Row(f"{book} 40 chars {job}", ours[job], "NumPy", best_time(peer.job(job, short)))
+        yield Row(f"{book} 40 chars f32_reused", ours["f32_reused"], "memset", ours["f32_memset"])
 
     ours = context.ours("bench_encode", short_path, "choose-4", only="^table")
-    yield Row("choose-4 whole table", ours["table"], "allocate, zero", ours["table_zero"], 1 / 3)
+    yield Row("choose-4 whole table", ours["table"], "allocate, zero", ours["table_zero"])

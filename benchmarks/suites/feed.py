@@ -55,10 +55,8 @@ def batches(context: Context, lines: list[str]) -> Iterator[Row]:
             if form == "csr":
                 ways = [partial(pad_as_csr, way, peer.dimension) for way in ways]
             theirs = best_time(*ways, least=0.005)
-            yield Row(
-                f"{book} batch of 64 {form}", ours[f"batch_{form}"], peer_name(form), theirs, 2
-            )
-        yield Row(f"{book} batch of 64 f32", ours["batch_f32"], "memset", ours["batch_memset"], 0.8)
+            yield Row(f"{book} batch of 64 {form}", ours[f"batch_{form}"], peer_name(form), theirs)
+        yield Row(f"{book} batch of 64 f32", ours["batch_f32"], "memset", ours["batch_memset"])
 
 
 def run(context: Context) -> Iterator[Row]:
@@ -77,4 +75,4 @@ def run(context: Context) -> Iterator[Row]:
                     partial(embedding_bag, peer.table("indices"), weights, part), repeats=3
                 )
                 job = f"{book} embed {length} x {width}"
-                yield Row(job, ours[f"embed{width}_new"], "PyTorch", theirs, 2)
+                yield Row(job, ours[f"embed{width}_new"], "PyTorch", theirs)

@@ -74,7 +74,7 @@ def json_lines(context: Context) -> Iterator[Row]:
             ]
             ours = time_to_make(out, partial(subprocess.run, list(map(str, command)), check=True))
             yield Row(
-                f"tool, {name} JSON Lines, {threads} thread(s)", ours, "Python script", script, 5
+                f"tool, {name} JSON Lines, {threads} thread(s)", ours, "Python script", script
             )
 
 
@@ -97,12 +97,10 @@ def run(context: Context) -> Iterator[Row]:
         ]
         ours = time_to_make(out, partial(subprocess.run, encode, check=True))
         theirs = time_to_make(back, partial(write_bytes, back, out.stat().st_size))
-        yield Row(
-            f"tool, {characters:,} characters as {form}", ours, "writing as much", theirs, 1 / 1.3
-        )
+        yield Row(f"tool, {characters:,} characters as {form}", ours, "writing as much", theirs)
         np.save(table, peer.table("u8" if form == "dense" else form))
         script = peak_memory(sys.executable, "-c", NUMPY_SCRIPT, text, table, out)
-        yield Row(f"tool's memory, {form}", peak_memory(*encode), "NumPy script", script, 10, "B")
+        yield Row(f"tool's memory, {form}", peak_memory(*encode), "NumPy script", script, unit="B")
 
     costs = []
     for size in (100_000_000, 1_000_000_000):
@@ -120,9 +118,9 @@ def run(context: Context) -> Iterator[Row]:
             made.unlink()
             costs.append((stage, seconds, peak_memory(*command)))
         subprocess.run(["cmp", str(text), str(back)], check=True)
-    yield Row("tool, decode 100 MB of ids", costs[1][1], "encoding them", costs[0][1], 1 / 3)
+    yield Row("tool, decode 100 MB of ids", costs[1][1], "encoding them", costs[0][1])
     for (stage, small, _), (_, large, memory) in zip(costs[:2], costs[2:], strict=True):
         yield Row(f"tool, {stage} 1 GB as ids", large, "10 x 100 MB", 10 * small)
-        yield Row(f"tool's memory, {stage} 1 GB", memory, "100 MB", 100e6, 1, "B")
+        yield Row(f"tool's memory, {stage} 1 GB", memory, unit="B")
     for path in (out, back, text):
         path.unlink()

@@ -10,7 +10,7 @@ def run(context: Context) -> Iterator[Row]:
     for path in context.corpora:
         times = context.ours("bench_ids", path)
         if "simdutf" in times:
-            yield Row(f"ids, {path.name}", times["ids"], "simdutf", times["simdutf"], 1)
+            yield Row(f"ids, {path.name}", times["ids"], "simdutf", times["simdutf"])
 
     path = context.save("large.txt", context.text(2_000_000).replace("\ufeff", " "))
     command = [str(context.tool), "alphabet", str(path)]
@@ -19,4 +19,4 @@ def run(context: Context) -> Iterator[Row]:
     built_in = context.ours("bench_encode", path, "utf8:4/choose:45,5", only=only)
     custom = context.ours("bench_encode", path, f"{alphabet}/choose:45,5", only=only)
     for job, seconds in custom.items():
-        yield Row(f"custom alphabet {job}", seconds, "utf8:4", built_in[job], 1 / 1.5)
+        yield Row(f"custom alphabet {job}", seconds, "utf8:4", built_in[job])

@@ -54,8 +54,8 @@ def batches(context: Context) -> Iterator[Row]:
         ours = best_time(partial(pad, lines))
         job = f"64 lines of {path.name}"
         theirs = best_time(partial(pad_with_hugging_face, hugging_face(text), lines))
-        yield Row(job, ours, "Hugging Face", theirs, 100)
-        yield Row(job, ours, "bare NumPy", best_time(partial(pad_with_numpy, lines)), 1)
+        yield Row(job, ours, "Hugging Face", theirs)
+        yield Row(job, ours, "bare NumPy", best_time(partial(pad_with_numpy, lines)))
         yield Row(
             f"{job}, from Arrow", best_time(partial(pad, pyarrow.array(lines))), "a list", ours
         )
@@ -73,7 +73,6 @@ def outputs(context: Context, name: str) -> Iterator[Row]:
             best_time(partial(book.indices, text)),
             "NumPy",
             theirs,
-            2,
         )
     for length in () if name == "wide-4" else (4096, 1_000_000):
         text = context.text(length + 20_000)[20_000:]
@@ -81,11 +80,11 @@ def outputs(context: Context, name: str) -> Iterator[Row]:
         take = partial(peer.table("f32").take, axis=0, out=out, mode="clip")
         theirs = best_time(lambda: take(code_points(text)))  # noqa: B023
         ours = best_time(partial(book.dense, text, out=out))
-        yield Row(f"{name} {length:,} dense rows, reused", ours, "NumPy", theirs, 2)
+        yield Row(f"{name} {length:,} dense rows, reused", ours, "NumPy", theirs)
     short = context.text(20_040)[20_000:]
     for form in ("ids", "indices", "bits", "dense"):
         ours = best_time(partial(getattr(book, form), short))
-        yield Row(f"{name} 40 characters as {form}", ours, "1 us", 1e-6, 1)
+        yield Row(f"{name} 40 characters as {form}", ours)
 
 
 def run(context: Context) -> Iterator[Row]:

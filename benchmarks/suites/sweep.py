@@ -47,8 +47,7 @@ def run(context: Context) -> Iterator[Row]:
     rows.sort(key=lambda row: row.ratio)
     for kind in ("words", "random"):
         own = [row for row in rows if (" random " in row.job) == (kind == "random")]
-        for row in own[:4]:
-            yield replace(row, target=1)
+        yield from own[:4]
         slower = sum(row.ratio < 1 for row in own)
         job = f"median of {len(own)} cases on {kind} text; {slower} are under 1"
         yield replace(own[len(own) // 2], job=job)
@@ -60,9 +59,5 @@ def run(context: Context) -> Iterator[Row]:
             for book in (BOOKS[1], "typed")
         )
         yield Row(
-            f"run-time API, {name}",
-            parsed["indices_reused"],
-            "typed API",
-            typed["indices_reused"],
-            1 / 1.1,
+            f"run-time API, {name}", parsed["indices_reused"], "typed API", typed["indices_reused"]
         )

@@ -12,8 +12,8 @@ def run(context: Context) -> Iterator[Row]:
         normal = context.save("nfc.txt", unicodedata.normalize("NFC", text))
         times = context.ours("bench_tokenizer", normal, "nfc")
         name = f"{path.name} in NFC"
-        yield Row(name, times["normal"], "plain ids", times["plain"], 0.5)
-        yield Row(f"{name}, a batch", times["normal_batch"], "plain ids", times["plain_batch"], 0.5)
+        yield Row(name, times["normal"], "plain ids", times["plain"])
+        yield Row(f"{name}, a batch", times["normal_batch"], "plain ids", times["plain_batch"])
         yield Row(f"{path.name} as UTF-32", times["plain_utf32"], "as UTF-8", times["plain"])
         if "icu" not in times:
             continue

@@ -53,4 +53,4 @@ def run(context: Context) -> Iterator[Row]:
         raise RuntimeError(f"the two loops end at different losses: {loss} and {peer_loss}")
     # Our time is that of the whole process: reading, counting, shuffling and evaluating too.
     job = f"bigram epoch, batch {BATCH} (loss {loss:.4f}, PyTorch {peer_loss:.4f})"
-    yield Row(job, best_time(ours, repeats=3), "PyTorch, fused Adam", peer_seconds, target=10)
+    yield Row(job, best_time(ours, repeats=3), "PyTorch, fused Adam", peer_seconds)

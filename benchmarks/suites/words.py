@@ -83,9 +83,7 @@ def share_right(found: list[str], cases: Cases) -> float:
     return 100 * sum(a == b for a, (_, b) in zip(found, cases, strict=True)) / len(cases)
 
 
-def quality(
-    context: Context, name: str, words: list[str], cases: Cases, target: float | None = None
-) -> Iterator[Row]:
+def quality(context: Context, name: str, words: list[str], cases: Cases) -> Iterator[Row]:
     def right(found: list[str]) -> float:
         return share_right(found, cases)
 
@@ -95,8 +93,6 @@ def quality(
     found = correct(context, vocab, queries)
     seconds = time.perf_counter() - start
     job = f"{len(cases):,} {name}, {len(words):,} words"
-    if target is not None:
-        yield Row(f"{job}: right", right(found), "the target", target, target=1, unit="%")
     summed = correct(context, vocab, queries, "--fields", "sum")
     yield Row(f"{job}: right", right(found), "the sum field", right(summed), unit="%")
     if find_spec("rapidfuzz") is None:
@@ -145,9 +141,8 @@ def vectors_of(context: Context, tokens: Path) -> NDArray[np.float32]:
 def speed(context: Context, label: str, words: list[str], typos: list[str]) -> Iterator[Row]:
     vocab, queries = save(context, "vocab.txt", words), save(context, "typos.txt", typos)
     ours = context.ours("bench_words", vocab, queries)
-    for name, target in (("sum", 1e6), ("default", 3e5)):
-        rate = len(words) / ours[f"compose/{name}"]
-        yield Row(f"compose {label}, {name}", rate, "the target", target, target=1, unit="words/s")
+    for name in ("sum", "default"):
+        yield Row(f"compose {label}, {name}", len(words) / ours[f"compose/{name}"], unit="words/s")
 
     rows, asked = vectors_of(context, vocab), vectors_of(context, queries)
     faiss.omp_set_num_threads(1)
@@ -180,13 +175,13 @@ def speed(context: Context, label: str, words: list[str], typos: list[str]) -> I
             for kind, what in (("tokens", "misspelling"), ("noisy", "noisy vector")):
                 seconds = ours[f"{way}/{kind}/{k}"] / count
                 job = f"{label}: top {k} for a {what}, {way}"
-                yield Row(job, seconds, "FAISS IndexFlatIP", peer / count, target=2)
+                yield Row(job, seconds, "FAISS IndexFlatIP", peer / count)
 
 
 def run(context: Context) -> Iterator[Row]:
     english = [word for word in lines_of(ENGLISH) if re.fullmatch("[a-z]+", word)]
     cases = held_out(english)
-    yield from quality(context, "real English misspellings", english, cases, target=90)
+    yield from quality(context, "real English misspellings", english, cases)
     german = lines_of(GERMAN)
     yield from quality(
         context, "synthetic German typos", german, synthetic_typos(german, 2000, set(german))

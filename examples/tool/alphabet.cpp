@@ -16,13 +16,13 @@ struct Arguments {
   std::string extend;
   Id capacity = 0;
   std::uint64_t min_count = 1;
-  Policies policies;
+  TextOptions text_options;
   std::vector<std::string> keys;
 };
 
 std::vector<runebook::CharRange> characters_in(const Arguments& arguments,
                                                const runebook::EncodeOptions& saved) {
-  const runebook::EncodeOptions options = arguments.policies.applied_to(saved);
+  const runebook::EncodeOptions options = arguments.text_options.applied_to(saved);
   const Tokenizer all(runebook::Settings{runebook::make_codebook(), options});
   runebook::CharacterCounts counts;
   JsonLines json(arguments.keys, options.invalid);
@@ -90,8 +90,8 @@ void add_alphabet(Command tool) {
   command.count("--capacity", arguments->capacity, "Leave room for this many ids in all", 33,
                 runebook::limits::capacity);
   command.count("--min-count", arguments->min_count, "Leave out characters that are rarer");
-  arguments->policies.add_normalize_option(command, "none");
-  arguments->policies.add_invalid_option(command);
+  arguments->text_options.add_normalize_option(command, "none");
+  arguments->text_options.add_invalid_option(command);
   add_key_option(command, arguments->keys,
                  "Each line is a JSON object; count only its text under KEY");
 }

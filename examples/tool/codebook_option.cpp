@@ -65,23 +65,23 @@ Description load_codebook_option(const std::string& spec, runebook::Normalizatio
   return description;
 }
 
-void Policies::add_normalize_option(Command command, std::string_view usual) {
+void TextOptions::add_normalize_option(Command command, std::string_view usual) {
   command.choice(
       "--normalize", normalization,
       fmt::format("The Unicode normal form; by default that of saved settings, or {}", usual)
           .c_str());
 }
 
-void Policies::add_invalid_option(Command command) {
+void TextOptions::add_invalid_option(Command command) {
   command.choice("--invalid", invalid, "Ill-formed UTF-8 is an error (the default) or U+FFFD");
 }
 
-Option Policies::add_unknown_option(Command command) {
+Option TextOptions::add_unknown_option(Command command) {
   return command.choice("--unknown", unknown,
                         "A character outside the alphabet is an error (the default) or UNK");
 }
 
-runebook::EncodeOptions Policies::applied_to(runebook::EncodeOptions options) const {
+runebook::EncodeOptions TextOptions::applied_to(runebook::EncodeOptions options) const {
   options.invalid = invalid.value_or(options.invalid);
   options.unknown = unknown.value_or(options.unknown);
   options.normalization = normalization.value_or(options.normalization);

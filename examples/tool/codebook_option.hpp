@@ -1,4 +1,4 @@
-// The options that choose a codebook and its policies.
+// The options that choose a codebook and how it reads text.
 #pragma once
 
 #include "tool/arguments.hpp"
@@ -25,7 +25,7 @@ Description load_codebook_option(const std::string& spec,
                                  runebook::Normalization unsaved = runebook::Normalization::none);
 
 /// --invalid, --unknown and --normalize, which override the settings only when they are given.
-struct Policies {
+struct TextOptions {
   std::optional<runebook::Invalid> invalid;
   std::optional<runebook::Unknown> unknown;
   std::optional<runebook::Normalization> normalization;

@@ -13,7 +13,7 @@ struct Arguments {
   std::vector<std::string> files;
   std::string book;
   RowFormat format;
-  Policies policies;
+  TextOptions text_options;
   SequenceOptions sequence;
   bool lines = false;
   std::vector<std::string> keys;
@@ -102,7 +102,7 @@ Description describe(const Arguments& arguments) {
                           arguments.lines ? Records::lines : Records::none};
   description.shard = arguments.shard;
   use_keys(arguments.keys, description);
-  description.settings.encode = arguments.policies.applied_to(description.settings.encode);
+  description.settings.encode = arguments.text_options.applied_to(description.settings.encode);
   description.settings.unicode = runebook::unicode_version();  // It is what makes these rows.
   runebook::BatchOptions& batch = description.settings.batch;
   batch = arguments.sequence.applied_to(batch);
@@ -162,9 +162,9 @@ void add_encode(Command tool) {
                 "UTF-8 texts, which are read as one; by default standard input");
   add_codebook_option(command, arguments->book);
   add_format_options(command, arguments->format);
-  arguments->policies.add_normalize_option(command, "none");
-  arguments->policies.add_invalid_option(command);
-  arguments->policies.add_unknown_option(command);
+  arguments->text_options.add_normalize_option(command, "none");
+  arguments->text_options.add_invalid_option(command);
+  arguments->text_options.add_unknown_option(command);
   const Option lines = command.flag("--lines", arguments->lines, "Each line is a record");
   add_key_option(command, arguments->keys, "Each line is a JSON object, with its text under KEY")
       .excludes(lines);

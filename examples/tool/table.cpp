@@ -13,7 +13,7 @@ namespace table {
 struct Arguments {
   std::string book;
   RowFormat format;
-  Policies policies;
+  TextOptions text_options;
 };
 
 Shape write_lookup(const runebook::Settings& settings, const RowFormat& format, Outputs& outputs) {
@@ -37,7 +37,7 @@ void run(Arguments arguments) {
   if (arguments.format.form == Form::ids) arguments.format.form = Form::lookup;
   const RowFormat& format = arguments.format;
   runebook::Settings settings = load_codebook_option(arguments.book).settings;
-  settings.encode = arguments.policies.applied_to(settings.encode);
+  settings.encode = arguments.text_options.applied_to(settings.encode);
   const Codebook& book = settings.codebook;
   Outputs outputs(with_codebook_file({}, arguments.book));
   if (format.form == Form::lookup) {
@@ -61,7 +61,7 @@ void add_table(Command tool) {
       [arguments] { table::run(*arguments); });
   add_codebook_option(command, arguments->book);
   add_format_options(command, arguments->format, true);
-  arguments->policies.add_unknown_option(command);
+  arguments->text_options.add_unknown_option(command);
 }
 
 }  // namespace tool

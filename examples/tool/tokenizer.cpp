@@ -8,7 +8,7 @@ namespace tokenizer_command {
 
 struct Arguments {
   std::string book{runebook::default_tokenizer_line};
-  Policies policies;
+  TextOptions text_options;
   SequenceOptions sequence;
   std::string out = "-";
 };
@@ -16,7 +16,7 @@ struct Arguments {
 void run(const Arguments& arguments) {
   runebook::Settings settings =
       load_codebook_option(arguments.book, runebook::TokenizerOptions().normalization).settings;
-  settings.encode = arguments.policies.applied_to(settings.encode);
+  settings.encode = arguments.text_options.applied_to(settings.encode);
   settings.batch = arguments.sequence.applied_to(settings.batch);
   Outputs outputs(with_codebook_file({}, arguments.book));
   outputs.open(arguments.out) << to_text(Tokenizer(settings).settings());
@@ -32,9 +32,9 @@ void add_tokenizer(Command tool) {
                       [arguments] { tokenizer_command::run(*arguments); });
   add_codebook_option(command, arguments->book,
                       "A codebook line, a preset (wide-4 by default), or @FILE");
-  arguments->policies.add_normalize_option(command, "nfc");
-  arguments->policies.add_invalid_option(command);
-  arguments->policies.add_unknown_option(command);
+  arguments->text_options.add_normalize_option(command, "nfc");
+  arguments->text_options.add_invalid_option(command);
+  arguments->text_options.add_unknown_option(command);
   arguments->sequence.add_to(command);
   command.path("-o,--output", arguments->out, "By default standard output");
 }

@@ -20,7 +20,7 @@ struct Options {
   std::string output = "-";
   std::string fields{runebook::default_word_fields};
   std::string book{runebook::default_word_characters};
-  Policies policies;
+  TextOptions text_options;
   std::optional<HasCounts> has_counts;
   std::string config;
   std::string matrix;
@@ -34,7 +34,7 @@ runebook::Composer composer_of(const Options& options) {
   if (options.config.empty()) {
     runebook::WordConfig config{runebook::parse_fields(options.fields),
                                 load_codebook_option(options.book).settings.codebook,
-                                options.policies.applied_to({}).unknown};
+                                options.text_options.applied_to({}).unknown};
     config.invisible = options.invisible.value_or(config.invisible);
     return runebook::Composer(config);
   }
@@ -162,7 +162,7 @@ void add_words(Command tool) {
                        options->fields);
   Option book = add_codebook_option(command, options->book,
                                     "The characters' codes: a line, a preset or @FILE");
-  Option unknown = options->policies.add_unknown_option(command);
+  Option unknown = options->text_options.add_unknown_option(command);
   Option invisible =
       command.choice("--invisible", options->invisible,
                      "Whether soft hyphens, zero-width spaces and the like count (default ignore)");

@@ -6,3 +6,4 @@
 #pragma once
 
 #include "runebook/chain/chain.hpp"
+#include "runebook/heads/heads.hpp"

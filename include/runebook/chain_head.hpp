@@ -5,4 +5,7 @@
 //     const std::vector<Id> next = head.sample(states, random, {.top_p = 0.9});
 #pragma once
 
+#include "runebook/chain.hpp"
 #include "runebook/chain/head.hpp"
+#include "runebook/io/files.hpp"
+#include "runebook/runebook.hpp"

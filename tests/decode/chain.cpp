@@ -1,3 +1,4 @@
+#include "runebook/chain/head_file.hpp"
 #include "runebook/chain_head.hpp"
 #include "support/scratch_folder.hpp"
 

@@ -1,4 +1,5 @@
 // The scan that uses a code's structure, against scoring every id.
+#include "runebook/decode/vector_scan.hpp"
 #include "runebook/heads.hpp"
 #include "runebook/runebook.hpp"
 #include "support/draws.hpp"

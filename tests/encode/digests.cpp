@@ -108,12 +108,12 @@ void add_raw_rows(const Digest& digest, RowCrc& crc) {
   const Alphabet alphabet(fmt::format("chars:21@{}", digest.rows));
   const detail::BoundCode code(alphabet, concat(parse_code(digest.code), OneHot{}));
   REQUIRE(code.dimension() == digest.columns + digest.rows);
-  std::vector<Column> record(code.record_size());
+  std::vector<Column> record(code.index_row_size());
   for (Id id = 0; id < digest.rows; ++id) {
     record[0] = 0;
     for (const auto& part : code.parts())
       part.part->append({&id, 1}, part.placement, record.data(), 0);
-    crc.add(detail::Record(record.data()));
+    crc.add(detail::IndexRow(record.data()));
   }
 }
 

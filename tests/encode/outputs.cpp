@@ -17,10 +17,10 @@ using support::says;
 /// Each row straight from the generators, past the cache and the writers.
 Matrix<std::uint8_t> expected_rows(const Codebook& book, const std::vector<Id>& ids) {
   Matrix<std::uint8_t> rows = Matrix<std::uint8_t>::Zero(std::ssize(ids), book.dimension());
-  std::vector<Column> record(detail::code_of(book).record_size());
+  std::vector<Column> record(detail::code_of(book).index_row_size());
   for (Eigen::Index i = 0; i < rows.rows(); ++i) {
     detail::code_of(book).write({&ids[i], 1}, record.data());
-    for (const Column one : detail::Record(record.data())) rows(i, one) = 1;
+    for (const Column one : detail::IndexRow(record.data())) rows(i, one) = 1;
   }
   return rows;
 }

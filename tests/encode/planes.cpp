@@ -15,19 +15,19 @@ TEST_CASE("rows that bypass the cache equal those that the generators give one b
     const Codebook book = make_codebook(line);
     for (const IdRange range :
          {IdRange{0, 130}, IdRange{book.size() / 21, 83}, IdRange{book.size() - 100, 100}}) {
-      Matrix<Column> records(range.count, book.max_weight() + 1);
+      Matrix<Column> index_rows(range.count, book.max_weight() + 1);
       Matrix<std::uint8_t> bits =
           Matrix<std::uint8_t>::Zero(range.count, static_cast<Eigen::Index>(book.packed_bytes()));
       for (Id i = 0; i < range.count; ++i) {
         const Id id = range.first + i;
-        detail::code_of(book).write({&id, 1}, &records(i, 0));
-        for (const Column one : detail::Record(&records(i, 0)))
+        detail::code_of(book).write({&id, 1}, &index_rows(i, 0));
+        for (const Column one : detail::IndexRow(&index_rows(i, 0)))
           bits(i, one / 8) = static_cast<std::uint8_t>(bits(i, one / 8) | 1U << one % 8);
       }
       support::on_every_isa([&] {
-        CHECK(book.indices<Column>(range) == records.rightCols(book.max_weight()));
+        CHECK(book.indices<Column>(range) == index_rows.rightCols(book.max_weight()));
         CHECK(book.bits(range) == bits);
-        CHECK(std::cmp_equal(book.sparse(range).nonZeros(), records.col(0).sum()));
+        CHECK(std::cmp_equal(book.sparse(range).nonZeros(), index_rows.col(0).sum()));
       });
     }
   }

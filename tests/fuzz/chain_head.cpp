@@ -6,6 +6,7 @@
 #include <sstream>
 #include <string>
 
+#include "runebook/chain/head_file.hpp"
 #include "runebook/chain_head.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -22,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   }
   const Matrix<float> state =
       Matrix<float>::Ones(1, static_cast<Eigen::Index>(file->layers.projection.rows() - 1));
-  detail::ChainPass pass(file->layers, state);
+  detail::ChainPass pass(file->layers, detail::DenseInput(state, state.cols()));
   Random random(size);
   const std::vector<Id> drawn = sample(file->chain, pass, 1, random);
   if (!(log_probabilities(file->chain, pass, drawn)[0] <= 1e-3)) std::abort();

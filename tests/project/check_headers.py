@@ -6,7 +6,7 @@ import unittest
 from consumer import HEADERS, ConsumerCase, direct_includes
 
 # Precompiling the headers that a file includes anyway saves time and hides nothing.
-HEAVY = (["codebook", "matrix", "detail/base/common"], ["detail/simd/dispatch"])
+HEAVY = (["codebook/codebook", "base/matrix", "base/common"], ["simd/dispatch"])
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """Headers include one way, and the programs in the docs run."""
 
+import graphlib
 import re
 import unittest
 
@@ -8,28 +9,15 @@ from consumer import HEADERS, ROOT, ConsumerCase, direct_includes
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-# A header may include its own layer and those before it. A layer is a folder, with or without
-# detail/ before it, together with the headers at the top that are named beside it.
-LAYERS = [
-    "base version error limits random matrix",
-    "simd",
-    "text names markers utf8 printable alphabet encode_options element_type text_view",
-    "codes presets",
-    "output source",
-    "decode decode_inputs decode_options id_set sampling",
-    "codebook make_codebook runebook batch masking stream_encoder embedding heads code_words forms"
-    " dense_buffer",
-    "analysis chain prefixes",
-    "io chain_head",
-    "normalize tokenizer",
-    "train",
-    "compose",
-]
-
-
-def layer(header):
-    name = re.match(r"(detail/)?(\w+)", header)[2]
-    return next(i for i, names in enumerate(LAYERS) if name in names.split())
+def layers():
+    """The folders that each folder may include, as the architecture page draws them."""
+    drawing = re.search(r"```text\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S)[1]
+    rows = [re.findall(r"[a-z]+", line) for line in drawing.splitlines()]
+    return {
+        folder: {folder, *(name for row in rows[i + 1 :] for name in row)}
+        for i, row in enumerate(rows)
+        for folder in row
+    }
 
 
 def prose_of(page):
@@ -71,10 +59,30 @@ class Sources(ConsumerCase):
         self.assertGreaterEqual(len(sections), len(calls))
         self.assertNotIn("unlikely", " ".join(found[-1] for found in sections if found))
 
-    def test_includes_run_one_way(self):
+        def test_includes_run_one_way(self):
+        allowed = layers()
+        self.assertEqual({header.parts[0] for header in HEADERS if header.parent.name}, {*allowed})
         for header in HEADERS:
-            for used in direct_includes(header):
-                self.assertLessEqual(layer(used), layer(header.as_posix()), f"{header}: {used}")
+            for used in direct_includes(header) if header.parent.name else ():
+                folder, slash, _ = used.partition("/")
+                if slash:
+                    self.assertIn(folder, allowed[header.parts[0]], f"{header}: {used}")
+                else:
+                    self.assertIn(used, ("version.hpp", "limits.hpp", "random.hpp"), header)
+
+    def test_the_docs_name_every_header_of_the_top_folder(self):
+        text = (ROOT / "docs/api.md").read_text()
+        for header in HEADERS:
+            if not header.parent.name:
+                self.assertRegex(text, rf"(`|runebook/){header}", header)
+
+    def test_the_python_modules_import_one_way(self):
+        imports = {
+            path.stem: re.findall(r"^\s*from runebook\.(\w+) import", path.read_text(), re.M)
+            for path in (ROOT / "python/runebook").glob("*.py")
+        }
+        self.assertIn("_batch", imports["_tokenizer"])
+        graphlib.TopologicalSorter(imports).prepare()  # This raises for a circle.
 
     def test_the_examples_and_the_docs_use_only_public_names(self):
         for path in [*(ROOT / "examples").rglob("*.[ch]pp"), *PAGES]:

@@ -23,7 +23,7 @@ std::array<std::u32string, 5> conformance_columns() {
       std::getline(fields, field, ';');
       std::istringstream numbers(field);
       for (unsigned c = 0; numbers >> std::hex >> c; cell += char32_t{c})
-        known &= detail::properties(c).category != UTF8PROC_CATEGORY_CN;
+        known &= utf8proc_category(static_cast<utf8proc_int32_t>(c)) != UTF8PROC_CATEGORY_CN;
     }
     for (std::size_t i = 0; known && i < cells.size(); ++i) columns[i] += cells[i] + U'\n';
   }

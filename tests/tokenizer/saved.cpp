@@ -20,6 +20,16 @@ TEST_CASE("format 2 opens, and is written the same") {
         std::vector<Id>{'a', 3, 'b', 'c', 'd', 'e', 'f', 3});
 }
 
+TEST_CASE("a tokenizer decodes ids, rows and batches to the normal text") {
+  const Tokenizer tokenizer(TokenizerOptions{.batch = {.stx = true, .etx = true}});
+  const std::vector<Id> ids = tokenizer.ids("Cafe\xCC\x81");
+  CHECK(tokenizer.decode(ids) == "Café");
+  CHECK(tokenizer.decode(tokenizer.codebook().dense(ids)) == "Café");
+  const Batch batch = tokenizer.encode({"a", "世界"});
+  CHECK(tokenizer.decode(batch) == std::vector<std::string>{"a", "世界"});
+  CHECK(tokenizer.decode(batch, {.show_markers = true})[0] == "◁STX▷a◁ETX▷");
+}
+
 TEST_CASE("the defaults are wide-4 and NFC, and format 1 has no normalisation") {
   CHECK(Tokenizer().codebook().line() == make_codebook("wide-4").line());
   CHECK(Tokenizer().normalization() == Normalization::nfc);

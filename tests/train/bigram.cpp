@@ -10,7 +10,7 @@ using namespace fixtures;
 
 float least_weight(const Model& model) {
   float least = HUGE_VALF;
-  for (const Grid& layer : model.network().layers()) {
+  for (const Grid& layer : network_of(model).layers()) {
     least = std::min(least, layer.matrix().minCoeff());
   }
   return least;
@@ -120,7 +120,7 @@ TEST_CASE("memory follows the corpus, not the alphabet") {
   const Model model = trained("utf8:4/onehot", {.hidden = 0, .epochs = 1});
   const std::size_t characters = chain().characters().size();
   CHECK(model.parameters() == 1112071 * characters);
-  CHECK(model.network().shape().parameters() == characters * characters);
+  CHECK(network_of(model).shape().parameters() == characters * characters);
   CHECK_THROWS_WITH(trained("utf8:4/onehot", {.output = Output::sigmoid}), says("past the limit"));
   CHECK_THROWS_WITH(trained("rs-4", {.hidden = 5000}), says("past the limit"));
 }

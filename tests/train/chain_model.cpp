@@ -17,8 +17,8 @@ TEST_CASE("a chain head reaches the optimum, and keeps to the corpus by itself")
     const auto logits = [&](const Prefixes& prefixes) { return model.logits(U'р', prefixes[0]); };
     const Prediction prediction = model.predict(U'р');
     for (Symbol symbol = 0; symbol < model.characters().size(); ++symbol) {
-      const Id id = model.symbols().ids()[symbol];
-      CHECK(log_probabilities(model.symbols().chain(), logits, {&id, 1})[0] ==
+      const Id id = symbols_of(model).ids()[symbol];
+      CHECK(log_probabilities(symbols_of(model).chain(), logits, {&id, 1})[0] ==
             Approx(prediction.log_probabilities[symbol] + std::log1p(-prediction.outside))
                 .margin(1e-4));
     }

@@ -16,6 +16,7 @@ using namespace runebook;
 using namespace runebook::train;
 using detail::Activations, detail::Adam, detail::Backpropagation, detail::Examples, detail::Grid,
     detail::Network, detail::Shape, detail::Symbols, detail::symbols_for;
+using detail::make_model, detail::network_of, detail::symbols_of;
 using support::Approx;
 using support::says;
 

@@ -86,10 +86,10 @@ TEST_CASE("a code-sized head is trained on the log-probabilities that the core d
   support::on_every_isa([&] {
     for (const Output output : {Output::multi_softmax, Output::sigmoid}) {
       Random random(3);
-      Model model(symbols_for(book, chain().characters(), output), 9, 'a');
-      model.network() = random_network(model.network().shape(), random);
-      const Symbols& symbols = model.symbols();
-      Network gradient(model.network().shape());
+      Model model = make_model(symbols_for(book, chain().characters(), output), 9, 'a');
+      network_of(model) = random_network(network_of(model).shape(), random);
+      const Symbols& symbols = symbols_of(model);
+      Network gradient(network_of(model).shape());
       Backpropagation backpropagation(symbols, gradient.shape());
       const Matrix<float> row = model.logits(model.characters()[2]);
       for (Symbol target = 0; target < symbols.size(); ++target) {
@@ -97,7 +97,7 @@ TEST_CASE("a code-sized head is trained on the log-probabilities that the core d
         one.add(2, {target, 1});
         const std::vector<double> expected =
             log_probabilities(book, Logits{row, symbols.head()}, {&symbols.ids()[target], 1});
-        CHECK(backpropagation.run(model.network(), one, gradient) ==
+        CHECK(backpropagation.run(network_of(model), one, gradient) ==
               Approx(-expected[0]).epsilon(1e-5));
       }
     }
@@ -108,14 +108,15 @@ TEST_CASE("the layers compute what Eigen does") {
   const Codebook book = make_codebook("utf8:4/utf8bits");
   support::on_every_isa([&] {
     Random random(4);
-    Model model(symbols_for(book, chain().characters(), Output::softmax), 37, 'a');
-    model.network() = random_network(model.network().shape(), random);
-    const Matrix<float> first = model.network().layers()[0].matrix();
-    const Matrix<float> second = model.network().layers()[1].matrix();
+    Model model = make_model(symbols_for(book, chain().characters(), Output::softmax), 37, 'a');
+    network_of(model) = random_network(network_of(model).shape(), random);
+    const Matrix<float> first = network_of(model).layers()[0].matrix();
+    const Matrix<float> second = network_of(model).layers()[1].matrix();
     const Matrix<float> code = book.dense<float>("😎");
     Eigen::RowVectorXf sums = first.bottomRows(1);
     Eigen::Index input = 0;
-    for (const Column column : model.symbols().columns()) sums += code(column) * first.row(input++);
+    for (const Column column : symbols_of(model).columns())
+      sums += code(column) * first.row(input++);
     Eigen::RowVectorXf expected = second.bottomRows(1);
     for (Eigen::Index i = 0; i < 37; ++i) expected += std::tanh(sums[i]) * second.row(i);
     CHECK((model.logits(U'😎') - expected).cwiseAbs().maxCoeff() < 1e-5F);

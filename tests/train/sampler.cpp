@@ -13,12 +13,13 @@ using Odds = std::array<double, 3>;
 /// After any of a, b and c, those follow with the probabilities 0.66, 0.24 and 0.10.
 Model three_bins(Output output = Output::softmax) {
   constexpr Odds odds = {0.66, 0.24, 0.10};
-  Model model(symbols_for(make_codebook("chars:61-63/onehot"), U"abc", output), 0, 'a');
-  Grid& weights = model.network().layers()[0];
+  Model model =
+      make_model(symbols_for(make_codebook("chars:61-63/onehot"), U"abc", output), 0, 'a');
+  Grid& weights = network_of(model).layers()[0];
   for (std::size_t row = 0; row < 3; ++row) {
     std::fill_n(weights[row], weights.columns(), -30.0F);
     for (Symbol i = 0; i < 3; ++i) {
-      weights[row][model.symbols().targets()[i][0]] = static_cast<float>(std::log(odds[i]));
+      weights[row][symbols_of(model).targets()[i][0]] = static_cast<float>(std::log(odds[i]));
     }
   }
   return model;
@@ -81,7 +82,8 @@ TEST_CASE("a prompt that training never saw works, and draws keep to the corpus"
 }
 
 TEST_CASE("on request a code-sized head draws other characters, but never a marker") {
-  const Model blank(symbols_for(make_codebook("coprime-1"), U"ab", Output::sigmoid), 0, 'a');
+  const Model blank =
+      make_model(symbols_for(make_codebook("coprime-1"), U"ab", Output::sigmoid), 0, 'a');
   const std::string text = Sampler(blank, {.any_character = true}).text(1000);
   CHECK(text.size() == 1000);  // A marker's glyph would take three bytes.
   CHECK(text.find('z') != std::string::npos);

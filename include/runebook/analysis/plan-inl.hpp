@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runebook/analysis/plan.hpp"
-#include "runebook/codes/parse.hpp"
+#include "runebook/codebook/make_codebook.hpp"
 
 namespace runebook {
 
@@ -43,7 +43,7 @@ inline std::string widened_coprime(std::vector<std::uint32_t> moduli, Column wid
   const auto shares_factor = [&](std::uint32_t m) { return std::gcd(m, moduli.back()) != 1; };
   moduli.back() = width - others;
   while (std::any_of(moduli.begin(), moduli.end() - 1, shares_factor)) --moduli.back();
-  return filled(spell("coprime", moduli), others + moduli.back(), width);
+  return filled(ParameterList(moduli).line("coprime"), others + moduli.back(), width);
 }
 
 /// Proposes the sparsest co-prime code. It also extends each shortest set of moduli by every larger
@@ -113,8 +113,9 @@ RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet) {
   std::vector<std::string> codes;
   for (unsigned ones = 2; ones <= detail::most_planned_ones; ++ones) {
     codes.push_back(fmt::format("choose:{},{}", shortest_choose(symbols, ones), ones));
-    codes.push_back(detail::spell("coprime", shortest_moduli(symbols, ones)));
-    codes.push_back(detail::spell("coprime", shortest_moduli(symbols, ones, Moduli::prime)));
+    codes.push_back(detail::ParameterList(shortest_moduli(symbols, ones)).line("coprime"));
+    codes.push_back(
+        detail::ParameterList(shortest_moduli(symbols, ones, Moduli::prime)).line("coprime"));
   }
   std::vector<Summary> summaries = detail::summarize_all(alphabet, codes);
   std::stable_sort(summaries.begin(), summaries.end(), [](const Summary& a, const Summary& b) {
@@ -156,7 +157,7 @@ RUNEBOOK_API std::vector<Summary> plan_input(const Alphabet& alphabet, Column bu
     const auto moduli = detail::spread_moduli(symbols, budget - (has_length ? 4 : 0), count);
     if (moduli.empty()) continue;
     summaries.push_back(detail::quick_summary(
-        alphabet, (has_length ? "length+" : "") + detail::spell("coprime", moduli)));
+        alphabet, (has_length ? "length+" : "") + detail::ParameterList(moduli).line("coprime")));
   }
   if (!summaries.empty()) return summaries;
   // So few columns leave little choice, and the sparsest code that fits will do.

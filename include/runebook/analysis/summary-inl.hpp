@@ -11,7 +11,7 @@ namespace runebook {
 
 namespace detail {
 
-inline std::uint32_t hamming(Record a, Record b) {
+inline std::uint32_t hamming(IndexRow a, IndexRow b) {
   std::uint32_t shared = 0;
   for (const Column *x = a.begin(), *y = b.begin(); x != a.end() && y != b.end();) {
     const Column left = *x;
@@ -49,7 +49,7 @@ class PairChecker {
   static constexpr Id run = 256;
 
   explicit PairChecker(const BoundCode& code)
-      : code_(code), ids_(2 * run), records_(ids_.size() * code.record_size()) {}
+      : code_(code), ids_(2 * run), index_rows_(ids_.size() * code.index_row_size()) {}
 
   std::uint32_t closest(Id a, Id step_a, Id b, Id count) {
     check_interrupt();
@@ -57,11 +57,11 @@ class PairChecker {
       ids_[2 * i] = a + i * step_a;
       ids_[2 * i + 1] = b + i;
     }
-    code_.write({ids_.data(), 2 * std::size_t{count}}, records_.data());
+    code_.write({ids_.data(), 2 * std::size_t{count}}, index_rows_.data());
     std::uint32_t least = UINT32_MAX;
     for (std::size_t i = 0; i < count; ++i) {
-      const Column* first = &records_[2 * i * code_.record_size()];
-      least = std::min(least, hamming(Record(first), Record(first + code_.record_size())));
+      const Column* first = &index_rows_[2 * i * code_.index_row_size()];
+      least = std::min(least, hamming(IndexRow(first), IndexRow(first + code_.index_row_size())));
     }
     return least;
   }
@@ -69,7 +69,7 @@ class PairChecker {
  private:
   const BoundCode& code_;
   std::vector<Id> ids_;
-  std::vector<Column> records_;
+  std::vector<Column> index_rows_;
 };
 
 }  // namespace detail
@@ -78,7 +78,7 @@ RUNEBOOK_API Distance minimum_distance(const Codebook& book, std::size_t effort)
   using detail::PairChecker;
   const std::vector<std::uint16_t> bounds = detail::bounds_by_gap(detail::code_of(book));
   std::uint32_t level = *std::min_element(bounds.begin() + 1, bounds.end());
-  std::size_t pairs_left = effort / detail::code_of(book).record_size();
+  std::size_t pairs_left = effort / detail::code_of(book).index_row_size();
   PairChecker checker(detail::code_of(book));
   std::uint32_t closest = UINT32_MAX;
 
@@ -110,10 +110,10 @@ RUNEBOOK_API Summary summarize(const Codebook& book, Distance distance) {
   }
   Summary summary{book, distance, weight, 0, 0};
   const detail::Candidates all(detail::code_of(book), nullptr);
-  all.for_each_run([&](std::span<const Id> ids, const Column* records) {
+  all.for_each_run([&](std::span<const Id> ids, const Column* index_rows) {
     for (std::size_t i = 0; i < ids.size(); ++i) {
       const std::uint32_t ones =
-          detail::Record(records + i * detail::code_of(book).record_size()).weight();
+          detail::IndexRow(index_rows + i * detail::code_of(book).index_row_size()).weight();
       summary.min_weight = std::min(summary.min_weight, ones);
       summary.max_weight = std::max(summary.max_weight, ones);
       summary.ones += ones;

@@ -42,6 +42,10 @@
 #define RUNEBOOK_API inline
 #endif
 
+// This makes a class or function a template without parameters. A compiler instantiates the
+// containers and algorithms of an inline function even if nothing calls it, but not a template's.
+#define RUNEBOOK_ON_DEMAND template <class...>
+
 #if defined(__GNUC__) && !defined(_MSC_VER) && !defined(RUNEBOOK_PORTABLE)
 #define RUNEBOOK_INLINE __attribute__((always_inline))
 #define RUNEBOOK_NOINLINE __attribute__((noinline))

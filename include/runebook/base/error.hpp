@@ -84,7 +84,7 @@ class TextError : public PositionedError {
   }
 
  private:
-  static std::string describe(const TextPlace& place) {
+  RUNEBOOK_COLD static std::string describe(const TextPlace& place) {
     std::string text;
     if (place.string) text += fmt::format("string {}, ", *place.string);
     if (place.in_second_text) text += "second text, ";

@@ -7,7 +7,6 @@
 #include <unistd.h>
 #endif
 
-#include "runebook/base/error.hpp"
 #include "runebook/base/memory.hpp"
 
 namespace runebook::detail {

@@ -5,19 +5,20 @@
 
 #include "runebook/base/common.hpp"
 
-namespace runebook::detail {
+namespace runebook {
 
+/// A map, block or other Eigen expression that has no memory of its own.
 template <class T>
-inline constexpr bool is_eigen_view = requires {
-  typename T::PlainObject;
-}
-&&!std::is_base_of_v<Eigen::PlainObjectBase<T>, T>;
+concept EigenView =
+    std::is_class_v<typename T::PlainObject> && !std::is_base_of_v<Eigen::PlainObjectBase<T>, T>;
 
 /// The type that a forwarding reference deduces for a temporary which owns its elements, such as
 /// a std::string, as opposed to a variable, a pointer or a view.
 template <class T>
 concept OwningTemporary =
-    std::is_class_v<T> && !std::ranges::borrowed_range<T> && !is_eigen_view<std::remove_const_t<T>>;
+    std::is_class_v<T> && !std::ranges::borrowed_range<T> && !EigenView<std::remove_const_t<T>>;
+
+namespace detail {
 
 /// Moves a temporary to the heap, where it lives as long as any copy of the result.
 template <OwningTemporary T>
@@ -25,4 +26,5 @@ std::shared_ptr<const std::remove_const_t<T>> take_over(T&& temporary) {
   return std::make_shared<std::remove_const_t<T>>(std::forward<T>(temporary));
 }
 
-}  // namespace runebook::detail
+}  // namespace detail
+}  // namespace runebook

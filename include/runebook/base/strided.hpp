@@ -26,13 +26,6 @@ inline constexpr bool is_strided<Eigen::Transpose<T>> = is_strided<T>;
 template <EigenDense M>
 using DerivedOf = std::remove_cvref_t<decltype(std::declval<const M&>().derived())>;
 
-/// How a wrapper holds an argument of type `M&&`. It refers to a variable, takes over a temporary
-/// matrix or view, and evaluates any other temporary expression, so it never outlives its matrix.
-template <class M>
-using Held = std::conditional_t<
-    std::is_reference_v<M>, const std::remove_reference_t<M>&,
-    std::conditional_t<is_strided<M>, std::remove_const_t<M>, typename DerivedOf<M>::PlainObject>>;
-
 /// The rows of a dense expression, which is evaluated once if it has no memory of its own.
 template <EigenDense M>
 class StridedRows {

@@ -5,9 +5,9 @@
 
 namespace runebook::detail {
 
-/// An index or id with its merit. Of two with the same merit, the lower one is better.
+/// An index or id with its score. Of two with the same score, the lower one is better.
 struct RankedId {
-  double merit;
+  double score;
   std::uint32_t id;
 
   [[nodiscard]] bool wins_tie(const RankedId& other) const { return id < other.id; }
@@ -16,11 +16,11 @@ struct RankedId {
 struct IsBetter {
   template <class Entry>
   bool operator()(const Entry& a, const Entry& b) const {
-    return a.merit > b.merit || (a.merit == b.merit && a.wins_tie(b));
+    return a.score > b.score || (a.score == b.score && a.wins_tie(b));
   }
 };
 
-/// `Entry` has the members `merit` and `wins_tie`. An entry with an impossible merit is never kept.
+/// `Entry` has the members `score` and `wins_tie`. An entry with an impossible score is never kept.
 template <class Entry = RankedId>
 class TopK {
  public:
@@ -31,7 +31,7 @@ class TopK {
     threshold_ = least_possible;
   }
 
-  /// An entry with a lower merit than this cannot enter.
+  /// An entry with a lower score than this cannot enter.
   [[nodiscard]] double threshold() const { return threshold_; }
 
   /// Returns the entry that a new one must beat, or null while there is room.
@@ -40,14 +40,14 @@ class TopK {
   }
 
   void offer(const Entry& entry) {
-    if (entry.merit < threshold_) return;
+    if (entry.score < threshold_) return;
     if (size_ == entries_.size()) {
       if (!IsBetter{}(entry, entries_[0])) return;
       if (size_-- > 1) std::pop_heap(entries_.begin(), entries_.end(), IsBetter{});
     }
     entries_[size_++] = entry;
     if (size_ > 1) std::push_heap(entries_.data(), entries_.data() + size_, IsBetter{});
-    if (size_ == entries_.size()) threshold_ = entries_[0].merit;
+    if (size_ == entries_.size()) threshold_ = entries_[0].score;
   }
 
   /// Returns the entries, the best first. Nothing more may be offered until `clear`.
@@ -57,7 +57,7 @@ class TopK {
   }
 
  private:
-  std::vector<Entry> entries_;  ///< This is a heap with the worst entry on top.
+  std::vector<Entry> entries_;  ///< A heap with the worst entry on top.
   std::size_t size_ = 0;
   double threshold_ = least_possible;
 };

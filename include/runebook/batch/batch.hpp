@@ -1,3 +1,4 @@
+// Encodes a batch in one call, and decodes one.
 #pragma once
 
 #include "runebook/batch/encoder.hpp"
@@ -6,8 +7,8 @@ namespace runebook {
 
 template <BatchInput Texts = BracedTexts>
 Batch encode_batch(const Codebook& book, const Texts& texts, const BatchOptions& options = {},
-                   const EncodeOptions& policy = {}) {
-  return BatchEncoder(book, options, policy).encode(texts);
+                   const EncodeOptions& text_options = {}) {
+  return BatchEncoder(book, options, text_options).encode(texts);
 }
 
 /// Decodes rows that are laid out like `batch` to its strings, and joins windows again. A pair

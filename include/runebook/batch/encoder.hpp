@@ -14,14 +14,8 @@ namespace runebook {
 class BatchEncoder {
  public:
   explicit BatchEncoder(const Codebook& book, const BatchOptions& options = {},
-                        const EncodeOptions& policy = {})
-      : BatchEncoder(detail::exact_reader(book.alphabet(), policy), options) {}
-
-  /// `Tokenizer::batch_encoder` calls this.
-  BatchEncoder(std::shared_ptr<const detail::IdReader> reader, const BatchOptions& options)
-      : reader_(std::move(reader)), options_(options) {
-    options.check();
-  }
+                        const EncodeOptions& text_options = {})
+      : BatchEncoder(detail::exact_reader(book.alphabet(), text_options), options) {}
 
   template <BatchInput Texts = BracedTexts>
   Batch& encode(const Texts& texts) & {
@@ -69,6 +63,13 @@ class BatchEncoder {
   }
 
  private:
+  friend class Tokenizer;
+
+  BatchEncoder(std::shared_ptr<const detail::IdReader> reader, const BatchOptions& options)
+      : reader_(std::move(reader)), options_(options) {
+    options.check();
+  }
+
   /// A text has `count` ids, of which those that can be used start at `characters_[at]`.
   struct Stored {
     std::size_t at;
@@ -93,7 +94,7 @@ class BatchEncoder {
   template <class Texts>
   void start(const Texts& texts, bool has_words) {
     batch_.options = options_;
-    if (batch_.reader != reader_) batch_.reader = reader_;
+    if (batch_.reader_ != reader_) batch_.reader_ = reader_;
     batch_.lengths.clear();
     batch_.origins.clear();
     sources_.clear();
@@ -116,28 +117,13 @@ class BatchEncoder {
   template <class Item>
   Stored read(const Item& item, std::size_t wanted) {
     Stored stored{used_, 0};
-    const auto keep = [&](std::size_t count, std::int32_t word) {
-      stored.count += count;
-      used_ = stored.at + std::min(stored.count, wanted);
-      if (has_words_) words_.resize(used_, word);
-    };
-    const auto add = [&](const TextView& text, std::int32_t word) {
-      try {
-        keep(reader_->read(text, characters_, used_, wanted - (used_ - stored.at)), word);
-      } catch (const TextError& error) {
-        throw TextError(
-            error.cause(),
-            within_input(error.place(),
-                         word == no_word ? std::nullopt : std::optional<std::size_t>(word)));
-      }
-    };
     if constexpr (TextLike<Item>) {
-      add(item, no_word);
+      add(item, no_word, wanted, stored);
     } else {
       std::int32_t index = 0;
       for (const auto& word : item) {
-        if (index != 0 && options_.space_between_words) add(" ", no_word);
-        add(word, index++);
+        if (index != 0 && options_.space_between_words) add(" ", no_word, wanted, stored);
+        add(word, index++, wanted, stored);
       }
     }
     return stored;
@@ -189,55 +175,15 @@ class BatchEncoder {
     add_sequences(&first, second, room - first.count);
   }
 
+  /// Reads one string or word on to the end of `stored`.
+  RUNEBOOK_API void add(const TextView& text, std::int32_t word, std::size_t wanted,
+                        Stored& stored);
   /// Records the sequences of the next string or pair. Each takes up to `room` ids of `last`.
-  void add_sequences(const Stored* first, Stored last, std::size_t room) {
-    const std::size_t first_rows = first ? std::size_t{options_.stx} + first->count + 1 : 0;
-    const std::size_t other_rows = options_.marker_rows() + (first ? first->count + 1 : 0);
-    for (std::size_t skipped = 0;; skipped += room - options_.overlap) {
-      batch_.lengths.push_back(std::min(last.count - skipped, room) + other_rows);
-      batch_.origins.emplace_back() = {string_, skipped, first_rows};
-      sources_.emplace_back() = {first ? first->at : 0, last.at + skipped};
-      if (last.count - skipped <= room || options_.overflow != Overflow::windows) break;
-    }
-    if (++string_ % 256 == 0) detail::check_interrupt();
-  }
-
-  Batch& lay_out() {
-    const bool padded = options_.padding != Padding::none;
-    std::size_t width = options_.fixed_length ? options_.max_length : 0;
-    for (const std::size_t length : batch_.lengths) width = std::max(width, length);
-    width = padded ? (width + options_.multiple - 1) / options_.multiple * options_.multiple : 0;
-    batch_.width = width;
-    batch_.offsets.resize(batch_.size() + 1);
-    std::size_t rows = batch_.offsets[0] = 0;
-    for (std::size_t i = 0; i < batch_.size(); ++i) {
-      batch_.offsets[i + 1] = rows += padded ? width : batch_.lengths[i];
-    }
-    batch_.ids.clear();
-    detail::reserve(batch_.ids, rows);
-    batch_.ids.resize(rows);  // Zero is PAD.
-    fill(characters_, marker::stx, marker::etx, batch_.ids);
-    batch_.word_ids.assign(has_words_ ? rows : 0, no_word);
-    if (has_words_) fill(words_, no_word, no_word, batch_.word_ids);
-    return batch_;
-  }
-
+  RUNEBOOK_API void add_sequences(const Stored* first, Stored last, std::size_t room);
+  RUNEBOOK_API Batch& lay_out();
   /// Copies a value for each character into the sequences, and writes those of the markers.
   template <class T>
-  void fill(const std::vector<T>& values, T stx, T etx, std::vector<T>& rows) const {
-    for (std::size_t i = 0; i < batch_.size(); ++i) {
-      T* out = rows.data() + batch_.first_row(i);
-      T* const end = out + batch_.lengths[i] - std::size_t{options_.etx};
-      if (options_.stx) *out++ = stx;
-      if (const std::size_t first_rows = batch_.origins[i].first_text_rows; first_rows != 0) {
-        out = std::copy_n(values.data() + sources_[i].first,
-                          first_rows - std::size_t{options_.stx} - 1, out);
-        *out++ = etx;
-      }
-      std::copy_n(values.data() + sources_[i].last, end - out, out);
-      if (options_.etx) *end = etx;
-    }
-  }
+  void fill(const std::vector<T>& values, T stx, T etx, std::vector<T>& rows) const;
 
   std::shared_ptr<const detail::IdReader> reader_;
   BatchOptions options_;
@@ -252,3 +198,7 @@ class BatchEncoder {
 };
 
 }  // namespace runebook
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/batch/encoder-inl.hpp"
+#endif

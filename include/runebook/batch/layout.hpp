@@ -26,6 +26,12 @@ struct BracedTexts : std::vector<TextView> {
 /// Markers, padding and the spaces between words have this in place of a word's index.
 inline constexpr std::int32_t no_word = -1;
 
+struct Batch;
+
+namespace detail {
+inline const IdReader& reader_of(const Batch& batch);
+}
+
 /// A batch has one sequence for each string or pair, or for each window if long ones are split.
 /// The sequence of a pair is the first text, an ETX, and the second text.
 struct Batch {
@@ -39,15 +45,13 @@ struct Batch {
   };
 
   std::vector<Id> ids;               ///< The sequences follow each other, with their padding.
-  std::vector<std::size_t> lengths;  ///< These count the rows that are not padding.
+  std::vector<std::size_t> lengths;  ///< The rows of each sequence, without padding.
   std::vector<std::size_t> offsets;  ///< Sequence i and its padding end before `offsets[i + 1]`.
   std::vector<Origin> origins;
   std::size_t width = 0;  ///< The rows of each padded sequence; 0 if not padded.
   BatchOptions options;
   /// If the input was split into words, this has the index of each row's word in its sentence.
   std::vector<std::int32_t> word_ids;
-  /// `offset_mapping` reads the texts again with this.
-  std::shared_ptr<const detail::IdReader> reader;
 
   [[nodiscard]] std::size_t size() const { return lengths.size(); }
 
@@ -89,6 +93,14 @@ struct Batch {
     }
     return types;
   }
+
+ private:
+  friend class BatchEncoder;
+  friend const detail::IdReader& detail::reader_of(const Batch& batch);
+
+  std::shared_ptr<const detail::IdReader> reader_;  ///< `offset_mapping` reads the texts with it.
 };
+
+inline const detail::IdReader& detail::reader_of(const Batch& batch) { return *batch.reader_; }
 
 }  // namespace runebook

@@ -1,7 +1,8 @@
+// Hides characters of a batch, for training a masked model.
 #pragma once
 
+#include "runebook/base/numeric.hpp"
 #include "runebook/batch/batch.hpp"
-#include "runebook/heads/heads.hpp"
 #include "runebook/random.hpp"
 
 namespace runebook {

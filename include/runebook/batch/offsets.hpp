@@ -29,7 +29,7 @@ void locate_ids(const Batch& batch, const Item& item, std::size_t count, const V
       --count;
     }
     if (count == 0) return;
-    batch.reader->locate(text, [&](std::size_t begin, std::size_t end) {
+    reader_of(batch).locate(text, [&](std::size_t begin, std::size_t end) {
       last_end = static_cast<std::int64_t>(end);
       visit(Span{static_cast<std::int64_t>(begin), last_end}, word, text.is_utf8());
       if (count % 4096 == 0) check_interrupt();

@@ -3,7 +3,6 @@
 //     const runebook::BatchOptions options{.max_length = 512, .overflow = Overflow::truncate};
 #pragma once
 
-#include "runebook/base/names.hpp"
 #include "runebook/decode/options.hpp"
 
 namespace runebook {

@@ -18,16 +18,6 @@ class StreamEncoder {
                          std::uint64_t origin = 0, const BatchOptions& sequence = {})
       : StreamEncoder(detail::exact_reader(book.alphabet(), options), origin, sequence) {}
 
-  /// `Tokenizer::stream` calls this.
-  StreamEncoder(std::shared_ptr<const detail::IdReader> reader, std::uint64_t origin,
-                const BatchOptions& sequence)
-      : reader_(std::move(reader)), sequence_(sequence), offset_(origin) {
-    sequence.check();
-    if (sequence.overflow == Overflow::windows) {
-      detail::fail<ConfigError>("a stream is one sequence, so it cannot be split into windows");
-    }
-  }
-
   /// Drops any unfinished text, and starts a new one whose first code unit has the offset `origin`.
   void restart(std::uint64_t origin = 0) {
     offset_ = origin;
@@ -46,7 +36,7 @@ class StreamEncoder {
       held_ = chunk.substr(cut).bytes();
       return ids;
     }
-    if (!chunk.empty() && chunk.wide() != encoding_.wide()) {
+    if (!chunk.empty() && !chunk.has_encoding_of(encoding_)) {
       detail::fail<ConfigError>("all the chunks of a text must have the same encoding");
     }
     const std::size_t held_bytes = held_.size();
@@ -83,6 +73,17 @@ class StreamEncoder {
   }
 
  private:
+  friend class Tokenizer;
+
+  StreamEncoder(std::shared_ptr<const detail::IdReader> reader, std::uint64_t origin,
+                const BatchOptions& sequence)
+      : reader_(std::move(reader)), sequence_(sequence), offset_(origin) {
+    sequence.check();
+    if (sequence.overflow == Overflow::windows) {
+      detail::fail<ConfigError>("a stream is one sequence, so it cannot be split into windows");
+    }
+  }
+
   [[nodiscard]] TextView held() const { return encoding_.with_bytes(held_); }
 
   /// Reading leaves spare room after the ids, so an ETX fits too.
@@ -119,8 +120,8 @@ class StreamEncoder {
   std::uint64_t offset_;  ///< The first code unit that is not encoded yet has this offset.
   std::size_t characters_ = 0;
   bool started_ = false;
-  std::string held_;   ///< This is the memory of the text that waits for the next chunk.
-  TextView encoding_;  ///< This is empty, and only says how to read `held_`.
+  std::string held_;   ///< The bytes that wait for the next chunk.
+  TextView encoding_;  ///< An empty view in the encoding of `held_`.
   std::vector<Id> ids_;
 };
 

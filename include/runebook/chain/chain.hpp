@@ -1,7 +1,8 @@
+// A chain predicts an id in steps, one block of its code at a time.
 #pragma once
 
 #include "runebook/chain/queries.hpp"
-#include "runebook/heads/heads.hpp"
+#include "runebook/codebook/codebook.hpp"
 
 namespace runebook {
 

@@ -1,7 +1,7 @@
 // Asks a model about some nodes of a chain's tree, and turns its logits into log-probabilities.
 #pragma once
 
-#include "runebook/chain/model.hpp"
+#include "runebook/chain/queries.hpp"
 #include "runebook/chain/tree.hpp"
 #include "runebook/decode/row_reader.hpp"
 
@@ -11,8 +11,8 @@ namespace runebook::detail {
 struct Branch {
   std::size_t row;
   ChainTree::Node node;
-  double log = 0;    ///< This is the prefix's log-probability.
-  double merit = 0;  ///< In a search, no id with this prefix has a higher merit.
+  double log = 0;    ///< The prefix's log-probability.
+  double score = 0;  ///< In a search, no id with this prefix has a higher score.
 };
 
 class Expander {
@@ -38,7 +38,7 @@ class Expander {
     }
     const Column width = tree_.blocks()[step].width;
     scratch_.resize(width);
-    ask_({step, width, rows_, columns_}, [&](const Cells& logits) {
+    ask_({step, width, rows_, columns_}, [&](const InputRows& logits) {
       if (logits.rows != branches.size() || logits.columns != width) {
         fail<SizeError>("the model gave {} x {} logits for step {}, where {} x {} are needed",
                         logits.rows, logits.columns, step, branches.size(), width);

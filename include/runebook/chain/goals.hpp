@@ -28,7 +28,7 @@ struct WeightBounds {
 /// No id is likelier than its prefix.
 struct Likeliest {
   static void rate(const Branch& /*parent*/, std::vector<Branch>& children) {
-    for (Branch& child : children) child.merit = child.log;
+    for (Branch& child : children) child.score = child.log;
   }
   static void leave(const Branch& /*branch*/) {}
 };
@@ -50,7 +50,7 @@ struct LikeliestWithTotal : Likeliest {
 
 /// Draws by an exponential race, as in A* sampling: each id arrives at a random time, at a rate of
 /// its weight, and the first wins. A branch arrives at the rate of its upper bound, so never after
-/// its ids. A merit is -T times the logarithm of such a time.
+/// its ids. A score is -T times the logarithm of such a time.
 class Race {
  public:
   Race(const ChainTree& tree, double temperature, Random& random)
@@ -58,7 +58,7 @@ class Race {
 
   [[nodiscard]] Branch root(std::size_t row) {
     Branch branch{row, ChainTree::root};
-    branch.merit = arrival(rate_of(branch));
+    branch.score = arrival(rate_of(branch));
     return branch;
   }
 
@@ -68,25 +68,25 @@ class Race {
     double left = random_.uniform();
     const Branch* heir = nullptr;
     for (Branch& child : children) {
-      child.merit = rate_of(child);
-      if (left >= 0) left -= relative_weight(child.merit - total, temperature_);
+      child.score = rate_of(child);
+      if (left >= 0) left -= relative_weight(child.score - total, temperature_);
       if (left < 0 && heir == nullptr) heir = &child;
       // At a temperature of 1 the bounds are exact, so the heir is sure to win.
       if (heir == nullptr || temperature_ != 1) continue;
-      children = {{heir->row, heir->node, heir->log, parent.merit}};
+      children = {{heir->row, heir->node, heir->log, parent.score}};
       return;
     }
     for (Branch& child : children) {
-      child.merit = &child == heir
-                        ? parent.merit
-                        : -add_weights(-parent.merit, -arrival(child.merit), temperature_);
+      child.score = &child == heir
+                        ? parent.score
+                        : -add_weights(-parent.score, -arrival(child.score), temperature_);
     }
   }
 
   static void leave(const Branch& /*branch*/) {}
 
  private:
-  /// Below this, rounding would swallow the random part of a merit, and ties would be uneven.
+  /// Below this, rounding would swallow the random part of a score, and ties would be uneven.
   static constexpr double least_temperature = 1e-10;
 
   [[nodiscard]] double rate_of(const Branch& branch) const {

@@ -1,10 +1,15 @@
+// A chain head with its weights, for inference in C++.
 #pragma once
 
+#include <filesystem>
+
 #include "runebook/chain/chain.hpp"
-#include "runebook/chain/head_file.hpp"
-#include "runebook/io/save_file.hpp"
 
 namespace runebook {
+
+namespace detail {
+struct ChainLayers;
+}
 
 /// The weights of a head with H hidden units, as in PyTorch's `state_dict`. The logits of a step
 /// are its rows of `output * relu(projection * state + bias + the rows of columns for earlier
@@ -21,70 +26,62 @@ struct ChainWeights {
 /// share between threads.
 class ChainHead {
  public:
-  ChainHead(const Chain& chain, const ChainWeights& weights)
-      : chain_(chain), layers_(chain, weights.projection.cols(), weights.projection.rows()) {
-    const auto copy = [](const char* name, const auto& from, auto&& to) {
-      if (from.rows() != to.rows() || from.cols() != to.cols()) {
-        detail::fail<SizeError>(
-            "the weights '{}' have {} values in the wrong shape for this chain, which needs {}",
-            name, from.size(), to.size());
-      }
-      to = from;
-    };
-    auto projection = layers_.projection.matrix();
-    auto output = layers_.output.matrix();
-    copy("projection", weights.projection.transpose(), projection.topRows(projection.rows() - 1));
-    copy("bias", weights.bias.transpose(), projection.bottomRows(1));
-    copy("columns", weights.columns, layers_.columns.matrix());
-    copy("output", weights.output.transpose(), output.topRows(output.rows() - 1));
-    copy("output_bias", weights.output_bias.transpose(), output.bottomRows(1));
-    layers_.check_bounded();
-  }
+  RUNEBOOK_API ChainHead(const Chain& chain, const ChainWeights& weights);
+
+  // Moving copies, so that no head is ever left empty.
+  ChainHead(const ChainHead&) = default;
+  ChainHead& operator=(const ChainHead&) = default;
 
   /// Opens a file that `save` wrote, here or in Python. Anything else is a `FileError`.
-  static ChainHead load(const std::filesystem::path& path) {
-    std::ifstream file = open_for_reading(path);
-    return naming_file(path, [&] { return ChainHead(detail::read_chain_file(file)); });
-  }
-
+  RUNEBOOK_API static ChainHead load(const std::filesystem::path& path);
   /// An earlier file is replaced only once the new one is complete.
-  void save(const std::filesystem::path& path) const {
-    save_file(path, detail::chain_file(chain_, layers_));
-  }
+  RUNEBOOK_API void save(const std::filesystem::path& path) const;
 
   [[nodiscard]] Chain chain() const { return chain_; }
   /// Returns the width of a state.
-  [[nodiscard]] std::size_t inputs() const { return layers_.projection.rows() - 1; }
+  [[nodiscard]] RUNEBOOK_API std::size_t inputs() const;
+  /// Returns the number of hidden units.
+  [[nodiscard]] RUNEBOOK_API std::size_t hidden() const;
 
   [[nodiscard]] ChainWeights weights() const {
-    const auto projection = layers_.projection.matrix();
-    const auto output = layers_.output.matrix();
-    return {projection.topRows(projection.rows() - 1).transpose(),
-            projection.bottomRows(1).transpose(), layers_.columns.matrix(),
-            output.topRows(output.rows() - 1).transpose(), output.bottomRows(1).transpose()};
+    const std::size_t outputs = chain_.outputs();
+    ChainWeights all{Matrix<float>(hidden(), inputs()), Eigen::VectorXf(hidden()),
+                     Matrix<float>(outputs - chain_.blocks().back().width, hidden()),
+                     Matrix<float>(outputs, hidden()), Eigen::VectorXf(outputs)};
+    copy_to(all);
+    return all;
   }
 
   /// These three are the functions of the same names in chain.hpp.
   template <EigenDense M>
   [[nodiscard]] std::vector<double> log_probabilities(const M& states,
                                                       std::span<const Id> ids) const {
-    detail::ChainPass pass(layers_, states);
-    if (ids.size() != pass.rows())
-      detail::fail<SizeError>("there are {} ids for {} rows", ids.size(), pass.rows());
-    return runebook::log_probabilities(chain_, pass, ids);
+    std::vector<double> logs;
+    with_model(detail::DenseInput(states, inputs()), [&](Model model, std::size_t rows) {
+      if (ids.size() != rows)
+        detail::fail<SizeError>("there are {} ids for {} rows", ids.size(), rows);
+      logs = runebook::log_probabilities(chain_, model, ids);
+    });
+    return logs;
   }
 
   template <EigenDense M>
   [[nodiscard]] Ranked top_k(const M& states, std::size_t k) const {
-    detail::ChainPass pass(layers_, states);
-    return runebook::top_k(chain_, pass, pass.rows(), k);
+    Ranked best;
+    with_model(detail::DenseInput(states, inputs()), [&](Model model, std::size_t rows) {
+      best = runebook::top_k(chain_, model, rows, k);
+    });
+    return best;
   }
 
   template <EigenDense M>
   [[nodiscard]] std::vector<Id> sample(const M& states, Random& random,
                                        const Sampling& sampling = {}) const {
-    detail::ChainPass pass(layers_, states);
-    return runebook::sample(chain_, pass, pass.rows(), random, sampling);
+    std::vector<Id> ids;
+    with_model(detail::DenseInput(states, inputs()), [&](Model model, std::size_t rows) {
+      ids = runebook::sample(chain_, model, rows, random, sampling);
+    });
+    return ids;
   }
 
   /// Returns exactly the likeliest id of each row.
@@ -95,11 +92,24 @@ class ChainHead {
   }
 
  private:
-  explicit ChainHead(detail::ChainFile file)
-      : chain_(file.chain), layers_(std::move(file.layers)) {}
+  using Model = detail::FunctionRef<Eigen::Map<const Matrix<float>, 0, Eigen::OuterStride<>>(
+      const Prefixes&)>;
+  using UseModel = detail::FunctionRef<void(Model, std::size_t)>;
+
+  ChainHead(const Chain& chain, std::shared_ptr<const detail::ChainLayers> layers)
+      : chain_(chain), layers_(std::move(layers)) {}
+
+  /// The weights must have the right shapes already, since the library allocates no Eigen object.
+  RUNEBOOK_API void copy_to(ChainWeights& weights) const;
+  /// Hands `use` the chain's model for these states, and their number.
+  RUNEBOOK_API void with_model(const detail::InputRows& states, UseModel use) const;
 
   Chain chain_;
-  detail::ChainLayers layers_;
+  std::shared_ptr<const detail::ChainLayers> layers_;
 };
 
 }  // namespace runebook
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/chain/head-inl.hpp"
+#endif

@@ -1,8 +1,7 @@
 // The file of a chain head. docs/chain.md has its layout.
 #pragma once
 
-#include "runebook/chain/head-inl.hpp"
-#include "runebook/codebook/make_codebook.hpp"
+#include "runebook/chain/layers.hpp"
 #include "runebook/io/files.hpp"
 #include "runebook/io/weight_file.hpp"
 
@@ -17,10 +16,8 @@ struct ChainFile {
 
 inline std::string chain_file(const Chain& chain, const ChainLayers& layers) {
   std::string bytes(chain_magic);
-  const std::string line = chain.codebook().line();
   put_word(bytes, 1);
-  put_word(bytes, line.size());
-  bytes += line;
+  put_codebook(bytes, chain.codebook());
   put_word(bytes, layers.projection.rows() - 1);
   put_word(bytes, layers.projection.columns());
   put_word(bytes, chain.allowed() != nullptr ? chain.size() : 0);
@@ -35,14 +32,11 @@ inline std::string chain_file(const Chain& chain, const ChainLayers& layers) {
 
 inline ChainFile read_chain_file(std::istream& file) {
   std::string bytes(chain_magic.size(), '\0');
-  if (!file.read(bytes.data(), std::ssize(bytes)) || bytes != chain_magic)
-    fail<FileError>("this is not a chain head, which starts with {}", chain_magic);
-  bytes.append(std::istreambuf_iterator<char>(file), {});
-  ByteReader in(bytes);
-  in.take(chain_magic.size(), "header");
-  if (const std::uint32_t format = in.word("header"); format != 1)
-    fail<FileError>("the head has format {}, and this release reads only format 1", format);
-  const Codebook book = make_codebook(in.take(in.word("header"), "codebook line"));
+  if (file.read(bytes.data(), std::ssize(bytes)) && bytes == chain_magic)
+    bytes.append(std::istreambuf_iterator<char>(file), {});
+  WeightReader in(bytes);
+  in.format(chain_magic, "chain head", 1);
+  const Codebook book = in.codebook();
   const std::uint32_t inputs = in.word("header");
   const std::uint32_t hidden = in.word("header");
   std::vector<Id> ids;
@@ -55,7 +49,7 @@ inline ChainFile read_chain_file(std::istream& file) {
   // The size is checked against the file before any memory is set aside for it.
   const std::uint64_t most =
       std::min<std::uint64_t>(saturating_product(rows, hidden), bytes.size());
-  ByteReader weights(in.take((most + outputs) * word_bytes, "weights"));
+  WeightReader weights(in.take((most + outputs) * word_bytes, "weights"));
   in.check_end();
   if (hidden == 0) fail<FileError>("the head has no hidden units");
   ChainLayers layers(chain, inputs, hidden);

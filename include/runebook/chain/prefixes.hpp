@@ -12,8 +12,8 @@ namespace runebook {
 
 /// Prefixes of one length. The spans last only for the call that receives them.
 struct Prefixes {
-  std::size_t step;  ///< Each prefix has so many columns, and this is the step to predict.
-  Column width;      ///< The step has so many logits.
+  std::size_t step;  ///< The step to predict, and so the length of each prefix.
+  Column width;      ///< The number of logits in that step.
   /// Each prefix belongs to this row of the batch. A row may have several prefixes, or none.
   std::span<const std::size_t> rows;
   /// The prefixes lie back to back. A column counts from the start of its block.

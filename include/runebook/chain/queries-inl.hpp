@@ -47,7 +47,7 @@ inline void draw_from_nuclei(const ChainTree& tree, AskModel ask, const Sampling
       const std::span<const RankedId> found = best[root.row - start].sorted();
       std::vector<double> weights = weights_of(found, temperature);
       const auto size_for = [&](double total) {
-        const double inverse = relative_weight(std::min(found[0].merit - total, 0.0), temperature);
+        const double inverse = relative_weight(std::min(found[0].score - total, 0.0), temperature);
         return nucleus_size(weights, 1 / std::max(inverse, 1e-30), sampling.top_p);
       };
       const auto [least, most] = goal.totals[root.row - start];
@@ -105,7 +105,7 @@ RUNEBOOK_API void chain_top_k(const ChainTree& tree, AskModel ask, std::size_t r
     for (std::size_t i = 0; i < k; ++i) {
       ids[row * k + i] = i < best.size() ? best[i].id : marker::pad;
       scores[row * k + i] =
-          i < best.size() ? static_cast<float>(best[i].merit) : minus_infinity<float>();
+          i < best.size() ? static_cast<float>(best[i].score) : minus_infinity<float>();
     }
   });
 }

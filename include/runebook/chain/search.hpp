@@ -11,7 +11,7 @@
 
 namespace runebook::detail {
 
-/// `Goal` has two members. `rate(parent, children)` sets each child's merit, which is at most its
+/// `Goal` has two members. `rate(parent, children)` sets each child's score, which is at most its
 /// parent's, and may remove children. `leave(branch)` sees each leaf, and each branch that is cut.
 template <class Goal>
 class ChainSearch {
@@ -26,7 +26,7 @@ class ChainSearch {
 
  private:
   [[nodiscard]] bool is_cut(const Branch& branch) const {
-    const bool loses = branch.merit < best_[branch.row - first_row_].threshold();
+    const bool loses = branch.score < best_[branch.row - first_row_].threshold();
     if (loses) goal_.leave(branch);
     return loses;
   }
@@ -34,7 +34,7 @@ class ChainSearch {
   /// The branches of a row must be neighbours.
   void explore(std::size_t step, std::vector<Branch> branches) {
     if (branches.empty()) return;
-    const auto is_better = [](const Branch& a, const Branch& b) { return a.merit > b.merit; };
+    const auto is_better = [](const Branch& a, const Branch& b) { return a.score > b.score; };
     std::vector<Branch> group;
     for (auto first = branches.begin(), end = first; first != branches.end(); first = end) {
       end =
@@ -80,7 +80,7 @@ class ChainSearch {
                              continue;
                            }
                            goal_.leave(child);
-                           best_[child.row - first_row_].offer({child.merit, tree_.id(child.node)});
+                           best_[child.row - first_row_].offer({child.score, tree_.id(child.node)});
                          }
                        });
       explore(step + 1, std::move(deeper));

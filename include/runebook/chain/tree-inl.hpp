@@ -64,11 +64,11 @@ ChainTree::ChainTree(const Codebook& book, const IdSet* allowed)
   std::vector<Id> ids;
   ids.reserve(count);
   std::vector<Column> steps(blocks_.size() * count);
-  candidates.for_each_run([&](std::span<const Id> run, const Column* records) {
+  candidates.for_each_run([&](std::span<const Id> run, const Column* index_rows) {
     for (const Id id : run) {
-      write_path(Record(records), &steps[ids.size()], count);
+      write_path(IndexRow(index_rows), &steps[ids.size()], count);
       ids.push_back(id);
-      records += code_of(book).record_size();
+      index_rows += code_of(book).index_row_size();
     }
   });
   grow(ids, steps);
@@ -81,11 +81,11 @@ void ChainTree::refuse() const {
       "works, as does the code segment over any alphabet");
 }
 
-void ChainTree::write_path(Record record, Column* path, std::size_t stride) const {
-  const Column* one = record.begin();
+void ChainTree::write_path(IndexRow index_row, Column* path, std::size_t stride) const {
+  const Column* one = index_row.begin();
   for (const Block& block : blocks_) {
-    while (one != record.end() && *one < block.offset) ++one;
-    const bool is_present = one != record.end() && *one - block.offset < block.width;
+    while (one != index_row.end() && *one < block.offset) ++one;
+    const bool is_present = one != index_row.end() && *one - block.offset < block.width;
     *path = is_present ? *one - block.offset : no_column;
     path += stride;
   }
@@ -94,9 +94,9 @@ void ChainTree::write_path(Record record, Column* path, std::size_t stride) cons
 std::vector<Column> ChainTree::paths(std::span<const Id> ids) const {
   std::vector<Column> all(ids.size() * blocks_.size());
   Column* path = all.data();
-  visit_records(code_of(book_), Source(ids), {}, [&](std::span<const Column* const> records) {
-    for (const Column* cells : records) {
-      write_path(Record(cells), path, 1);
+  visit_index_rows(code_of(book_), Source(ids), {}, [&](std::span<const Column* const> index_rows) {
+    for (const Column* cells : index_rows) {
+      write_path(IndexRow(cells), path, 1);
       path += blocks_.size();
     }
   });

@@ -55,7 +55,7 @@ class ChainTree {
   }
 
  private:
-  RUNEBOOK_API void write_path(Record record, Column* path, std::size_t stride) const;
+  RUNEBOOK_API void write_path(IndexRow index_row, Column* path, std::size_t stride) const;
   RUNEBOOK_API void grow(std::span<const Id> ids, std::span<const Column> steps);
   [[noreturn]] RUNEBOOK_API void refuse() const;
 

@@ -63,7 +63,7 @@ class Codebook {
   /// Returns the canonical `ALPHABET/CODE`, which identifies the codebook and is its saved form.
   [[nodiscard]] std::string line() const {
     if (!has_line()) detail::fail<ConfigError>("a user-defined generator has no codebook line");
-    return alphabet().line() + '/' + code().line();
+    return fmt::format("{}/{}", alphabet().line(), code().line());
   }
 
   /// Returns the 64-bit FNV-1a hash of the line.
@@ -102,7 +102,7 @@ class Codebook {
   template <Number Scalar = float>
   [[nodiscard]] Matrix<Scalar> dense(const Source& source,
                                      const EncodeOptions& options = {}) const {
-    return detail::encode_matrix<detail::RowForm::dense, Scalar>(code(), source, options);
+    return detail::encode_matrix<Form::dense, Scalar>(code(), source, options);
   }
 
   /// Returns the dense row of every id.
@@ -114,13 +114,13 @@ class Codebook {
   /// Returns the ascending columns of each row's ones. A shorter row is padded with `dimension()`.
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(const Source& source, const EncodeOptions& options = {}) const {
-    return detail::encode_matrix<detail::RowForm::indices, T>(code(), source, options);
+    return detail::encode_matrix<Form::indices, T>(code(), source, options);
   }
 
   /// Returns rows of `packed_bytes()` bytes, in which column c is bit c % 8 of byte c / 8.
   [[nodiscard]] Matrix<std::uint8_t> bits(const Source& source,
                                           const EncodeOptions& options = {}) const {
-    return detail::encode_matrix<detail::RowForm::bits, std::uint8_t>(code(), source, options);
+    return detail::encode_matrix<Form::bits, std::uint8_t>(code(), source, options);
   }
 
   template <Number Scalar = float, IndexNumber Index = int>
@@ -133,24 +133,24 @@ class Codebook {
 
   template <Buffer B>
   std::size_t ids_into(const Source& source, B&& buffer, const EncodeOptions& options = {}) const {
-    return into<detail::RowForm::ids>(source, buffer, options);
+    return into<Form::ids>(source, buffer, options);
   }
 
   template <Buffer B>
   std::size_t dense_into(const Source& source, B&& buffer,
                          const EncodeOptions& options = {}) const {
-    return into<detail::RowForm::dense>(source, buffer, options);
+    return into<Form::dense>(source, buffer, options);
   }
 
   template <Buffer B>
   std::size_t indices_into(const Source& source, B&& buffer,
                            const EncodeOptions& options = {}) const {
-    return into<detail::RowForm::indices>(source, buffer, options);
+    return into<Form::indices>(source, buffer, options);
   }
 
   template <Buffer B>
   std::size_t bits_into(const Source& source, B&& buffer, const EncodeOptions& options = {}) const {
-    return into<detail::RowForm::bits>(source, buffer, options);
+    return into<Form::bits>(source, buffer, options);
   }
 
   /// The matrix keeps its shape, and its rows past the text become empty. It allocates only if it
@@ -173,12 +173,13 @@ class Codebook {
   /// for that call. It runs on the calling thread. If the input is bad, it throws before any call.
   template <std::invocable<std::span<const Column>> Visit>
   void for_each_row(const Source& source, Visit&& visit, const EncodeOptions& options = {}) const {
-    detail::visit_records(code(), source, options, [&](std::span<const Column* const> records) {
-      for (const Column* cells : records) {
-        const detail::Record ones(cells);
-        visit(std::span(ones.begin(), ones.weight()));
-      }
-    });
+    detail::visit_index_rows(code(), source, options,
+                             [&](std::span<const Column* const> index_rows) {
+                               for (const Column* cells : index_rows) {
+                                 const detail::IndexRow ones(cells);
+                                 visit(std::span(ones.begin(), ones.weight()));
+                               }
+                             });
   }
 
   /// Returns the id whose row has the highest cosine similarity with each vector, and the lowest on
@@ -212,10 +213,10 @@ class Codebook {
   template <RowInput Input>
   [[nodiscard]] Ranked top_k(const Input& input, std::size_t k,
                              const DecodeOptions& options = {}) const {
-    const auto cells = detail::cells_of(input, code());
+    const auto given = detail::input_rows(input, code());
     k = detail::limit_top_k(code(), k, options);
-    Ranked best{detail::new_matrix<Id>(cells.rows, k), detail::new_matrix<float>(cells.rows, k)};
-    detail::decode_rows(code(), cells, options, k, best.ids.setZero().data(),
+    Ranked best{detail::new_matrix<Id>(given.rows, k), detail::new_matrix<float>(given.rows, k)};
+    detail::decode_rows(code(), given, options, k, best.ids.setZero().data(),
                         best.scores.setZero().data());
     return best;
   }
@@ -225,10 +226,10 @@ class Codebook {
 
   [[nodiscard]] const detail::BoundCode& code() const { return *code_; }
 
-  template <detail::RowForm Form, class B>
+  template <Form As, class B>
   std::size_t into(const Source& source, B& buffer, const EncodeOptions& options) const {
-    return detail::encode_into<Form>(code(), source,
-                                     detail::rows_of(buffer, row_width(code(), Form)), options);
+    return detail::encode_into<As>(code(), source, detail::rows_of(buffer, row_width(code(), As)),
+                                   options);
   }
 
   std::shared_ptr<const detail::BoundCode> code_;

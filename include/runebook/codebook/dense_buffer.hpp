@@ -60,7 +60,7 @@ class DenseBuffer {
 
   Codebook book_;
   Matrix<Scalar> cells_;
-  Matrix<Column> ones_;  ///< It is empty if writing every cell is quicker.
+  Matrix<Column> ones_;  ///< The indices of the rows in use, or empty if whole rows are written.
   Matrix<Column> next_ones_;
   Eigen::Index used_ = 0;
 };

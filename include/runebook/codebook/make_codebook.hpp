@@ -1,10 +1,21 @@
 #pragma once
 
 #include "runebook/codebook/codebook.hpp"
-#include "runebook/codes/parse.hpp"
+#include "runebook/codes/binary.hpp"
+#include "runebook/codes/choose.hpp"
+#include "runebook/codes/code.hpp"
+#include "runebook/codes/coprime.hpp"
+#include "runebook/codes/cycle.hpp"
+#include "runebook/codes/one_hot.hpp"
 #include "runebook/codes/presets.hpp"
+#include "runebook/codes/reed_solomon.hpp"
+#include "runebook/codes/segment.hpp"
+#include "runebook/codes/utf8_bits.hpp"
 
 namespace runebook {
+
+/// Reads the part of a line after its slash. A ConfigError names what is wrong.
+RUNEBOOK_API Code parse_code(std::string_view line);
 
 /// Builds a codebook from its line, or from the name of a preset.
 ///

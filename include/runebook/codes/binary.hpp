@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
 #include "runebook/codes/structure.hpp"
 #include "runebook/text/alphabet.hpp"
@@ -10,12 +9,12 @@ namespace runebook {
 /// `binary:B`: the bits of the id, lowest first. A dense baseline.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Binary{21}};
-template <Parameters P>
-class Binary : public detail::BuiltIn<Binary<P>> {
+class Binary : public detail::BuiltIn<Binary> {
  public:
   template <class... Arguments>
+  requires Parameters<Arguments...>
   explicit Binary(const Arguments&... bits) : parameters_(bits...) {
-    detail::check_parameters("binary:B", parameters_.get(), 1);
+    parameters_.check("binary:B", 1);
   }
 
   void bind(const Alphabet& alphabet) { capacity_ = alphabet.capacity(); }
@@ -32,27 +31,27 @@ class Binary : public detail::BuiltIn<Binary<P>> {
   }
 
   [[nodiscard]] std::uint64_t period() const { return width() < 32 ? mask() + 1 : complete; }
-  [[nodiscard]] std::string line() const { return detail::spell("binary", parameters_.get()); }
-  [[nodiscard]] std::vector<detail::Separation> separations() const { return {{1, period()}}; }
-
-  [[nodiscard]] detail::Key key() const {
-    const Column used = std::min(width(), static_cast<Column>(std::bit_width(capacity_ - 1)));
-    return {detail::shapes_by_weight(used, 0, max_weight()), period()};
-  }
+  [[nodiscard]] std::string line() const { return parameters_.line("binary"); }
 
   [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
     return detail::bits_at(ones);
   }
 
  private:
+  friend class detail::PartOf<Binary>;
+
+  void describe(detail::PartFacts& facts) const {
+    const Column used = std::min(width(), static_cast<Column>(std::bit_width(capacity_ - 1)));
+    facts.add_shapes(used, 0, max_weight());
+    facts.key.period = period();
+    facts.add_separation({1, period()});
+  }
+
   [[nodiscard]] Column width() const { return parameters_.get()[0]; }
   [[nodiscard]] std::uint64_t mask() const { return (1ULL << std::min(width(), 32U)) - 1; }
 
-  P parameters_;
+  detail::ParameterList parameters_;
   Id capacity_ = limits::capacity;
 };
-
-template <class... Arguments>
-Binary(const Arguments&...) -> Binary<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

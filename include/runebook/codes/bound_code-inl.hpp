@@ -7,13 +7,13 @@
 namespace runebook::detail {
 
 BoundCode::BoundCode(Alphabet alphabet, const Code& code)
-    : alphabet_(std::move(alphabet)), parts_(code.parts().size()) {
-  if (code.parts().size() > limits::parts) {
+    : alphabet_(std::move(alphabet)), parts_(code.size()) {
+  if (code.size() > limits::parts) {
     fail<ConfigError>("the code has more than the limit of {} parts", limits::parts);
   }
   std::uint64_t period = 1;
   for (std::size_t i = 0; i < parts_.size(); ++i) {
-    const std::uint64_t added = std::max<std::uint64_t>(add(*code.parts()[i], parts_[i]), 1);
+    const std::uint64_t added = std::max<std::uint64_t>(add(*code.parts_[i], parts_[i]), 1);
     period = saturating_product(period / std::gcd(period, added), added);
   }
   if (period < alphabet_.capacity()) {
@@ -34,8 +34,7 @@ std::string BoundCode::line() const {
 }
 
 std::uint64_t BoundCode::add(const Part& part, BoundPart& bound) {
-  bound.part.reset(part.clone());
-  bound.part->bind(alphabet_, bound.facts);
+  part.bind(alphabet_, bound.part, bound.facts);
   bound.placement.offset = dimension_;
   if (bound.facts.blocks.empty()) fail<ConfigError>("a generator has no blocks");
   for (Block block : bound.facts.blocks) {

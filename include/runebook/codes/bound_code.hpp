@@ -4,16 +4,14 @@
 #include "runebook/codes/code.hpp"
 #include "runebook/codes/part.hpp"
 #include "runebook/codes/shortest.hpp"
-#include "runebook/limits.hpp"
-#include "runebook/text/alphabet.hpp"
 
 namespace runebook::detail {
 
-/// A record stores one row: first its number of ones, then their columns in ascending order, and
-/// then the value `dimension` as padding up to the largest weight.
-class Record {
+/// An index row stores one row: first its number of ones, then their columns in ascending order,
+/// and then the value `dimension` as padding up to the largest weight.
+class IndexRow {
  public:
-  explicit Record(const Column* cells) : cells_(cells) {}
+  explicit IndexRow(const Column* cells) : cells_(cells) {}
 
   [[nodiscard]] std::uint32_t weight() const { return cells_[0]; }
   [[nodiscard]] const Column* begin() const { return cells_ + 1; }
@@ -59,28 +57,30 @@ class BoundCode {
   [[nodiscard]] std::uint32_t max_weight() const { return max_weight_; }
   /// Tests whether the blocks promise every row but PAD the same number of ones.
   [[nodiscard]] bool constant_weight() const { return min_weight_ == max_weight_; }
-  [[nodiscard]] std::size_t record_size() const { return std::size_t{max_weight_} + 1; }
+  [[nodiscard]] std::size_t index_row_size() const { return std::size_t{max_weight_} + 1; }
   [[nodiscard]] std::size_t packed_bytes() const { return (std::size_t{dimension_} + 7) / 8; }
 
   /// Returns the parts joined by `+`, or nothing if one of them is user-defined.
   [[nodiscard]] RUNEBOOK_NOINLINE RUNEBOOK_API std::string line() const;
 
-  /// Writes the ones that the parts give valid ids, even PAD, into records that lie back to back.
-  void write_with_pad(std::span<const Id> ids, Column* records) const {
-    const std::size_t stride = record_size();
-    for (std::size_t i = 0; i < ids.size(); ++i) records[i * stride] = 0;
-    for (const BoundPart& bound : parts_) bound.part->append(ids, bound.placement, records, stride);
+  /// Writes the ones that the parts give valid ids, even PAD, into index rows that lie back to
+  /// back.
+  void write_with_pad(std::span<const Id> ids, Column* index_rows) const {
+    const std::size_t stride = index_row_size();
+    for (std::size_t i = 0; i < ids.size(); ++i) index_rows[i * stride] = 0;
+    for (const BoundPart& bound : parts_)
+      bound.part->append(ids, bound.placement, index_rows, stride);
   }
 
-  /// Writes the records of valid ids, back to back.
-  void write(std::span<const Id> ids, Column* records) const {
-    write_with_pad(ids, records);
-    const std::size_t stride = record_size();
+  /// Writes the index rows of valid ids, back to back.
+  void write(std::span<const Id> ids, Column* index_rows) const {
+    write_with_pad(ids, index_rows);
+    const std::size_t stride = index_row_size();
     const Column filler = dimension_;
     for (const Id id : ids) {
-      if (id == marker::pad) records[0] = 0;
-      for (std::size_t i = records[0] + 1; i < stride; ++i) records[i] = filler;
-      records += stride;
+      if (id == marker::pad) index_rows[0] = 0;
+      for (std::size_t i = index_rows[0] + 1; i < stride; ++i) index_rows[i] = filler;
+      index_rows += stride;
     }
   }
 

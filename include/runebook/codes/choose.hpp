@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
 #include "runebook/codes/structure.hpp"
 
@@ -12,20 +11,11 @@ namespace runebook {
 ///
 /// Counted back from the last subset, a rank is a sum of one binomial for each one: the j-th from
 /// the right, lying s columns left of its rightmost place, adds C(s + j - 1, j).
-template <Parameters P>
-class Choose : public detail::BuiltIn<Choose<P>> {
+class Choose : public detail::BuiltIn<Choose> {
  public:
   template <class... Arguments>
-  explicit Choose(const Arguments&... n_and_k) : parameters_(n_and_k...) {
-    detail::check_parameters("choose:N,k", parameters_.get(), 2);
-    if (k() > n()) detail::fail<ConfigError>("{} is impossible: k is more than N", line());
-    if (k() > limits::weight) {
-      detail::fail<ConfigError>("{} is past the limit of {} ones a row", line(), limits::weight);
-    }
-    // With enough ones on the right to number every id, those on the left never move.
-    count_ = n() - k() + 1;
-    while (levels_.size() + 1 < k() && count_ < limits::capacity) add_level();
-  }
+  requires Parameters<Arguments...>
+  explicit Choose(const Arguments&... n_and_k) : parameters_(n_and_k...) { tabulate(); }
 
   [[nodiscard]] std::vector<Block> blocks() const { return {Block::k_hot(n(), k())}; }
 
@@ -75,10 +65,7 @@ class Choose : public detail::BuiltIn<Choose<P>> {
     return count_ < limits::capacity ? count_ : complete;
   }
 
-  static detail::Pattern pattern() { return detail::Pattern::subsets; }
-  [[nodiscard]] std::string line() const { return detail::spell("choose", parameters_.get()); }
-  [[nodiscard]] detail::Key key() const { return {{{{0, n(), k()}}}, period()}; }
-  [[nodiscard]] std::vector<detail::Separation> separations() const { return {{2, period()}}; }
+  [[nodiscard]] std::string line() const { return parameters_.line("choose"); }
 
   [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
     std::uint64_t rank = 0;
@@ -96,8 +83,17 @@ class Choose : public detail::BuiltIn<Choose<P>> {
   }
 
  private:
+  friend class detail::PartOf<Choose>;
+
+  void describe(detail::PartFacts& facts) const {
+    facts.pattern = detail::Pattern::subsets;
+    facts.add_shapes(n(), k(), k());
+    facts.key.period = period();
+    facts.add_separation({2, period()});
+  }
+
   struct Level {
-    std::vector<std::uint64_t> binomials;  ///< Each shift has one; the last is their total.
+    std::vector<std::uint64_t> binomials;  ///< binomials[s] = C(s + j - 1, j), for the j-th one.
     std::vector<std::uint32_t> guide;      ///< A rank's top bits index a shift to search from.
     unsigned guide_shift = 0;
   };
@@ -105,7 +101,18 @@ class Choose : public detail::BuiltIn<Choose<P>> {
   [[nodiscard]] std::uint32_t n() const { return parameters_.get()[0]; }
   [[nodiscard]] std::uint32_t k() const { return parameters_.get()[1]; }
 
-  RUNEBOOK_NOINLINE void add_level() {
+  RUNEBOOK_NOINLINE void tabulate() {
+    parameters_.check("choose:N,k", 2);
+    if (k() > n()) detail::fail<ConfigError>("{} is impossible: k is more than N", line());
+    if (k() > limits::weight) {
+      detail::fail<ConfigError>("{} is past the limit of {} ones a row", line(), limits::weight);
+    }
+    // With enough ones on the right to number every id, those on the left never move.
+    count_ = n() - k() + 1;
+    while (levels_.size() + 1 < k() && count_ < limits::capacity) add_level();
+  }
+
+  RUNEBOOK_COLD void add_level() {
     const std::size_t places = n() - k() + 1;
     Level level;
     level.binomials.resize(places + 1);
@@ -125,12 +132,9 @@ class Choose : public detail::BuiltIn<Choose<P>> {
     levels_.push_back(std::move(level));
   }
 
-  P parameters_;
-  std::vector<Level> levels_;  ///< These serve the second one from the right, the third, and so on.
-  std::uint64_t count_ = 0;    ///< The ones that move can be placed in so many ways.
+  detail::ParameterList parameters_;
+  std::vector<Level> levels_;  ///< levels_[j - 2] serves the j-th one from the right.
+  std::uint64_t count_ = 0;    ///< The number of ways to place the ones that move.
 };
-
-template <class... Arguments>
-Choose(const Arguments&...) -> Choose<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

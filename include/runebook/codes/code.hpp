@@ -8,22 +8,34 @@
 
 namespace runebook {
 
+namespace detail {
+class BoundCode;
+}
+
 /// The parts' columns follow in the order given. Any generator converts to a code of one part.
 class Code {
  public:
   template <Generator G>
-  Code(G generator)  // NOLINT(google-explicit-constructor)
-      : Code(new detail::PartOf<G>(std::move(generator))) {}
+  Code(const G& generator) : Code(of<G>(generator)) {}  // NOLINT(google-explicit-constructor)
+
+  /// Makes a code of one part, whose generator is constructed in place.
+  template <Generator G, class... Arguments>
+  static Code of(const Arguments&... arguments) {
+    return Code(new detail::PartOf<G>(arguments...));
+  }
 
   Code& operator+=(const Code& more) {
     for (const auto& part : Parts(more.parts_)) parts_.push_back(part);  // `more` may be this code.
     return *this;
   }
 
-  using Parts = std::vector<std::shared_ptr<const detail::Part>>;
-  [[nodiscard]] const Parts& parts() const { return parts_; }
+  /// Returns the number of parts.
+  [[nodiscard]] std::size_t size() const { return parts_.size(); }
 
  private:
+  friend class detail::BoundCode;
+  using Parts = std::vector<std::shared_ptr<const detail::Part>>;
+
   /// Takes ownership. One smart pointer type for all generators keeps compile times down.
   RUNEBOOK_NOINLINE explicit Code(const detail::Part* part) : parts_(1, Parts::value_type(part)) {}
 

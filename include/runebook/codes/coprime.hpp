@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
 #include "runebook/codes/structure.hpp"
 #include "runebook/text/alphabet.hpp"
@@ -10,24 +9,11 @@ namespace runebook {
 /// `coprime:m1,m2,..`: block j is one-hot of the id modulo mj.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(1), runebook::Coprime{3, 5, 11}};
-template <Parameters P>
-class Coprime : public detail::BuiltIn<Coprime<P>> {
+class Coprime : public detail::BuiltIn<Coprime> {
  public:
   template <class... Arguments>
-  explicit Coprime(const Arguments&... moduli) : moduli_(moduli...) {
-    const auto m = moduli_.get();
-    detail::check_parameters("coprime:m1,m2,..", m, 0);
-    for (std::size_t i = 0; i < m.size(); ++i) {
-      for (std::size_t j = 0; j < i; ++j) {
-        if (const std::uint32_t factor = std::gcd(m[i], m[j]); factor != 1) {
-          detail::fail<ConfigError>("the moduli {} and {} are not co-prime: both divide by {}",
-                                    m[j], m[i], factor);
-        }
-      }
-      const Column offset = i == 0 ? 0 : blocks_.back().offset + m[i - 1];
-      blocks_.push_back({offset, m[i], 1 / static_cast<float>(m[i])});
-    }
-  }
+  requires Parameters<Arguments...>
+  explicit Coprime(const Arguments&... moduli) : moduli_(moduli...) { lay_out(); }
 
   [[nodiscard]] std::vector<Block> blocks() const { return detail::one_hot_blocks(moduli_.get()); }
 
@@ -35,16 +21,12 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
     for (const detail::Modulus& block : blocks_) row.add(block.column_of(id));
   }
 
-  [[nodiscard]] detail::Modulus formula(std::size_t block) const { return blocks_[block]; }
-  [[nodiscard]] const std::vector<detail::Modulus>& moduli() const { return blocks_; }
-
   [[nodiscard]] std::uint64_t period() const {
     const auto m = moduli_.get();
     return std::accumulate(m.begin(), m.end(), std::uint64_t{1}, detail::saturating_product);
   }
 
-  static detail::Pattern pattern() { return detail::Pattern::periodic; }
-  [[nodiscard]] std::string line() const { return detail::spell("coprime", moduli_.get()); }
+  [[nodiscard]] std::string line() const { return moduli_.line("coprime"); }
 
   /// Prepares the Chinese remainder theorem. It uses only as many of the last moduli as ids need.
   RUNEBOOK_COLD void bind(const Alphabet& alphabet) {
@@ -63,12 +45,6 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
     }
   }
 
-  [[nodiscard]] detail::Key key() const {
-    detail::Key key{{{}}, key_period_};
-    for (const Term& term : terms_) key.shapes[0].push_back(term.pick);
-    return key;
-  }
-
   [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
     // The period is under 2^42 and the widths add up to 2^22 at most, so the sum fits.
     std::uint64_t sum = 0;
@@ -78,25 +54,44 @@ class Coprime : public detail::BuiltIn<Coprime<P>> {
     return sum % key_period_;
   }
 
-  [[nodiscard]] std::vector<detail::Separation> separations() const {
-    std::vector<detail::Separation> all;
-    for (const std::uint32_t modulus : moduli_.get()) all.push_back({2, modulus});
-    return all;
+ private:
+  friend class detail::PartOf<Coprime>;
+
+  RUNEBOOK_NOINLINE void lay_out() {
+    const auto m = moduli_.get();
+    moduli_.check("coprime:m1,m2,..", 0);
+    for (std::size_t i = 0; i < m.size(); ++i) {
+      for (std::size_t j = 0; j < i; ++j) {
+        if (const std::uint32_t factor = std::gcd(m[i], m[j]); factor != 1) {
+          detail::fail<ConfigError>("the moduli {} and {} are not co-prime: both divide by {}",
+                                    m[j], m[i], factor);
+        }
+      }
+      const Column offset = i == 0 ? 0 : blocks_.back().offset + m[i - 1];
+      blocks_.push_back({offset, m[i], 1 / static_cast<float>(m[i])});
+    }
   }
 
- private:
+  [[nodiscard]] detail::Modulus formula(std::size_t block) const { return blocks_[block]; }
+
+  void describe(detail::PartFacts& facts) const {
+    facts.pattern = detail::Pattern::periodic;
+    facts.moduli = blocks_;
+    facts.add_shape();
+    for (const Term& term : terms_) facts.add_pick(term.pick);
+    facts.key.period = key_period_;
+    for (const std::uint32_t modulus : moduli_.get()) facts.add_separation({2, modulus});
+  }
+
   struct Term {
     detail::Pick pick;
-    std::uint64_t unit;  ///< It is 1 modulo this modulus and 0 modulo the others.
+    std::uint64_t unit;  ///< 1 modulo this modulus, and 0 modulo the others.
   };
 
-  P moduli_;
+  detail::ParameterList moduli_;
   std::vector<detail::Modulus> blocks_;
   std::vector<Term> terms_;
   std::uint64_t key_period_ = 1;
 };
-
-template <class... Arguments>
-Coprime(const Arguments&...) -> Coprime<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
 #include "runebook/codes/structure.hpp"
 #include "runebook/text/alphabet.hpp"
@@ -10,12 +9,12 @@ namespace runebook {
 /// `cycle:s1,s2,..`: block j makes one slow sweep over the alphabet. It only adds redundancy.
 ///
 ///     const auto code = runebook::concat(runebook::Coprime{3, 5, 11}, runebook::Cycle{4, 9});
-template <Parameters P>
-class Cycle : public detail::BuiltIn<Cycle<P>> {
+class Cycle : public detail::BuiltIn<Cycle> {
  public:
   template <class... Arguments>
+  requires Parameters<Arguments...>
   explicit Cycle(const Arguments&... sizes) : sizes_(sizes...) {
-    detail::check_parameters("cycle:s1,s2,..", sizes_.get(), 0);
+    sizes_.check("cycle:s1,s2,..", 0);
     lay_out(limits::capacity);
   }
 
@@ -27,21 +26,20 @@ class Cycle : public detail::BuiltIn<Cycle<P>> {
     for (const detail::Sweep& block : blocks_) row.add(block.column_of(id));
   }
 
-  [[nodiscard]] detail::Sweep formula(std::size_t block) const { return blocks_[block]; }
-
   [[nodiscard]] std::uint64_t period() const { return 1; }
-  static detail::Pattern pattern() { return detail::Pattern::steady; }
-  [[nodiscard]] std::string line() const { return detail::spell("cycle", sizes_.get()); }
-
-  [[nodiscard]] std::vector<detail::Separation> separations() const {
-    std::vector<detail::Separation> all;
-    for (const std::uint32_t size : sizes_.get()) {
-      all.push_back({2, complete, (capacity_ + size - 1) / size});
-    }
-    return all;
-  }
+  [[nodiscard]] std::string line() const { return sizes_.line("cycle"); }
 
  private:
+  friend class detail::PartOf<Cycle>;
+
+  [[nodiscard]] detail::Sweep formula(std::size_t block) const { return blocks_[block]; }
+
+  void describe(detail::PartFacts& facts) const {
+    facts.pattern = detail::Pattern::steady;
+    for (const std::uint32_t size : sizes_.get())
+      facts.add_separation({2, complete, (capacity_ + size - 1) / size});
+  }
+
   RUNEBOOK_NOINLINE void lay_out(Id capacity) {
     capacity_ = capacity;
     blocks_.clear();
@@ -51,12 +49,9 @@ class Cycle : public detail::BuiltIn<Cycle<P>> {
           {std::exchange(offset, offset + size), static_cast<double>(size) / capacity});
   }
 
-  P sizes_;
+  detail::ParameterList sizes_;
   Id capacity_ = 0;
   std::vector<detail::Sweep> blocks_;
 };
-
-template <class... Arguments>
-Cycle(const Arguments&...) -> Cycle<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

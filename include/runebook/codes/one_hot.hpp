@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runebook/codes/generator.hpp"
 #include "runebook/codes/structure.hpp"
 #include "runebook/text/alphabet.hpp"
 
@@ -17,11 +16,16 @@ class OneHot : public detail::BuiltIn<OneHot> {
   static void ones(Id id, OnesLike auto& row) { row.add(id); }
 
   static std::string line() { return "onehot"; }
-  [[nodiscard]] detail::Key key() const { return {{{{0, capacity_, 1}}}, complete}; }
   static std::uint64_t invert(std::span<const Column> ones) { return ones[0]; }
-  static std::vector<detail::Separation> separations() { return {{2}}; }
 
  private:
+  friend class detail::PartOf<OneHot>;
+
+  void describe(detail::PartFacts& facts) const {
+    facts.add_shapes(capacity_, 1, 1);
+    facts.add_separation({2});
+  }
+
   Id capacity_ = limits::capacity;
 };
 

@@ -8,19 +8,6 @@
 
 namespace runebook::detail {
 
-/// A bound generator reports these facts. Those that it leaves out have defaults.
-struct PartFacts {
-  std::vector<Block> blocks;
-  std::uint64_t max_weight = 0;
-  std::uint64_t period = complete;
-  std::string line;  ///< It is empty for a user-defined generator.
-  bool has_planes = false;
-  Key key;
-  Pattern pattern = Pattern::none;
-  std::vector<Separation> separations;
-  std::vector<Modulus> moduli;  ///< Only a co-prime part has these.
-};
-
 /// Sorts the ones that a user's generator gave, and checks them against its blocks. Decoders and
 /// buffers rely on both.
 RUNEBOOK_NOINLINE inline void check_user_row(Id id, std::span<Column> ones,
@@ -57,13 +44,12 @@ class Part {
   Part& operator=(const Part&) = delete;
   virtual ~Part() = default;
 
-  /// Returns a new copy, which the caller owns.
-  [[nodiscard]] virtual Part* clone() const = 0;
+  /// Stores a copy that is bound to `alphabet` in `bound`, and fills in that copy's facts.
+  virtual void bind(const Alphabet& alphabet, std::unique_ptr<Part>& bound,
+                    PartFacts& facts) const = 0;
 
-  virtual void bind(const Alphabet& alphabet, PartFacts& facts) = 0;
-
-  /// Adds this part's ones to each id's record: a count, and then that many columns.
-  virtual void append(std::span<const Id> ids, const Placement& placement, Column* records,
+  /// Adds this part's ones to each id's index row: a count, and then that many columns.
+  virtual void append(std::span<const Id> ids, const Placement& placement, Column* index_rows,
                       std::size_t stride) const = 0;
 
   /// Writes a plane for each of this part's ones, if its facts say that it can.
@@ -73,15 +59,17 @@ class Part {
   [[nodiscard]] virtual std::uint64_t invert(std::span<const Column> ones) const = 0;
 };
 
-template <Generator G>
+template <class G>
 class PartOf final : public Part {
  public:
-  explicit PartOf(G generator) : generator_(std::move(generator)) {}
+  template <class... Arguments>
+  explicit PartOf(const Arguments&... arguments) : generator_(arguments...) {}
 
-  [[nodiscard]] RUNEBOOK_COLD Part* clone() const override { return new PartOf(generator_); }
-
-  RUNEBOOK_COLD void bind(const Alphabet& alphabet, PartFacts& facts) override {
-    G& g = generator_;
+  RUNEBOOK_COLD void bind(const Alphabet& alphabet, std::unique_ptr<Part>& bound,
+                          PartFacts& facts) const override {
+    auto* const copy = new PartOf(generator_);
+    bound.reset(copy);
+    G& g = copy->generator_;
     if constexpr (requires { g.bind(alphabet); }) g.bind(alphabet);
     facts.blocks = g.blocks();
     for (const Block& block : facts.blocks) facts.max_weight += block.max_ones;
@@ -90,21 +78,18 @@ class PartOf final : public Part {
       facts.line = g.line();
       facts.has_planes = has_formulas || places_ones;
       if constexpr (requires { g.max_weight(); }) facts.max_weight = g.max_weight();
-      if constexpr (requires { g.pattern(); }) facts.pattern = g.pattern();
-      if constexpr (requires { g.key(); }) facts.key = g.key();
-      if constexpr (requires { g.separations(); }) facts.separations = g.separations();
-      if constexpr (requires { g.moduli(); }) facts.moduli = g.moduli();
+      g.describe(facts);
     }
   }
 
-  void append(std::span<const Id> ids, const Placement& placement, Column* records,
+  void append(std::span<const Id> ids, const Placement& placement, Column* index_rows,
               std::size_t stride) const override {
     const Column offset = placement.offset;
     const std::size_t room = placement.max_weight;
     [[maybe_unused]] const Column* before = nullptr;
     [[maybe_unused]] Id expected = no_id;
     for (const Id id : ids) {
-      Column* first = records + 1 + records[0];
+      Column* first = index_rows + 1 + index_rows[0];
       BasicOnes<!built_in> row(first, room, offset);
       if constexpr (built_in && requires { generator_.follow(before, offset, row); }) {
         // Tables and scans take ids in order, and the last row often gives the next one cheaply.
@@ -115,8 +100,8 @@ class PartOf final : public Part {
         generator_.ones(id, row);
       }
       if constexpr (!built_in) check_user_row(id, {first, row.end()}, placement.blocks);
-      records[0] = static_cast<Column>(row.end() - records - 1);
-      records += stride;
+      index_rows[0] = static_cast<Column>(row.end() - index_rows - 1);
+      index_rows += stride;
     }
   }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
 #include "runebook/codes/structure.hpp"
 #include "runebook/text/alphabet.hpp"
@@ -13,18 +12,11 @@ namespace runebook {
 ///     const Codebook book{Alphabet::utf8(4), ReedSolomon{16, 12, 6}};
 ///
 /// The values are linear in the id's bits, so encoding and interpolation are XORs of table rows.
-template <Parameters P>
-class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
+class ReedSolomon : public detail::BuiltIn<ReedSolomon> {
  public:
   template <class... Arguments>
-  explicit ReedSolomon(const Arguments&... q_n_k) : parameters_(q_n_k...) {
-    detail::check_parameters("rs:q,n,k", parameters_.get(), 3);
-    if (q() < 4 || q() > 256 || !std::has_single_bit(q())) {
-      detail::fail<ConfigError>("in {}, q must be a power of two from 4 to 256", line());
-    }
-    if (k() > n() || n() > q()) detail::fail<ConfigError>("{} needs k <= n <= q", line());
-    tabulate();
-  }
+  requires Parameters<Arguments...>
+  explicit ReedSolomon(const Arguments&... q_n_k) : parameters_(q_n_k...) { tabulate(); }
 
   [[nodiscard]] std::vector<Block> blocks() const {
     return std::vector<Block>(n(), Block::one_hot(q()));
@@ -39,16 +31,8 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
     }
   }
 
-  RUNEBOOK_INLINE void prepare(const detail::Plane& ids, std::uint32_t x,
-                               detail::Plane& values) const {
-    for (std::size_t i = 0; x % 4 == 0 && i < ids.size(); ++i) values[i] = four_values(ids[i], x);
-  }
-
-  [[nodiscard]] auto formula(std::uint32_t x) const { return Point{x * q(), 8 * (x % 4)}; }
-
   [[nodiscard]] std::uint64_t period() const { return power(k()); }
-  static detail::Pattern pattern() { return detail::Pattern::linear; }
-  [[nodiscard]] std::string line() const { return detail::spell("rs", parameters_.get()); }
+  [[nodiscard]] std::string line() const { return parameters_.line("rs"); }
 
   /// Prepares decoding: Gauss-Jordan elimination inverts the map from ids to the first blocks.
   RUNEBOOK_COLD void bind(const Alphabet& alphabet) {
@@ -79,23 +63,23 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
     }
   }
 
-  [[nodiscard]] detail::Key key() const {
-    detail::Key key{{{}}, power(digits_)};
-    for (std::uint32_t x = 0; x < digits_; ++x) key.shapes[0].push_back({x * q(), q(), 1});
-    return key;
-  }
-
   [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
     Id id = 0;
     for (const Column column : ones) id ^= interpolation_[column];
     return id;
   }
 
-  [[nodiscard]] std::vector<detail::Separation> separations() const {
-    return {{2 * (n() - digits_ + 1), period()}};
+ private:
+  friend class detail::PartOf<ReedSolomon>;
+
+  void describe(detail::PartFacts& facts) const {
+    facts.pattern = detail::Pattern::linear;
+    facts.add_shape();
+    for (std::uint32_t x = 0; x < digits_; ++x) facts.add_pick({x * q(), q(), 1});
+    facts.key.period = power(digits_);
+    facts.add_separation({2 * (n() - digits_ + 1), period()});
   }
 
- private:
   struct Point {
     Column offset;
     unsigned shift;
@@ -104,6 +88,13 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
       return offset + (four >> shift & 0xFF);
     }
   };
+
+  RUNEBOOK_INLINE void prepare(const detail::Plane& ids, std::uint32_t x,
+                               detail::Plane& values) const {
+    for (std::size_t i = 0; x % 4 == 0 && i < ids.size(); ++i) values[i] = four_values(ids[i], x);
+  }
+
+  [[nodiscard]] Point formula(std::uint32_t x) const { return {x * q(), 8 * (x % 4)}; }
 
   static constexpr unsigned slice_bits = 7;
   static constexpr Id slice_size = 1U << slice_bits;
@@ -150,6 +141,11 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
   }
 
   RUNEBOOK_NOINLINE void tabulate() {
+    parameters_.check("rs:q,n,k", 3);
+    if (q() < 4 || q() > 256 || !std::has_single_bit(q())) {
+      detail::fail<ConfigError>("in {}, q must be a power of two from 4 to 256", line());
+    }
+    if (k() > n() || n() > q()) detail::fail<ConfigError>("{} needs k <= n <= q", line());
     values_.resize(place_of(n() + 3, 0, 0));
     for (unsigned bit = 0; bit < 3 * slice_bits; ++bit) {
       const std::size_t slice = bit / slice_bits;
@@ -163,14 +159,12 @@ class ReedSolomon : public detail::BuiltIn<ReedSolomon<P>> {
     }
   }
 
-  P parameters_;
-  /// It is indexed by group of four points, slice of the id, and that slice's value.
+  detail::ParameterList parameters_;
+  /// At `place_of(x, slice, bits)`: the values at four points for those 7 bits of an id.
   std::vector<std::uint32_t> values_;
-  std::vector<Id> interpolation_;  ///< Each column of the first `digits_` blocks has an entry.
-  std::uint32_t digits_ = 0;       ///< The alphabet's ids have up to so many base-q digits.
+  /// An id is the XOR of these for the columns of its first `digits_` ones.
+  std::vector<Id> interpolation_;
+  std::uint32_t digits_ = 0;  ///< The most base-q digits in an id of the alphabet.
 };
-
-template <class... Arguments>
-ReedSolomon(const Arguments&...) -> ReedSolomon<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

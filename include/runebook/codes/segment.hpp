@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runebook/codes/generator.hpp"
 #include "runebook/codes/parameters.hpp"
 #include "runebook/codes/spelling.hpp"
 #include "runebook/codes/structure.hpp"
@@ -14,25 +13,28 @@ class Length : public detail::Spelling, public detail::BuiltIn<Length> {
  public:
   static std::vector<Block> blocks() { return {Block::one_hot(4)}; }
   void ones(Id id, OnesLike auto& row) const { row.add(formula(0).column_of(word_of(id))); }
-  static detail::ByteBlock formula(unsigned block) { return {block}; }
 
   static std::uint64_t period() { return 1; }
-  [[nodiscard]] detail::Pattern pattern() const {
-    return alphabet().is_custom() ? detail::Pattern::none : detail::Pattern::steady;
-  }
   static std::string line() { return "length"; }
+
+ private:
+  friend class detail::PartOf<Length>;
+
+  void describe(detail::PartFacts& facts) const {
+    if (!alphabet().is_custom()) facts.pattern = detail::Pattern::steady;
+  }
 };
 
 /// `segment[:S]`: one-hot of the UTF-8 length, of the first byte, and of each further byte.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Segment{}};
-template <Parameters P>
-class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
+class Segment : public detail::Spelling, public detail::BuiltIn<Segment> {
  public:
   template <class... Arguments>
+  requires Parameters<Arguments...>
   explicit Segment(const Arguments&... segments) : parameters_(segments...) {
     if (parameters_.get().empty()) return;
-    detail::check_parameters("segment:S", parameters_.get(), 1);
+    parameters_.check("segment:S", 1);
     if (segments_used() > 4) detail::fail<ConfigError>("in segment:S, S must be from 1 to 4");
   }
 
@@ -61,30 +63,12 @@ class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
     }
   }
 
-  static detail::ByteBlock formula(unsigned block) { return {block}; }
-
   [[nodiscard]] std::uint32_t max_weight() const {
     return 1 + std::min(segments_used(), longest_possible());
   }
 
   [[nodiscard]] std::string line() const {
-    return segments_used() == default_segments() ? "segment"
-                                                 : detail::spell("segment", parameters_.get());
-  }
-
-  [[nodiscard]] RUNEBOOK_COLD detail::Key key() const {
-    // These are the first bytes that each UTF-8 length can have. The first range includes markers.
-    constexpr std::array<detail::Pick, 4> leads = {{{lead_offset, 0x80, 1},
-                                                    {lead_offset + 0xC2, 0x1E, 1},
-                                                    {lead_offset + 0xE0, 0x10, 1},
-                                                    {lead_offset + 0xF0, 0x05, 1}}};
-    detail::Key key{{{{0, 1, 1}, {lead_offset + marker_base + 1, markers.size() - 1, 1}}},
-                    complete};
-    for (unsigned length = 1; length <= alphabet().longest(); ++length) {
-      key.shapes.push_back({{length - 1, 1, 1}, leads[length - 1]});
-      for (unsigned i = 1; i < length; ++i) key.shapes.back().push_back({offset(i), 64, 1});
-    }
-    return key;
+    return segments_used() == default_segments() ? "segment" : parameters_.line("segment");
   }
 
   [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
@@ -95,9 +79,28 @@ class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
     return id_of(bytes);
   }
 
-  static std::vector<detail::Separation> separations() { return {{2}}; }
-
  private:
+  friend class detail::PartOf<Segment>;
+
+  /// The markers have one shape, and the characters of each UTF-8 length another.
+  void describe(detail::PartFacts& facts) const {
+    // These are the first bytes that each length can have.
+    constexpr std::array<detail::Pick, 4> leads = {{{lead_offset, 0x80, 1},
+                                                    {lead_offset + 0xC2, 0x1E, 1},
+                                                    {lead_offset + 0xE0, 0x10, 1},
+                                                    {lead_offset + 0xF0, 0x05, 1}}};
+    facts.add_shape();
+    facts.add_pick({0, 1, 1});
+    facts.add_pick({lead_offset + marker_base + 1, markers.size() - 1, 1});
+    for (unsigned length = 1; length <= alphabet().longest(); ++length) {
+      facts.add_shape();
+      facts.add_pick({length - 1, 1, 1});
+      facts.add_pick(leads[length - 1]);
+      for (unsigned i = 1; i < length; ++i) facts.add_pick({offset(i), 64, 1});
+    }
+    facts.add_separation({2});
+  }
+
   static constexpr Column lead_offset = detail::ByteBlock::offset(1);
 
   static constexpr Column offset(unsigned byte) { return detail::ByteBlock::offset(byte + 1); }
@@ -109,10 +112,7 @@ class Segment : public detail::Spelling, public detail::BuiltIn<Segment<P>> {
     return parameters_.get().empty() ? default_segments() : parameters_.get()[0];
   }
 
-  P parameters_;
+  detail::ParameterList parameters_;
 };
-
-template <class... Arguments>
-Segment(const Arguments&...) -> Segment<typename detail::ParametersFor<Arguments...>::Type>;
 
 }  // namespace runebook

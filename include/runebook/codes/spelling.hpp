@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runebook/codes/structure.hpp"
+#include "runebook/simd/isa.hpp"
 #include "runebook/text/alphabet.hpp"
-#include "runebook/text/utf8.hpp"
 
 namespace runebook::detail {
 
@@ -32,19 +32,25 @@ class Spelling {
  public:
   void bind(const Alphabet& alphabet) { alphabet_ = alphabet; }
 
+ protected:
+  static ByteBlock formula(unsigned block) { return {block}; }
+
   /// Gives the formulas of all the ones `word_of` each id.
-  RUNEBOOK_INLINE void prepare(const Plane& ids, unsigned one, Plane& values) const {
+  RUNEBOOK_NOINLINE void prepare(const Plane& ids, unsigned one, Plane& values) const {
     if (one != 0) return;
-    Plane words = ids;
-    alphabet_.characters(words);
     Id markers_seen = 0;
-    for (const Id id : ids) markers_seen |= marker_flag(id) & Id{id != marker::pad};
-    for (std::uint32_t& word : words) word = utf8::encode_word(word);
-    for (std::size_t i = 0; markers_seen != 0 && i < plane_ids; ++i) words[i] = word_of(ids[i]);
-    values = words;
+    simd::vectorised([&]() RUNEBOOK_INLINE {
+      Plane words = ids;
+      alphabet_.characters(words);
+      Id seen = 0;
+      for (const Id id : ids) seen |= marker_flag(id) & Id{id != marker::pad};
+      for (std::uint32_t& word : words) word = utf8::encode_word(word);
+      values = words;
+      markers_seen = seen;
+    });
+    for (std::size_t i = 0; markers_seen != 0 && i < plane_ids; ++i) values[i] = word_of(ids[i]);
   }
 
- protected:
   /// Marker number i counts as this byte plus i. UTF-8 never uses these.
   static constexpr std::uint8_t marker_base = 0xF8;
 

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "runebook/codes/generator.hpp"
-#include "runebook/codes/parameters.hpp"
 #include "runebook/limits.hpp"
 
 namespace runebook::detail {
 
-/// Marks the generators that have a line, and whose rows need no checking.
+/// Marks the generators that have a line, and whose rows need no checking. Each has a private
+/// `describe(PartFacts&)`, which its `PartOf` calls.
 template <class G>
 struct BuiltIn {};
+
+template <class G>
+class PartOf;
 
 /// A value for each id of a group. `Planes` explains their use.
 inline constexpr std::size_t plane_ids = 64;
@@ -35,7 +38,7 @@ struct Pick {
 /// order within a pick, and returns the lowest such id, or at least `no_id` if there is none.
 struct Key {
   std::vector<std::vector<Pick>> shapes;
-  std::uint64_t period = 1;
+  std::uint64_t period = complete;
 };
 
 /// The rows of two ids that lie d apart differ in at least `distance` columns, provided that
@@ -45,45 +48,6 @@ struct Separation {
   std::uint64_t period = complete;
   std::uint64_t least_gap = 1;
 };
-
-template <class... Arguments>
-struct ParametersFor {
-  using Type = Values;
-};
-
-template <std::uint32_t... Numbers>
-struct ParametersFor<Constants<Numbers...>> {
-  using Type = Constants<Numbers...>;
-};
-
-/// Writes a part as it stands in a line, such as `name:1,2,3`.
-RUNEBOOK_NOINLINE inline std::string spell(std::string_view name,
-                                           std::span<const std::uint32_t> numbers) {
-  std::string line(name);
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    line += fmt::format("{}{}", i == 0 ? ':' : ',', numbers[i]);
-  }
-  return line;
-}
-
-/// Checks that there are `count` numbers (0 for a list of any length), each positive and in range.
-RUNEBOOK_NOINLINE inline void check_parameters(std::string_view form,
-                                               std::span<const std::uint32_t> numbers,
-                                               std::size_t count) {
-  if (numbers.empty() || (count != 0 && numbers.size() != count)) {
-    fail<ConfigError>("expected {}, but there are {} numbers", form, numbers.size());
-  }
-  if (numbers.size() > limits::weight) {
-    fail<ConfigError>("{} has {} numbers, past the limit of {}", form, numbers.size(),
-                      limits::weight);
-  }
-  for (const std::uint32_t number : numbers) {
-    if (number < 1 || number > limits::block_width) {
-      fail<ConfigError>("in {}, the parameter {} is not from 1 to {}", form, number,
-                        limits::block_width);
-    }
-  }
-}
 
 inline void check_width(std::uint64_t columns) {
   if (columns <= limits::columns) return;
@@ -97,7 +61,7 @@ constexpr std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
 /// One block of a cycle.
 struct Sweep {
   Column offset;
-  double step;  ///< This is the block's width divided by the capacity.
+  double step;  ///< The block's width divided by the capacity.
 
   /// Computes floor(id * width / capacity). Both have 21 bits, so a quotient that is not whole lies
   /// further from the next whole number than the added term, which in turn exceeds any rounding.
@@ -123,7 +87,7 @@ struct Modulus {
   }
 };
 
-inline std::vector<Block> one_hot_blocks(std::span<const std::uint32_t> widths) {
+RUNEBOOK_NOINLINE inline std::vector<Block> one_hot_blocks(std::span<const std::uint32_t> widths) {
   std::vector<Block> blocks;
   for (const std::uint32_t width : widths) blocks.push_back(Block::one_hot(width));
   return blocks;
@@ -139,14 +103,31 @@ inline std::uint32_t bits_at(std::span<const Column> ones) {
   return bits;
 }
 
-/// Returns one shape for each weight that `width` free columns can have.
-inline std::vector<std::vector<Pick>> shapes_by_weight(Column width, std::uint32_t least,
-                                                       std::uint32_t most) {
-  std::vector<std::vector<Pick>> shapes;
-  for (std::uint32_t weight = least; weight <= most; ++weight) {
-    shapes.push_back({Pick{0, width, weight}});
+/// What a generator tells about itself once it is bound to an alphabet. A user-defined one fills in
+/// only the first three.
+struct PartFacts {
+  std::vector<Block> blocks;
+  std::uint64_t max_weight = 0;
+  std::uint64_t period = complete;
+  std::string line;
+  bool has_planes = false;  ///< Whether `write_planes` works.
+  Key key;
+  Pattern pattern = Pattern::none;
+  std::vector<Separation> separations;
+  std::vector<Modulus> moduli;  ///< The blocks of a co-prime part.
+
+  // The vectors grow out of line, so that their code is compiled once for all generators.
+  RUNEBOOK_COLD void add_shape() { key.shapes.emplace_back(); }
+  RUNEBOOK_COLD void add_pick(const Pick& pick) { key.shapes.back().push_back(pick); }
+  RUNEBOOK_COLD void add_separation(const Separation& apart) { separations.push_back(apart); }
+
+  /// Adds a shape for each number of ones, from `least` to `most`, among the first columns.
+  void add_shapes(Column width, std::uint32_t least, std::uint32_t most) {
+    for (std::uint32_t weight = least; weight <= most; ++weight) {
+      add_shape();
+      add_pick({0, width, weight});
+    }
   }
-  return shapes;
-}
+};
 
 }  // namespace runebook::detail

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "runebook/codes/generator.hpp"
 #include "runebook/codes/spelling.hpp"
 #include "runebook/codes/structure.hpp"
 
@@ -29,12 +28,6 @@ class Utf8Bits : public detail::Spelling, public detail::BuiltIn<Utf8Bits> {
   }
 
   static std::string line() { return "utf8bits"; }
-  static std::vector<detail::Separation> separations() { return {{1}}; }
-
-  [[nodiscard]] detail::Key key() const {
-    const Column used = 8 * std::max(alphabet().longest(), 2U);
-    return {detail::shapes_by_weight(used, 1, std::min(used, max_weight())), complete};
-  }
 
   [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
     const std::uint32_t word = detail::bits_at(ones);
@@ -45,6 +38,16 @@ class Utf8Bits : public detail::Spelling, public detail::BuiltIn<Utf8Bits> {
   }
 
  private:
+  friend class detail::PartOf<Utf8Bits>;
+
+  void describe(detail::PartFacts& facts) const {
+    const Column used = 8 * std::max(alphabet().longest(), 2U);
+    facts.add_shapes(used, 1, std::min(used, max_weight()));
+    facts.add_separation({1});
+  }
+
+  void formula() = delete;  // Its ones have no fixed places, so it has no planes.
+
   /// U+0000 counts as C0 80, since a row of zeros is PAD.
   static constexpr std::uint32_t nul_word = 0x80C0;
 

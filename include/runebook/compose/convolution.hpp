@@ -1,8 +1,6 @@
 // The fields that convolve the characters' codes, up to a positive factor.
 #pragma once
 
-#include <Eigen/Core>
-
 #include "runebook/codebook/codebook.hpp"
 
 namespace runebook::detail {

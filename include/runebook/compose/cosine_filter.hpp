@@ -3,11 +3,9 @@
 
 #include "runebook/base/interrupt.hpp"
 #include "runebook/base/memory.hpp"
-#include "runebook/base/numeric.hpp"
 #include "runebook/compose/dot.hpp"
 #include "runebook/compose/word_counts.hpp"
 #include "runebook/simd/kernels.hpp"
-#include "runebook/text/markers.hpp"
 
 namespace runebook::detail {
 
@@ -172,7 +170,7 @@ class CosineFilter {
   template <class Search>
   struct Query {
     Search* search;
-    double base;  ///< This is the query's dot product with the centre.
+    double base;  ///< The query's dot product with the centre.
     float count_weight;
     float step;
     float reach_per_error;
@@ -259,7 +257,7 @@ class CosineFilter {
   }
 
   std::size_t quads_;
-  std::vector<float> centre_;  ///< It is empty if the filter has no centre.
+  std::vector<float> centre_;  ///< The vector that rows are stored relative to, or empty.
   std::vector<Id> ids_;
   std::vector<Quad> cells_;
   std::vector<Scales> scales_;

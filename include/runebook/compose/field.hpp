@@ -11,6 +11,12 @@ namespace runebook {
 struct Field {
   enum class Kind { sum, linear, circular, order, pairs, casing, token_class, length };
 
+  /// The columns of a field within a token's code.
+  struct Place {
+    std::uint32_t offset;
+    std::uint32_t width;
+  };
+
   Kind kind = Kind::sum;
   /// This counts characters for `linear`, slots for `order`, and columns for `pairs` and `length`.
   std::uint32_t size = 0;
@@ -22,6 +28,13 @@ struct Field {
 
   friend bool operator==(const Field&, const Field&) = default;
 };
+
+/// Reads a list of fields such as `bare-sum+order:4@50+casing`.
+RUNEBOOK_API std::vector<Field> parse_fields(std::string_view list);
+
+namespace detail {
+RUNEBOOK_API std::string line_of(std::span<const Field> fields);
+}
 
 /// What becomes of format characters that are never drawn, such as a soft hyphen.
 enum class Invisible { keep, ignore };
@@ -36,3 +49,7 @@ enum class Casing { upper, lower, title, mixed, none };
 enum class TokenClass { numeric, alphabetic, alphanumeric, other };
 
 }  // namespace runebook
+
+#ifndef RUNEBOOK_COMPILED
+#include "runebook/compose/field-inl.hpp"
+#endif

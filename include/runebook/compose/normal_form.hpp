@@ -1,39 +1,35 @@
 // Normalises a token, so that all its equivalent spellings give the same characters.
 #pragma once
 
-#include "runebook/base/error.hpp"
 #include "runebook/compose/field.hpp"
-#include "runebook/limits.hpp"
 #include "runebook/text/characters.hpp"
-#include "runebook/text/utf8.hpp"
-#include "runebook/tokenizer/unicode.hpp"
+#include "runebook/tokenizer/unicode_data.hpp"
 
 namespace runebook::detail {
 
-/// Returns the first letter of the Unicode general category: L, M, N, P, S, Z or C.
-inline char major_category(char32_t c) {
-  return *utf8proc_category_string(static_cast<utf8proc_int32_t>(c));
+/// Tests for a general category of Unicode, or with one letter for a group of them.
+inline bool is_in(const UnicodeData& unicode, char32_t c, std::string_view category) {
+  return std::equal(category.begin(), category.end(),
+                    unicode.category(static_cast<std::int32_t>(c)));
 }
 
 /// Tests whether a later version of Unicode than the linked one could give `c` a meaning.
-inline bool is_unassigned(char32_t c) {
+inline bool is_unassigned(const UnicodeData& unicode, char32_t c) {
   const bool is_noncharacter = (c >= 0xFDD0 && c <= 0xFDEF) || (c & 0xFFFE) == 0xFFFE;
-  return properties(c).category == UTF8PROC_CATEGORY_CN && !is_noncharacter;
+  return is_in(unicode, c, "Cn") && !is_noncharacter;
 }
 
 /// Tests for a format character that is never drawn, such as a soft hyphen or a zero-width space.
 /// Joiners and tags are left out, because they change how emoji, flags and Persian words look.
-inline bool is_invisible(char32_t c) {
+inline bool is_invisible(const UnicodeData& unicode, char32_t c) {
   if (c == 0x200C || c == 0x200D || c >= 0xE0000) return false;
-  return properties(c).category == UTF8PROC_CATEGORY_CF && properties(c).ignorable != 0;
+  return is_in(unicode, c, "Cf") && unicode.properties(c).is_ignorable;
 }
-
-inline bool is_diacritic(char32_t c) { return c >= 0x300 && major_category(c) == 'M'; }
 
 /// A token in normal form. Reading one token after another reuses the memory.
 class NormalForm {
  public:
-  void read(std::string_view token, Invisible invisible) {
+  void read(const UnicodeData& unicode, std::string_view token, Invisible invisible) {
     if (token.size() > limits::token_bytes) {
       throw TextError(
           fmt::format("the token is longer than the limit of {} bytes", limits::token_bytes),
@@ -47,14 +43,14 @@ class NormalForm {
       const utf8::Decoded next = utf8::decode(rest);
       if (next.fault != utf8::Fault::none)
         for_each_character(token, [](char32_t) {});  // This throws.
-      if (invisible == Invisible::keep || !is_invisible(next.character))
-        decompose(next.character, UTF8PROC_COMPAT, written_);
+      if (invisible == Invisible::keep || !is_invisible(unicode, next.character))
+        unicode.decompose(next.character, Normalization::nfkc, written_);
       rest.remove_prefix(next.length);
     }
     // Folding turns the mark U+0345 into a letter, so the marks must be in order by then.
     order_marks(std::span(written_),
-                [](char32_t c) { return c < 0x300 ? 0 : properties(c).combining_class; });
-    for (const char32_t c : written_) decompose(c, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD, folded_);
+                [&](char32_t c) { return c < 0x300 ? 0 : unicode.properties(c).combining_class; });
+    for (const char32_t c : written_) unicode.decompose(c, Normalization::nfkc_casefold, folded_);
   }
 
   /// Returns the token in NFKD.

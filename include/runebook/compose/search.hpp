@@ -9,7 +9,7 @@ namespace runebook {
 
 struct Match {
   Id id;
-  float score;  ///< This is the cosine similarity, without the count's weight.
+  float score;  ///< The cosine similarity, without the count's weight.
 
   friend bool operator==(const Match&, const Match&) = default;
 };

@@ -11,7 +11,7 @@
 namespace runebook::detail {
 
 inline void add_sum(const Codebook& book, std::span<const Id> ids, std::span<float> out) {
-  for_each_record(code_of(book), ids, true, [out](Record ones) {
+  for_each_index_row(code_of(book), ids, true, [out](IndexRow ones) {
     for (const Column column : ones) out[column] += 1;
   });
 }
@@ -24,7 +24,7 @@ inline void add_order(const Codebook& book, std::span<const Id> ids, std::int64_
   const auto n = static_cast<std::int64_t>(ids.size());
   std::int64_t position = slot_count;
   std::int64_t own = 0;
-  for_each_record(code_of(book), ids, true, [&](Record ones) {
+  for_each_index_row(code_of(book), ids, true, [&](IndexRow ones) {
     while (position >= (own + 1) * 2 * n) ++own;
     for (std::int64_t slot = std::max<std::int64_t>(own - 1, 0);
          slot < std::min(own + 2, slot_count); ++slot) {

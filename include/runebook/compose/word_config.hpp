@@ -4,27 +4,20 @@
 #pragma once
 
 #include "runebook/codebook/make_codebook.hpp"
-#include "runebook/compose/field_syntax.hpp"
+#include "runebook/compose/field.hpp"
 #include "runebook/compose/normal_form.hpp"
 #include "runebook/text/key_values.hpp"
+#include "runebook/tokenizer/unicode.hpp"
 
 namespace runebook {
 
 /// Returns the characters that a token's code is made of: decomposed (NFKD) and case-folded.
 inline std::u32string normalize(TextView token, Invisible invisible = Invisible::keep) {
   detail::NormalForm form;
-  detail::with_utf8(token, [&](std::string_view bytes) { form.read(bytes, invisible); });
+  detail::with_utf8(token, [&](std::string_view bytes) {
+    form.read(detail::linked_unicode(), bytes, invisible);
+  });
   return std::u32string(form.folded());
-}
-
-/// Reads a list of fields such as `bare-sum+order:4@50+casing`.
-inline std::vector<Field> parse_fields(std::string_view list) {
-  std::vector<Field> fields;
-  for (detail::Splitter parts(list, '+'); parts.more();) {
-    fields.push_back(detail::parse_field(detail::trim(parts.next()), list));
-    detail::check_field_count(fields.size());
-  }
-  return fields;
 }
 
 /// These give 768 columns. Their shares add up to 100, so each row has length 1.

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "runebook/base/top_k.hpp"
-#include "runebook/compose/composer.hpp"
 #include "runebook/compose/cosine_filter.hpp"
 #include "runebook/compose/search.hpp"
+#include "runebook/compose/token_coder-inl.hpp"
 
 namespace runebook::detail {
 
@@ -12,19 +12,19 @@ namespace runebook::detail {
 /// memory, and saves four bytes a cell. Each thread needs its own.
 class RowMaker {
  public:
-  RowMaker(const Composer& composer, const std::vector<std::string>& symbols)
-      : composer_(composer), symbols_(symbols), row_(composer.dimension()) {}
+  RowMaker(const TokenCoder& coder, const std::vector<std::string>& symbols)
+      : writer_(coder), symbols_(symbols), row_(coder.dimension) {}
 
   std::span<const float> row(std::string_view token) {
     if (++rows_made_ % 64 == 0) check_interrupt();
-    composer_.write(token, workspace_, row_);
+    writer_.write(token, row_);
     return row_;
   }
   std::span<const float> row(Id id) { return row(symbols_[id]); }
 
   /// Returns the sorted characters of the last row's token, before case folding.
   [[nodiscard]] std::u32string letters() const {
-    std::u32string sorted(workspace_.form.written());
+    std::u32string sorted(writer_.form().written());
     std::sort(sorted.begin(), sorted.end());
     return sorted;
   }
@@ -32,9 +32,8 @@ class RowMaker {
   Rounded& rounded() { return rounded_; }
 
  private:
-  const Composer& composer_;
+  TokenWriter writer_;
   const std::vector<std::string>& symbols_;
-  Workspace workspace_;
   std::vector<float> row_;
   Rounded rounded_;
   std::size_t rows_made_ = 0;
@@ -111,8 +110,8 @@ class WordSearch {
 
   struct Scored {
     Match match;
-    double merit;
-    std::ptrdiff_t unshared;  ///< So many letters are in only one of the two spellings.
+    double score;
+    std::ptrdiff_t unshared;  ///< The letters that only one of the two spellings has.
 
     [[nodiscard]] bool wins_tie(const Scored& other) const {
       return std::tie(unshared, match.id) < std::tie(other.unshared, other.match.id);
@@ -136,16 +135,16 @@ class WordSearch {
   }
 
   void score_waiting() {
-    std::erase_if(waiting_, [&](const RankedId& row) { return row.merit < threshold_; });
+    std::erase_if(waiting_, [&](const RankedId& row) { return row.score < threshold_; });
     std::sort(waiting_.begin(), waiting_.end(),
-              [](const auto& a, const auto& b) { return a.merit > b.merit; });
+              [](const auto& a, const auto& b) { return a.score > b.score; });
     for (const auto& [most, id] : waiting_) {
       if (most < threshold_) break;
       const double cosine = cosine_with(maker_.row(id));
-      const double merit = cosine + count_weight_ * counts_.log_ratio(id);
-      if (merit < best_.threshold()) continue;
+      const double score = cosine + count_weight_ * counts_.log_ratio(id);
+      if (score < best_.threshold()) continue;
       keep({{id, static_cast<float>(cosine)},
-            merit,
+            score,
             query_.exact.empty() ? count_unshared(query_.letters, maker_.letters()) : 0});
     }
     waiting_.clear();
@@ -166,7 +165,7 @@ class WordSearch {
   double threshold_;
   double squares_;
   TopK<> lower_bounds_;
-  std::vector<RankedId> waiting_;  ///< Their merits are upper bounds.
+  std::vector<RankedId> waiting_;  ///< Ids to score, with upper bounds as their scores.
   TopK<Scored> best_;
 };
 

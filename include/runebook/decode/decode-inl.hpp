@@ -12,7 +12,8 @@ RUNEBOOK_API RowView read_wrapped_row(RowReader& reader, std::size_t row, bool w
   return reader.read_wrapped(row, with_constant);
 }
 
-/// Divides by the largest value first, since the squares of doubles can overflow.
+/// Returns the Euclidean length. It divides by the largest value first, since the squares of
+/// doubles can overflow.
 inline double length_of(Scores vector, Column width) {
   double largest = 0;
   for (Column c = 0; c < width; ++c) largest = std::max(largest, std::abs(vector[c]));
@@ -41,14 +42,15 @@ inline std::size_t hash_bytes(std::string_view bytes) {
   return static_cast<std::size_t>((hash ^ hash >> 32) * odd >> 40);
 }
 
-/// Decodes the rows from `first` to `end` whose first id is `no_id`. Each has `k` ids and, unless
-/// `scores` is null, as many scores.
-inline void decode_range(const BoundCode& code, const Cells& cells, const Candidates& candidates,
-                         std::size_t first, std::size_t end, std::size_t k, Id* ids,
-                         float* scores) {
-  RowReader reader(code, cells);
+/// Decodes the rows from `first` to `end`, but only those that the caller has marked with a first
+/// id of `no_id`: the others are padding. Each gets `k` ids and, unless `scores` is null, `k`
+/// scores.
+RUNEBOOK_ON_DEMAND void decode_range(const BoundCode& code, const InputRows& input,
+                                     const Candidates& candidates, std::size_t first,
+                                     std::size_t end, std::size_t k, Id* ids, float* scores) {
+  RowReader reader(code, input);
   const bool is_head = reader.metric() == Metric::sum;
-  const Merit merit(code, reader.metric());
+  const Similarity similarity(code, reader.metric());
   // A row may be answered after later ones are read, so its scale and constant are kept. For a
   // cosine, the constant is the vector's length.
   std::vector<RowView> views(scores != nullptr ? end - first : 0);
@@ -56,24 +58,24 @@ inline void decode_range(const BoundCode& code, const Cells& cells, const Candid
     if (best.empty()) refuse_masked(row);
     for (std::size_t j = 0; j < best.size(); ++j) ids[row * k + j] = best[j].id;
     for (std::size_t j = 0; scores != nullptr && j < k; ++j) {
-      const double value = j < best.size() ? best[j].merit : impossible;
+      const double value = j < best.size() ? best[j].score : impossible;
       const RowView& view = views[row - first];
       scores[row * k + j] = static_cast<float>(is_head ? log_probability(value, view)
-                                                       : merit.cosine(value, view.constant));
+                                                       : similarity.cosine(value, view.constant));
     }
   };
-  Searcher searcher(code, candidates, merit, k, report);
+  Searcher searcher(code, candidates, similarity, k, report);
   // Text repeats, so this hash table finds an earlier equal row.
-  const bool remembers = scores == nullptr && first < end && !cells.bytes(first).empty();
+  const bool remembers = scores == nullptr && first < end && !input.bytes(first).empty();
   std::vector<std::size_t> seen(
       remembers ? std::bit_ceil(std::min<std::size_t>(end - first, 16384)) : 0, first);
   for (std::size_t row = first; row < end; ++row) {
     if (row % 64 == 63) check_interrupt();
     if (ids[row * k] != no_id) continue;
     if (!seen.empty()) {
-      const std::string_view bytes = cells.bytes(row);
+      const std::string_view bytes = input.bytes(row);
       std::size_t& earlier = seen[hash_bytes(bytes) & (seen.size() - 1)];
-      if (ids[earlier] != no_id && ids[earlier] != marker::pad && cells.bytes(earlier) == bytes) {
+      if (ids[earlier] != no_id && ids[earlier] != marker::pad && input.bytes(earlier) == bytes) {
         ids[row] = ids[earlier];
         continue;
       }
@@ -126,26 +128,27 @@ RUNEBOOK_API void cut_at_etx(Id* ids, float* scores, std::size_t rows, std::size
   });
 }
 
-RUNEBOOK_API void decode_rows(const BoundCode& code, const Cells& cells,
-                              const DecodeOptions& options, std::size_t k, Id* ids, float* scores) {
+RUNEBOOK_ON_DEMAND void decode_rows(const BoundCode& code, const InputRows& input,
+                                    const DecodeOptions& options, std::size_t k, Id* ids,
+                                    float* scores) {
   const Candidates candidates(code, options.allowed);
-  const std::size_t rows = cells.rows;
+  const std::size_t rows = input.rows;
   for_each_string(rows, options, [&](std::size_t first, std::size_t length) {
     for (std::size_t row = first; row < first + length; ++row) ids[row * k] = no_id;
   });
   const std::size_t pieces = piece_count(options.threads, rows, 2048);
   for_each_piece(pieces, [&](std::size_t piece) {
-    decode_range(code, cells, candidates, rows * piece / pieces, rows * (piece + 1) / pieces, k,
+    decode_range(code, input, candidates, rows * piece / pieces, rows * (piece + 1) / pieces, k,
                  ids, scores);
   });
   cut_at_etx(ids, scores, rows, k, options);
 }
 
-RUNEBOOK_API std::vector<Id> decode_cells(const BoundCode& code, const Cells& cells,
-                                          const DecodeOptions& options) {
-  std::vector<Id> ids(cells.rows);
-  decode_rows(code, cells, options, 1, ids.data(), nullptr);
-  return ids;
+RUNEBOOK_ON_DEMAND std::vector<Id> decode_ids(const BoundCode& code, const std::vector<Id>& ids,
+                                              const DecodeOptions& options) {
+  return checked_ids(
+      code.alphabet(), ids.size(), [all = ids.data()](std::size_t row) { return all[row]; },
+      options);
 }
 
 RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
@@ -156,8 +159,8 @@ RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
 
 inline constexpr std::size_t text_group = 32;
 
-/// Writes the UTF-8 of whole groups of ids, up to the first that has a marker, and returns their
-/// number.
+/// Writes the UTF-8 of whole groups of ids at `text`, and moves `text` on. It stops before the
+/// first group with a marker, and returns the number of ids that it wrote.
 inline std::size_t spell_groups(const Alphabet& alphabet, std::span<const Id> ids, char*& text) {
   std::size_t done = 0;
   simd::vectorised([&]() RUNEBOOK_INLINE {

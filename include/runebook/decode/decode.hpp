@@ -11,8 +11,9 @@ namespace runebook::detail {
 
 /// Writes the `k` best ids of each row and, unless `scores` is null, their scores. Both arrays
 /// start as zeros.
-RUNEBOOK_API void decode_rows(const BoundCode& code, const Cells& cells,
-                              const DecodeOptions& options, std::size_t k, Id* ids, float* scores);
+RUNEBOOK_ON_DEMAND void decode_rows(const BoundCode& code, const InputRows& input,
+                                    const DecodeOptions& options, std::size_t k, Id* ids,
+                                    float* scores);
 
 /// Returns `k`, or the number of ids that may be answered if that is less.
 RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
@@ -37,8 +38,13 @@ RUNEBOOK_API std::vector<std::string> texts_of(const Alphabet& alphabet, std::sp
 RUNEBOOK_API std::string text_of(const Alphabet& alphabet, std::span<const Id> ids,
                                  const DecodeOptions& options);
 
-RUNEBOOK_API std::vector<Id> decode_cells(const BoundCode& code, const Cells& cells,
-                                          const DecodeOptions& options);
+/// Returns the best id of each row.
+RUNEBOOK_ON_DEMAND std::vector<Id> best_ids(const BoundCode& code, const InputRows& input,
+                                            const DecodeOptions& options) {
+  std::vector<Id> ids(input.rows);
+  decode_rows(code, input, options, 1, ids.data(), nullptr);
+  return ids;
+}
 
 /// Ids need no search, so they are only checked, and their padding is cleared. Labels are padded
 /// with `ignore_index`, so that is PAD too.
@@ -79,6 +85,10 @@ std::vector<Id> checked_ids(const Alphabet& alphabet, std::size_t rows, const Id
   return ids;
 }
 
+/// The commonest input has an entry point of its own, which runebook::compiled builds.
+RUNEBOOK_ON_DEMAND std::vector<Id> decode_ids(const BoundCode& code, const std::vector<Id>& ids,
+                                              const DecodeOptions& options);
+
 template <IdInput Input>
 std::vector<Id> decode_ids(const BoundCode& code, const Input& input,
                            const DecodeOptions& options) {
@@ -109,7 +119,7 @@ std::vector<Id> decode_ids(const BoundCode& code, const Input& input,
       return decode_ids(code, ids, options);
     }
   }
-  return decode_cells(code, cells_of(input, code), options);
+  return best_ids(code, input_rows(input, code), options);
 }
 
 }  // namespace runebook::detail

@@ -1,8 +1,9 @@
-// Scores every candidate against many vectors at once, for when the structure does not help.
+// Scores every candidate against many vectors at once. It serves where `VectorScan` has no plan.
 //
-// The vectors are transposed, so a row's score for 32 of them is one vector addition for each of
-// its ones, where a matrix product would take one for each column. These sums are floats, and only
-// a filter: each is an upper bound, and the ids that it lets through are scored in doubles.
+// The vectors are transposed in groups of 32, each in one lane. An id's score for a whole group is
+// then one vector addition for each of its ones, where a matrix product takes one for each column.
+// These float sums are upper bounds, and only the ids whose bound can still win are scored in
+// doubles.
 #pragma once
 
 #include "runebook/decode/ranking.hpp"
@@ -10,15 +11,16 @@
 
 namespace runebook::detail {
 
-class FullScan {
+RUNEBOOK_ON_DEMAND class FullScan {
  public:
   /// Fills `best[i]` for vector i. The vectors lie back to back.
-  static void run(const BoundCode& code, const Candidates& candidates, const Merit& merit,
+  static void run(const BoundCode& code, const Candidates& candidates, const Similarity& similarity,
                   const double* vectors, std::span<TopK<>> best) {
-    FullScan scan(code, merit, vectors, best);
-    candidates.for_each_run([&](std::span<const Id> ids, const Column* records) {
-      if (scan.groups_ == 0) return scan.offer_all(ids, records);
-      for (std::size_t group = 0; group < scan.groups_; ++group) scan.filter(group, ids, records);
+    FullScan scan(code, similarity, vectors, best);
+    candidates.for_each_run([&](std::span<const Id> ids, const Column* index_rows) {
+      if (scan.groups_ == 0) return scan.offer_all(ids, index_rows);
+      for (std::size_t group = 0; group < scan.groups_; ++group)
+        scan.filter(group, ids, index_rows);
     });
   }
 
@@ -33,14 +35,15 @@ class FullScan {
     std::array<float, group_size> values;
   };
 
-  /// A vector's float sums stand for `(merit - offset) * scale`.
+  /// The shift and scale that bring one vector into the range of floats: a float sum stands for
+  /// `(score - offset) * scale`.
   struct Frame {
     double offset = 0;
     double scale = 1;
 
-    /// Returns a float that is strictly less than what `merit` is in this frame.
-    [[nodiscard]] float lower_bound(double merit) const {
-      const double value = scaled(opaque(merit - offset), 1.5 * limits::weight * largest_value);
+    /// Returns a float that is strictly less than what `score` is in this frame.
+    [[nodiscard]] float lower_bound(double score) const {
+      const double value = scaled(opaque(score - offset), 1.5 * limits::weight * largest_value);
       return static_cast<float>(value - std::abs(value) * 0x1p-22 - smallest_value);
     }
     [[nodiscard]] double scaled(double value, double limit) const {
@@ -49,9 +52,10 @@ class FullScan {
     }
   };
 
-  FullScan(const BoundCode& code, const Merit& merit, const double* vectors, std::span<TopK<>> best)
+  FullScan(const BoundCode& code, const Similarity& similarity, const double* vectors,
+           std::span<TopK<>> best)
       : code_(code),
-        merit_(merit),
+        similarity_(similarity),
         vectors_(vectors),
         best_(best),
         groups_(code.dimension() > most_transposed_columns
@@ -67,31 +71,31 @@ class FullScan {
       if (is_used) frames_[v] = round_up(vector(v), &columns_[group * code.dimension()], lane);
     }
     for (std::uint32_t weight = 0; weight < scales_.size(); ++weight)
-      scales_[weight] = static_cast<float>(merit(1, weight));
+      scales_[weight] = static_cast<float>(similarity(1, weight));
   }
 
   [[nodiscard]] const double* vector(std::size_t v) const {
     return vectors_ + v * code_.dimension();
   }
 
-  void offer(std::size_t v, Id id, Record record) {
-    best_[v].offer({merit_(dot(record, vector(v)), record.weight()), id});
+  void offer(std::size_t v, Id id, IndexRow index_row) {
+    best_[v].offer({similarity_(dot(index_row, vector(v)), index_row.weight()), id});
   }
 
-  void offer_all(std::span<const Id> ids, const Column* records) {
+  void offer_all(std::span<const Id> ids, const Column* index_rows) {
     for (std::size_t v = 0; v < best_.size(); ++v) {
       for (std::size_t i = 0; i < ids.size(); ++i)
-        offer(v, ids[i], Record(records + i * code_.record_size()));
+        offer(v, ids[i], IndexRow(index_rows + i * code_.index_row_size()));
     }
   }
 
-  void filter(std::size_t group, std::span<const Id> ids, const Column* records) {
+  void filter(std::size_t group, std::span<const Id> ids, const Column* index_rows) {
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      for (std::uint64_t hits = next_hit(group, records, ids.size(), i); hits != 0;
+      for (std::uint64_t hits = next_hit(group, index_rows, ids.size(), i); hits != 0;
            hits &= hits - 1) {
         const auto lane = static_cast<std::size_t>(std::countr_zero(hits));
         const std::size_t v = group * group_size + lane;
-        offer(v, ids[i], Record(records + i * code_.record_size()));
+        offer(v, ids[i], IndexRow(index_rows + i * code_.index_row_size()));
         thresholds_[group].values[lane] = frames_[v].lower_bound(best_[v].threshold());
       }
     }
@@ -113,7 +117,7 @@ class FullScan {
       const double* first = vector + block.offset;
       const double largest = *std::max_element(first, first + block.width);
       if (largest > least_possible) magnitude = std::max(magnitude, std::abs(largest));
-      const bool shifts = block.min_ones == block.max_ones && !merit_.depends_on_weight();
+      const bool shifts = block.min_ones == block.max_ones && !similarity_.depends_on_weight();
       *shift = shifts ? largest : 0;
       frame.offset += block.max_ones * (*shift + double_error * std::abs(*shift));
       ++shift;
@@ -136,9 +140,9 @@ class FullScan {
     return frame;
   }
 
-  /// Moves `index` to the next record that passes the threshold of some vectors, and returns a bit
-  /// for each of those. Returns 0 at the end.
-  std::uint64_t next_hit(std::size_t group, const Column* records, std::size_t count,
+  /// Moves `index` to the next index row that passes the threshold of some vectors, and returns a
+  /// bit for each of those. Returns 0 at the end.
+  std::uint64_t next_hit(std::size_t group, const Column* index_rows, std::size_t count,
                          std::size_t& index) const {
     return simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
       using L = simd::Lanes<Set>;
@@ -147,11 +151,11 @@ class FullScan {
       const Group* columns = &columns_[group * code_.dimension()];
       const float* thresholds = thresholds_[group].values.data();
       const float* scales = scales_.empty() ? nullptr : scales_.data();
-      const std::size_t stride = code_.record_size();
+      const std::size_t stride = code_.index_row_size();
       for (std::size_t i = index; i < count; ++i) {
-        const Record record(records + i * stride);
+        const IndexRow index_row(index_rows + i * stride);
         std::array<L, registers> sums{};
-        for (const Column column : record) {
+        for (const Column column : index_row) {
           RUNEBOOK_UNROLL
           for (std::size_t r = 0; r < registers; ++r)
             sums[r] = sums[r] + L::load(&columns[column].values[r * lanes]);
@@ -159,7 +163,7 @@ class FullScan {
         std::uint64_t hits = 0;
         RUNEBOOK_UNROLL
         for (std::size_t r = 0; r < registers; ++r) {
-          if (scales != nullptr) sums[r] = sums[r] * L::all(scales[record.weight()]);
+          if (scales != nullptr) sums[r] = sums[r] * L::all(scales[index_row.weight()]);
           hits |= sums[r].template where<simd::Is::at_least>(L::load(thresholds + r * lanes))
                   << r * lanes;
         }
@@ -173,19 +177,19 @@ class FullScan {
   }
 
   const BoundCode& code_;
-  const Merit& merit_;
+  const Similarity& similarity_;
   const double* vectors_;
   std::span<TopK<>> best_;
-  std::size_t groups_;  ///< It is 0 if the vectors are too wide to transpose.
-  /// This is indexed by group of vectors, and then by column.
+  std::size_t groups_;  ///< The number of groups, or 0 if the vectors are too wide to transpose.
+                        /// columns_[g * dimension + c] holds column c of each vector of group g.
   std::vector<Group> columns_ = std::vector<Group>(groups_ * code_.dimension());
-  /// For each group, these are the sums that a later id must exceed.
+  /// For each vector, the float sum that an id must reach to be scored.
   std::vector<Group> thresholds_ = std::vector<Group>(groups_);
   std::vector<Frame> frames_ = std::vector<Frame>(best_.size());
   std::vector<double> shifts_ = std::vector<double>(code_.blocks().size());
-  /// These multiply the sums of each weight, if the merit depends on it.
+  /// scales_[w] is 1 / sqrt(w), for a cosine between rows of different weights w. Otherwise empty.
   std::vector<float> scales_ =
-      std::vector<float>(merit_.depends_on_weight() ? code_.max_weight() + 1 : 0);
+      std::vector<float>(similarity_.depends_on_weight() ? code_.max_weight() + 1 : 0);
 };
 
 }  // namespace runebook::detail

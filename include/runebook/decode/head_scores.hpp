@@ -1,5 +1,9 @@
 // Turns the output of a head into a score for each column, such that an id's log-probability is
 // a constant plus the scores of its ones.
+//
+// In a softmax block with k ones, the probability is k! times the product of the k columns', so the
+// scores are the logits. Under sigmoids, it is the probability of all zeros times the odds
+// p / (1 - p) of each one, so the scores are the log-odds, which again are the logits.
 #pragma once
 
 #include "runebook/codes/generator.hpp"
@@ -13,7 +17,7 @@ struct HeadScorer {
   Head head;
   bool from_logits = true;
   double unit = 1;  ///< The factor by which the logits were scaled, and so the scores are.
-  bool with_constant = true;
+  bool with_constant = true;  ///< The constant changes no ranking, so it can be left out.
 
   /// Replaces logits, or probabilities from 0 to 1, by scores. Returns the constant.
   double to_scores(std::span<const Block> blocks, double* row, std::vector<double>& scratch) const {

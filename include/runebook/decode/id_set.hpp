@@ -1,9 +1,6 @@
 #pragma once
 
-#include "runebook/base/error.hpp"
-#include "runebook/limits.hpp"
 #include "runebook/text/alphabet.hpp"
-#include "runebook/text/markers.hpp"
 
 namespace runebook {
 

@@ -2,25 +2,22 @@
 // templates and are compiled once.
 #pragma once
 
-#include "runebook/base/strided.hpp"
-#include "runebook/codes/bound_code.hpp"
 #include "runebook/decode/inputs.hpp"
+#include "runebook/output/form.hpp"
 
 namespace runebook::detail {
-
-/// What the numbers in a matrix mean.
-enum class Content { vectors, packed, indices, logits, probabilities };
 
 class RowReader;
 struct RowView;
 
-/// Reads a row of any content but `vectors`.
+/// Reads a row of any form but `dense`.
 RUNEBOOK_API RowView read_wrapped_row(RowReader& reader, std::size_t row, bool with_constant);
 
-class Cells {
+/// A row comes back in place if it has the right type, and otherwise is converted into `scratch`.
+class InputRows {
  public:
-  Cells(const Cells&) = delete;
-  Cells& operator=(const Cells&) = delete;
+  InputRows(const InputRows&) = delete;
+  InputRows& operator=(const InputRows&) = delete;
 
   /// Returns a row as floats, or null if a float cannot hold every value of the matrix's type.
   virtual const float* floats(std::size_t row, float* scratch) const = 0;
@@ -31,33 +28,33 @@ class Cells {
 
   std::size_t rows = 0;
   std::size_t columns = 0;
-  Content content = Content::vectors;
+  Form form = Form::dense;
   Head head = Head::softmax;
-  /// Only wrapped input sets this, so a program that decodes plain vectors never compiles it.
+  /// Null for dense rows, so that a program which decodes only those never compiles the others.
   decltype(&read_wrapped_row) read_wrapped = nullptr;
 
  protected:
-  Cells() = default;
-  ~Cells() = default;
+  InputRows() = default;
+  ~InputRows() = default;
 };
 
 template <class Scalar>
 inline constexpr bool fits_float = sizeof(Scalar) <= 2 || std::is_same_v<Scalar, float>;
 
 template <EigenDense M>
-class DenseCells final : public Cells {
+class DenseInput final : public InputRows {
  public:
   using Scalar = typename M::Scalar;
 
   /// A column vector counts as one row, unless rows have a `width` of 1.
-  DenseCells(const M& matrix, std::size_t width)
+  DenseInput(const M& matrix, std::size_t width)
       : matrix_(matrix, M::ColsAtCompileTime == 1 && width != 1) {
     rows = matrix_.rows();
     columns = matrix_.columns();
   }
-  DenseCells(const M& matrix, std::size_t width, Content meaning, Head activation = Head::softmax)
-      : DenseCells(matrix, width) {
-    content = meaning;
+  DenseInput(const M& matrix, std::size_t width, Form meaning, Head activation = Head::softmax)
+      : DenseInput(matrix, width) {
+    form = meaning;
     head = activation;
     read_wrapped = read_wrapped_row;
   }
@@ -80,11 +77,11 @@ class DenseCells final : public Cells {
 };
 
 template <EigenSparse M>
-class SparseCells final : public Cells {
+class SparseInput final : public InputRows {
  public:
   using Scalar = typename M::Scalar;
 
-  explicit SparseCells(const M& matrix) : matrix_(matrix.derived()) {
+  explicit SparseInput(const M& matrix) : matrix_(matrix.derived()) {
     rows = static_cast<std::size_t>(matrix_.rows());
     columns = static_cast<std::size_t>(matrix_.cols());
   }
@@ -115,32 +112,33 @@ class SparseCells final : public Cells {
 };
 
 template <EigenDense M>
-DenseCells<M> cells_of(const M& matrix, const BoundCode& code) {
+DenseInput<M> input_rows(const M& matrix, const BoundCode& code) {
   return {matrix, code.dimension()};
 }
 template <EigenSparse M>
-SparseCells<M> cells_of(const M& matrix, const BoundCode& /*code*/) {
-  return SparseCells<M>(matrix);
+SparseInput<M> input_rows(const M& matrix, const BoundCode& /*code*/) {
+  return SparseInput<M>(matrix);
 }
 template <class M>
-DenseCells<std::remove_cvref_t<M>> cells_of(const Packed<M>& input, const BoundCode& code) {
+DenseInput<std::remove_cvref_t<M>> input_rows(const Packed<M>& input, const BoundCode& code) {
   static_assert(std::is_same_v<typename std::remove_cvref_t<M>::Scalar, std::uint8_t>,
                 "packed bits are bytes");
-  return {input.matrix, code.packed_bytes(), Content::packed};
+  return {input.matrix, code.packed_bytes(), Form::bits};
 }
 template <class M>
-DenseCells<std::remove_cvref_t<M>> cells_of(const Indices<M>& input, const BoundCode& code) {
+DenseInput<std::remove_cvref_t<M>> input_rows(const Indices<M>& input, const BoundCode& code) {
   static_assert(std::is_integral_v<typename std::remove_cvref_t<M>::Scalar>,
                 "indices are integers");
-  return {input.matrix, code.max_weight(), Content::indices};
+  return {input.matrix, code.max_weight(), Form::indices};
 }
 template <class M>
-DenseCells<std::remove_cvref_t<M>> cells_of(const Logits<M>& input, const BoundCode& code) {
-  return {input.matrix, code.dimension(), Content::logits, input.head};
+DenseInput<std::remove_cvref_t<M>> input_rows(const Logits<M>& input, const BoundCode& code) {
+  return {input.matrix, code.dimension(), Form::logits, input.head};
 }
 template <class M>
-DenseCells<std::remove_cvref_t<M>> cells_of(const Probabilities<M>& input, const BoundCode& code) {
-  return {input.matrix, code.dimension(), Content::probabilities, input.head};
+DenseInput<std::remove_cvref_t<M>> input_rows(const Probabilities<M>& input,
+                                              const BoundCode& code) {
+  return {input.matrix, code.dimension(), Form::probabilities, input.head};
 }
 
 }  // namespace runebook::detail

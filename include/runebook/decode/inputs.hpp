@@ -46,14 +46,21 @@ struct Probabilities {
   Head head = Head::softmax;
 };
 
+/// How a wrapper holds an argument of type `M&&`. It refers to a variable, takes over a temporary
+/// matrix or view, and evaluates any other temporary expression, so it never outlives its matrix.
 template <class M>
-Packed(M&&) -> Packed<detail::Held<M>>;
+using Held = std::conditional_t<std::is_reference_v<M>, const std::remove_reference_t<M>&,
+                                std::conditional_t<detail::is_strided<M>, std::remove_const_t<M>,
+                                                   typename detail::DerivedOf<M>::PlainObject>>;
+
 template <class M>
-Indices(M&&) -> Indices<detail::Held<M>>;
+Packed(M&&) -> Packed<Held<M>>;
+template <class M>
+Indices(M&&) -> Indices<Held<M>>;
 template <class M, class... H>
-Logits(M&&, H...) -> Logits<detail::Held<M>>;
+Logits(M&&, H...) -> Logits<Held<M>>;
 template <class M, class... H>
-Probabilities(M&&, H...) -> Probabilities<detail::Held<M>>;
+Probabilities(M&&, H...) -> Probabilities<Held<M>>;
 
 /// `Logits` or `Probabilities`.
 template <class T>

@@ -19,7 +19,7 @@ struct Sum {
   }
 };
 
-class KeyLayout {
+RUNEBOOK_ON_DEMAND class KeyLayout {
  public:
   explicit KeyLayout(const BoundCode& code) : size_(code.alphabet().size()) {
     // The best key has the longest period, so it leaves the fewest ids, and then the fewest shapes.
@@ -92,9 +92,9 @@ class KeyLayout {
   const BoundCode::BoundPart* part_ = nullptr;
   Id size_;
   Id period_ = 0;
-  std::vector<RankedRange> rest_;
-  std::vector<std::uint32_t> rest_required_;  ///< Each of those blocks has at least so many ones.
-  std::uint32_t rest_least_ = 0;
+  std::vector<RankedRange> rest_;             ///< The blocks outside the key.
+  std::vector<std::uint32_t> rest_required_;  ///< The least number of ones in each of those.
+  std::uint32_t rest_least_ = 0;  ///< The least and the most ones in all of them together.
   std::uint32_t rest_most_ = 0;
 };
 

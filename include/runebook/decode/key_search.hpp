@@ -1,8 +1,10 @@
-// Finds the best ids by an exact best-first search over the key of a code.
+// Finds the best ids by an exact best-first search over the key of a code (see `Key`).
 //
-// A state chooses a column for each one of the key: the largest of its block, the second largest,
-// and so on. Its upper bound assumes the best case for the rest of the row. States are visited by
-// falling bound and turned into ids, until no bound reaches the best row found so far.
+// The columns of each of the key's blocks are ranked by score. A state gives each one of the key a
+// rank: 0 for the best column of its block, 1 for the next, and so on. Its bound is the sum of
+// those columns plus the most that the other blocks can add. Raising a rank never raises the bound,
+// so states can be visited by falling bound, each turned into the ids that have its columns, until
+// no bound reaches the k-th best score so far. For a clean vector that is after the first state.
 #pragma once
 
 #include "runebook/decode/key_layout.hpp"
@@ -11,12 +13,12 @@
 
 namespace runebook::detail {
 
-class KeySearch {
+RUNEBOOK_ON_DEMAND class KeySearch {
  public:
-  KeySearch(const BoundCode& code, const Candidates& candidates, const Merit& merit)
+  KeySearch(const BoundCode& code, const Candidates& candidates, const Similarity& similarity)
       : code_(code),
         candidates_(candidates),
-        merit_(merit),
+        similarity_(similarity),
         key_(code),
         rounding_((code.max_weight() + 4) * 0x1p-51) {
     if (!key_.exists()) return;
@@ -24,8 +26,8 @@ class KeySearch {
     for (std::size_t i = 0; i < shapes_.size(); ++i) {
       for (const Pick& pick : key_.shapes()[i]) add_slots(shapes_[i], pick);
     }
-    record_.resize(code.record_size());
-    ones_.resize(code.record_size());
+    index_row_.resize(code.index_row_size());
+    ones_.resize(code.index_row_size());
     for (const RankedRange& range : ranges_) first_counts_.push_back(range.count);
   }
 
@@ -33,11 +35,11 @@ class KeySearch {
   bool run(Scores vector, std::size_t budget, TopK<>& best) {
     if (!key_.exists()) return false;
     vector_ = vector;
-    spent_ = 0;
+    spent_ = 0;  ///< The work done for this vector, in states.
     best.clear();
     rank_blocks();
     queue_.clear();
-    places_.clear();
+    ranks_.clear();
 
     // The best first state skips the queue, and most often leaves no other worth queueing.
     State state{};
@@ -58,30 +60,31 @@ class KeySearch {
       state = queue_.back();
       queue_.pop_back();
       current_.resize(shapes_[state.shape].first.size());
-      std::copy_n(places_.data() + state.places, current_.size(), current_.data());
+      std::copy_n(ranks_.data() + state.ranks, current_.size(), current_.data());
       visit(state.shape, current_, state.movable, best);
     }
     return true;
   }
 
  private:
+  /// One of the ones of a shape.
   struct Slot {
-    std::uint32_t range;
-    bool last_of_pick;
+    std::uint32_t range;  ///< The index in `ranges_` of the columns that it can take.
+    bool last_of_pick;    ///< Otherwise its rank must stay below that of the next slot.
   };
 
   struct Shape {
     std::vector<Slot> ones;
-    std::vector<std::uint32_t> first;  ///< The best state takes these ranks in its ranges.
-    double first_bound = 0;
+    std::vector<std::uint32_t> first;  ///< The ranks of the best state.
+    double first_bound = 0;            ///< That state's bound.
   };
 
-  /// Only the first `movable` slots may move on, so that each state is reached by one path.
   struct State {
     double bound;
     std::uint32_t shape;
+    /// Only the ranks of the first `movable` slots may rise, so one path leads to each state.
     std::uint32_t movable;
-    std::ptrdiff_t places;
+    std::ptrdiff_t ranks;  ///< The index of its first rank in `ranks_`.
 
     bool operator<(const State& other) const { return bound < other.bound; }
   };
@@ -122,11 +125,11 @@ class KeySearch {
   }
 
   /// Puts a state's columns in `ones_` and returns the most that a row with them can add up to.
-  Sum gather(const Shape& shape, const std::uint32_t* places) {
+  Sum gather(const Shape& shape, const std::uint32_t* ranks) {
     Sum sum = rest_bound_;
     Column* ones = ones_.data();
     for (const Slot& slot : shape.ones) {
-      const ColumnValue& picked = ranges_[slot.range].top[*places++];
+      const ColumnValue& picked = ranges_[slot.range].top[*ranks++];
       *ones++ = picked.column;
       sum.add(picked.value);
     }
@@ -138,35 +141,35 @@ class KeySearch {
   [[nodiscard]] double bound(Sum sum, const Shape& shape) const {
     const double most = sum.value + rounding_ * sum.magnitude;
     const auto weight = static_cast<std::uint32_t>(shape.ones.size());
-    return merit_(most, weight + (most >= 0 ? key_.rest_least() : key_.rest_most()));
+    return similarity_(most, weight + (most >= 0 ? key_.rest_least() : key_.rest_most()));
   }
 
-  void push(double bound, std::uint32_t shape, std::span<const std::uint32_t> places,
+  void push(double bound, std::uint32_t shape, std::span<const std::uint32_t> ranks,
             std::size_t movable) {
-    queue_.push_back({bound, shape, static_cast<std::uint32_t>(movable), std::ssize(places_)});
+    queue_.push_back({bound, shape, static_cast<std::uint32_t>(movable), std::ssize(ranks_)});
     std::push_heap(queue_.begin(), queue_.end());
-    for (const std::uint32_t place : places) places_.push_back(place);
-    spent_ += places.size() / 16;
+    for (const std::uint32_t each : ranks) ranks_.push_back(each);
+    spent_ += ranks.size() / 16;
   }
 
   /// Offers the ids of a state, and queues the states one step worse that can still win.
-  void visit(std::uint32_t shape_index, std::span<std::uint32_t> places, std::size_t movable,
+  void visit(std::uint32_t shape_index, std::span<std::uint32_t> ranks, std::size_t movable,
              TopK<>& best) {
     const Shape& shape = shapes_[shape_index];
-    const Sum sum = gather(shape, places.data());
-    offer_ids(sum, places.size(), best);
+    const Sum sum = gather(shape, ranks.data());
+    offer_ids(sum, ranks.size(), best);
     for (std::size_t i = 0; i < movable; ++i) {
       RankedRange& range = ranges_[shape.ones[i].range];
-      const std::uint32_t next = places[i] + 1;
-      if (next == (shape.ones[i].last_of_pick ? range.width : places[i + 1])) continue;
+      const std::uint32_t next = ranks[i] + 1;
+      if (next == (shape.ones[i].last_of_pick ? range.width : ranks[i + 1])) continue;
       if (next == range.count) rank_further(range);
       Sum next_sum{sum.value - range.top[next - 1].value, sum.magnitude};
       next_sum.add(range.top[next].value);
       const double next_bound = bound(next_sum, shape);
       if (next_bound < best.threshold()) continue;
-      ++places[i];
-      push(next_bound, shape_index, places, i + 1);
-      --places[i];
+      ++ranks[i];
+      push(next_bound, shape_index, ranks, i + 1);
+      --ranks[i];
     }
   }
 
@@ -181,53 +184,53 @@ class KeySearch {
       const auto id = static_cast<Id>(next);
       if (!candidates_.contains(id)) continue;
       if (sum_is_exact) {
-        best.offer({merit_(sum.value, static_cast<std::uint32_t>(key_weight)), id});
+        best.offer({similarity_(sum.value, static_cast<std::uint32_t>(key_weight)), id});
         continue;
       }
       if (key_.has_rest()) {
-        code_.write({&id, 1}, record_.data());
+        code_.write({&id, 1}, index_row_.data());
         ++spent_;
       } else {
-        record_from_key(key_weight);
+        index_row_from_key(key_weight);
       }
-      const Record record(record_.data());
-      best.offer({merit_(dot(record, vector_), record.weight()), id});
+      const IndexRow index_row(index_row_.data());
+      best.offer({similarity_(dot(index_row, vector_), index_row.weight()), id});
     }
   }
 
-  /// Builds the record by sorting the key's ones, which is quicker than generating the row.
-  void record_from_key(std::size_t weight) {
+  /// Builds the index row by sorting the key's ones, which is quicker than generating the row.
+  void index_row_from_key(std::size_t weight) {
     const std::span<const Column> ones(ones_.data(), weight);
-    Column* const record = record_.data();
-    record[0] = static_cast<Column>(weight);
+    Column* const index_row = index_row_.data();
+    index_row[0] = static_cast<Column>(weight);
     const Column offset = key_.offset();
     const bool sorted = std::is_sorted(ones.begin(), ones.end());
     for (std::size_t i = 0; i < weight; ++i) {
       std::size_t place = sorted ? i : 0;
       for (std::size_t j = 0; !sorted && j < weight; ++j) place += ones[j] < ones[i] ? 1 : 0;
-      record[1 + place] = offset + ones[i];
+      index_row[1 + place] = offset + ones[i];
     }
   }
 
   const BoundCode& code_;
   const Candidates& candidates_;
-  const Merit& merit_;
-  KeyLayout key_;
-  double rounding_;  ///< This covers the relative errors of a bound and of the row's own sum.
-  std::vector<RankedRange> ranges_;          ///< The picks draw from these.
-  std::vector<std::uint32_t> first_counts_;  ///< Each range is ranked this far at first.
+  const Similarity& similarity_;
+  KeyLayout<> key_;
+  double rounding_;  ///< A bound on the relative error of a sum, both ours and that of `dot`.
+  std::vector<RankedRange> ranges_;  ///< The distinct column ranges of the picks.
+                                     /// How many columns of each range are ranked at first.
+  std::vector<std::uint32_t> first_counts_;
   std::vector<Shape> shapes_;
 
   Scores vector_;
-  Sum rest_bound_;
+  Sum rest_bound_;  ///< The most that the blocks outside the key can add.
   std::size_t spent_ = 0;
-  std::size_t steps_ = 0;  ///< The states that all runs have taken from the queue.
-  std::vector<State> queue_;
-  /// This holds the ranks of every queued state, back to back.
-  std::vector<std::uint32_t> places_;
-  std::vector<std::uint32_t> current_;
-  std::vector<Column> ones_;
-  std::vector<Column> record_;
+  std::size_t steps_ = 0;               ///< The states that all runs have taken from the queue.
+  std::vector<State> queue_;            ///< A heap with the highest bound on top.
+  std::vector<std::uint32_t> ranks_;    ///< The ranks of every queued state, back to back.
+  std::vector<std::uint32_t> current_;  ///< The ranks of the state that is being visited.
+  std::vector<Column> ones_;            ///< That state's columns, counted from the key's offset.
+  std::vector<Column> index_row_;
 };
 
 }  // namespace runebook::detail

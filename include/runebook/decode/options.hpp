@@ -3,7 +3,6 @@
 //     const auto texts = book.decode_each(output, {.lengths = batch.lengths, .stop_at_etx = true});
 #pragma once
 
-#include "runebook/base/error.hpp"
 #include "runebook/base/names.hpp"
 #include "runebook/base/owner.hpp"
 #include "runebook/decode/id_set.hpp"
@@ -26,7 +25,7 @@ class Lengths : public std::span<const std::size_t> {
       // NOLINTNEXTLINE(google-explicit-constructor,bugprone-forwarding-reference-overload)
       Lengths(Range&& lengths)
       : span(lengths) {
-    if constexpr (detail::OwningTemporary<Range>) {
+    if constexpr (OwningTemporary<Range>) {
       const auto owner = detail::take_over(std::forward<Range>(lengths));
       span::operator=(*owner);
       owner_ = owner;
@@ -40,8 +39,8 @@ class Lengths : public std::span<const std::size_t> {
 struct DecodeOptions {
   /// Answer only with these ids.
   const IdSet* allowed = nullptr;
-  /// These count the rows of each string. Its other rows are padding, and become PAD without being
-  /// read. Without lengths, all rows are one string.
+  /// The number of rows in each string. Its other rows are padding, and become PAD without
+  /// being read. Without lengths, all rows are one string.
   Lengths lengths = {};
   Padding padding = Padding::right;
   /// End each string at its first ETX.

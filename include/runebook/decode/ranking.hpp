@@ -27,16 +27,17 @@ struct Scores {
 /// Adds in double precision and in the order of the columns. Every search ranks by this one sum,
 /// so all of them round alike.
 template <class Ones, class Values>
-double dot(const Ones& record, const Values& vector) {
+double dot(const Ones& index_row, const Values& vector) {
   double sum = 0;
-  for (const Column column : record) sum = opaque(sum + vector[column]);
+  for (const Column column : index_row) sum = opaque(sum + vector[column]);
   return sum;
 }
 
-/// Turns a row's dot product and weight into a value that orders rows as the metric does.
-class Merit {
+/// Turns a row's dot product and weight into the score that rows are ranked by. That is the dot
+/// product, divided by sqrt(weight) for a cosine between rows of different weights.
+class Similarity {
  public:
-  Merit(const BoundCode& code, Metric metric) {
+  Similarity(const BoundCode& code, Metric metric) {
     if (metric == Metric::sum) return;
     if (code.constant_weight()) {
       row_length_ = std::sqrt(code.max_weight());
@@ -59,8 +60,8 @@ class Merit {
     return (root.whole == 1 ? dot : opaque(dot / root.whole)) / root.rest;
   }
 
-  [[nodiscard]] double cosine(double merit, double vector_length) const {
-    return merit / opaque(row_length_ * vector_length);
+  [[nodiscard]] double cosine(double score, double vector_length) const {
+    return score / opaque(row_length_ * vector_length);
   }
 
  private:
@@ -71,8 +72,9 @@ class Merit {
     double rest;
   };
 
+  /// The root of each weight, or empty if the score is the dot product.
   std::vector<Root> roots_;
-  double row_length_ = 1;
+  double row_length_ = 1;  ///< The length of every row, if all have the same weight.
 };
 
 /// The ids that a search may answer with.
@@ -95,11 +97,11 @@ class Candidates {
     return allowed_ != nullptr ? allowed_->contains(id) : id != marker::pad;
   }
 
-  /// Calls `visit(ids, records)` on all of them in ascending order, a few hundred at a time.
+  /// Calls `visit(ids, index rows)` on all of them in ascending order, a few hundred at a time.
   template <class Visit>
   void for_each_run(const Visit& visit) const {
     std::vector<Id> counted(std::min<std::size_t>(size(), 512));
-    std::vector<Column> records(counted.size() * code_.record_size());
+    std::vector<Column> index_rows(counted.size() * code_.index_row_size());
     for (std::size_t first = 0; first < size(); first += counted.size()) {
       check_interrupt();
       const std::size_t count = std::min(counted.size(), size() - first);
@@ -107,8 +109,8 @@ class Candidates {
         std::iota(counted.begin(), counted.end(), static_cast<Id>(first + 1));
       const std::span<const Id> ids(allowed_ != nullptr ? &allowed_->ids()[first] : counted.data(),
                                     count);
-      code_.write(ids, records.data());
-      visit(ids, static_cast<const Column*>(records.data()));
+      code_.write(ids, index_rows.data());
+      visit(ids, static_cast<const Column*>(index_rows.data()));
     }
   }
 

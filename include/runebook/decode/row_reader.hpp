@@ -1,7 +1,6 @@
 // Turns each row of a decoder's input into a score for each column, without rounding it.
 #pragma once
 
-#include "runebook/base/numeric.hpp"
 #include "runebook/codes/bound_code.hpp"
 #include "runebook/decode/head_scores.hpp"
 #include "runebook/decode/input_rows.hpp"
@@ -20,9 +19,9 @@ namespace runebook::detail {
 }
 
 struct RowView {
-  Scores scores;        ///< It is empty for a vector of exact zeros.
-  double unit = 1;      ///< The row was multiplied by this power of two.
-  double constant = 0;  ///< An id's scores plus this give its log-probability.
+  Scores scores;        ///< Empty for a vector of exact zeros, which stands for PAD.
+  double unit = 1;      ///< A power of two by which the row was scaled, to keep sums finite.
+  double constant = 0;  ///< log p(id) = (the sum of the id's scores + constant) / unit.
 };
 
 /// The natural logarithm of the probability of an id whose scores add up to `sum`.
@@ -33,33 +32,32 @@ inline double log_probability(double sum, const RowView& view) {
 /// Each thread needs its own reader. A view lasts until the reader's next call.
 class RowReader {
  public:
-  RowReader(const BoundCode& code, const Cells& cells) : code_(code), cells_(cells) {
-    const bool packed = cells.content == Content::packed;
-    const bool indices = cells.content == Content::indices;
-    const std::size_t width =
-        packed ? code.packed_bytes() : (indices ? code.max_weight() : code.dimension());
-    if (cells.columns != width) {
-      fail<SizeError>("the input has {} columns, but this codebook's {} have {}", cells.columns,
+  RowReader(const BoundCode& code, const InputRows& input) : code_(code), input_(input) {
+    const bool packed = input.form == Form::bits;
+    const bool indices = input.form == Form::indices;
+    const std::size_t width = row_width(code, input.form);
+    if (input.columns != width) {
+      fail<SizeError>("the input has {} columns, but this codebook's {} have {}", input.columns,
                       packed ? "packed rows" : (indices ? "rows of indices" : "rows"), width);
     }
   }
 
   [[nodiscard]] Metric metric() const {
-    const bool is_head =
-        cells_.content == Content::logits || cells_.content == Content::probabilities;
+    const bool is_head = input_.form == Form::logits || input_.form == Form::probabilities;
     return is_head ? Metric::sum : Metric::cosine;
   }
 
   /// A head's constant changes no ranking, so it is computed only `with_constant`.
   RowView read(std::size_t row, bool with_constant = false) {
-    if (cells_.content == Content::vectors) return read_vector(row);
-    return cells_.read_wrapped(*this, row, with_constant);
+    if (input_.form == Form::dense) return read_vector(row);
+    return input_.read_wrapped(*this, row, with_constant);
   }
 
+  /// Reads any form but `dense`, for `read_wrapped_row`.
   RowView read_wrapped(std::size_t row, bool with_constant) {
     if (metric() == Metric::cosine) return read_ones(row);
     const double unit = read_output(row);
-    const HeadScorer scorer{cells_.head, cells_.content == Content::logits, unit, with_constant};
+    const HeadScorer scorer{input_.head, input_.form == Form::logits, unit, with_constant};
     return {Scores(doubles()), unit, scorer.to_scores(code_.blocks(), doubles(), weights_)};
   }
 
@@ -67,13 +65,13 @@ class RowReader {
   /// each mask. Returns the unit.
   double read_output(std::size_t row) {
     if (row % 64 == 63) check_interrupt();
-    const std::size_t width = cells_.columns;
+    const std::size_t width = input_.columns;
     double* const out = doubles();
-    if (const double* values = cells_.doubles(row, out); values != out) {
+    if (const double* values = input_.doubles(row, out); values != out) {
       std::copy_n(values, width, out);
     }
     const double largest = simd::magnitude(out, width);
-    if (cells_.content == Content::logits) {
+    if (input_.form == Form::logits) {
       return is_within(largest, 0, largest_score) ? 1 : tame_logits(row, out);
     }
     for (std::size_t c = 0; c < width; ++c) {
@@ -98,8 +96,8 @@ class RowReader {
   }
 
   RowView read_vector(std::size_t row) {
-    const std::size_t width = cells_.columns;
-    if (const float* values = cells_.floats(row, floats_.data())) {
+    const std::size_t width = input_.columns;
+    if (const float* values = input_.floats(row, floats_.data())) {
       // Extreme rows go on as doubles: the search needs a float below the lowest value, and a
       // processor may read subnormal floats as 0.
       const std::uint32_t exponent =
@@ -107,7 +105,7 @@ class RowReader {
       if (exponent > 30 && exponent < 254) return {Scores(values)};
     }
     double* const out = doubles();
-    const double* values = cells_.doubles(row, out);
+    const double* values = input_.doubles(row, out);
     const double largest = simd::magnitude(values, width);
     if (is_within(largest, 1 / largest_score, largest_score)) return {Scores(values)};
     for (std::size_t c = 0; c < width; ++c) require_finite(values[c], row, c);
@@ -119,7 +117,7 @@ class RowReader {
 
   /// Reads a row that names its ones, as packed bits or as indices.
   RowView read_ones(std::size_t row) {
-    const double* cells = cells_.doubles(row, doubles());
+    const double* cells = input_.doubles(row, doubles());
     const std::size_t dimension = floats_.size();
     std::fill(floats_.begin(), floats_.end(), 0.0F);
     RowView view;
@@ -127,8 +125,8 @@ class RowReader {
       floats_[column] = 1;
       view.scores = Scores(floats_.data());
     };
-    for (std::size_t i = 0; i < cells_.columns; ++i) {
-      if (cells_.content == Content::packed) {
+    for (std::size_t i = 0; i < input_.columns; ++i) {
+      if (input_.form == Form::bits) {
         if (cells[i] < 0 || cells[i] > 255)
           refuse_cell(row, i, fmt::format("{}, which is no byte", cells[i]));
         for (auto bits = static_cast<unsigned>(cells[i]); bits != 0; bits &= bits - 1) {
@@ -148,7 +146,7 @@ class RowReader {
   /// Handles a row of logits with masks or huge values. Returns the unit.
   double tame_logits(std::size_t row, double* logits) const {
     double unit = 1;
-    for (std::size_t c = 0; c < cells_.columns; ++c) {
+    for (std::size_t c = 0; c < input_.columns; ++c) {
       if (is_mask(logits[c])) continue;
       require_finite(logits[c], row, c);
       if (std::abs(logits[c]) > largest_score) unit = shrink;
@@ -169,7 +167,7 @@ class RowReader {
   }
 
   const BoundCode& code_;
-  const Cells& cells_;
+  const InputRows& input_;
   std::vector<float> floats_ = std::vector<float>(code_.dimension());
   std::vector<double> doubles_;
   std::vector<double> weights_;

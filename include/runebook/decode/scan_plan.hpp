@@ -1,12 +1,17 @@
-// Describes a code so that the losses of many neighbouring ids are a sum of a few runs of bytes.
+// Describes a code so that vector additions give the losses of 128 neighbouring ids at once.
 //
-// A column's loss is how far its score lies below the best of its block. For each vector, the
-// losses are laid out in tables in the order of the ids, which each family allows in its own way:
+// A column's loss is how far its score lies below the best of its block, rounded down to a byte,
+// and an id's loss is the sum over its ones. The ids are cut into runs. For each vector, the losses
+// are laid out in tables such that a run's losses are the sum of one slice from each table. Each
+// `Pattern` of code allows that in its own way:
 //
-// - Remainders repeat, so a run is a slice of one period. Small moduli share a table.
-// - A Reed-Solomon code is linear, so a run is fixed by the value of its first id in each block.
-// - Subsets that differ only in their last few columns are the end of the list of all such tails.
-// - The columns of a cycle, of a length and of a subset's head stay the same for a long stretch.
+// - periodic: remainders repeat, so the table is one period of ids. Small moduli share a table.
+// - linear: in a Reed-Solomon block, the first id of a run fixes the others' columns, so the table
+//   has one slice for each column.
+// - subsets: neighbouring subsets share all but their last few columns, the tail. The table has
+//   the loss of every tail in lexicographic order.
+// - steady: the column of a cycle or a length stays the same for a stretch of many runs, as do the
+//   columns before a tail. Those need no table, since their loss is one number.
 #pragma once
 
 #include "runebook/decode/cosets.hpp"
@@ -14,17 +19,16 @@
 
 namespace runebook::detail {
 
-class ScanPlan {
+RUNEBOOK_ON_DEMAND class ScanPlan {
  public:
-  /// A run has up to this many ids. So many bytes can be read at each of its offsets.
+  /// A run has up to this many ids, and a slice as many bytes.
   static constexpr Id run_ids = 128;
 
-  /// The runs before `end_run` share the columns before `end_column`, after those of earlier
-  /// stretches.
+  /// Neighbouring runs whose ids have the same steady columns. It starts where the last one ends.
   struct Stretch {
-    std::uint32_t end_run;
-    std::uint32_t end_column;
-    std::uint32_t floor;  ///< The tables hold a loss here that no run of the stretch is below.
+    std::uint32_t end_run;     ///< The index after its last run.
+    std::uint32_t end_column;  ///< The index after its last entry in `shared_columns()`.
+    std::uint32_t floor;       ///< The offset in the tables of a lower bound for its tails' losses.
   };
 
   explicit ScanPlan(const BoundCode& code) : code_(code), cosets_(code) {
@@ -38,9 +42,10 @@ class ScanPlan {
   }
 
   [[nodiscard]] bool exists() const { return !stretches_.empty(); }
-  [[nodiscard]] const Cosets& cosets() const { return cosets_; }
+  [[nodiscard]] const Cosets<>& cosets() const { return cosets_; }
   [[nodiscard]] std::size_t table_bytes() const { return table_bytes_; }
-  /// Each run has this many offsets into the tables.
+  /// Returns the number of tables. The slice of run r in table t is at `offsets()[r * terms() +
+  /// t]`.
   [[nodiscard]] std::size_t terms() const { return tables_.size(); }
   [[nodiscard]] const std::vector<std::uint32_t>& offsets() const { return offsets_; }
   /// Returns the first id of each run, and then the end of the last.
@@ -63,8 +68,9 @@ class ScanPlan {
     }
   }
 
-  /// Row v of the table has the loss of v XOR each of a run's values, which are linear in their
-  /// place. Each later piece of a row is therefore the first piece of some row.
+  /// Sets `out[v * run_ids + i]` to `losses[v XOR values[i]]` for each v below `field`. The values
+  /// are linear in i, so each piece of 16 bytes equals the first piece of some slice, and is
+  /// copied.
   static void fill_linear(const std::uint8_t* RUNEBOOK_RESTRICT values, std::size_t field,
                           const std::uint8_t* RUNEBOOK_RESTRICT losses,
                           std::uint8_t* RUNEBOOK_RESTRICT out) {
@@ -84,13 +90,15 @@ class ScanPlan {
 
   struct Table {
     Pattern pattern;
-    std::vector<Block> blocks;
-    std::uint32_t slot;  ///< This is the place of its first one within a row.
-    std::uint32_t size;  ///< This is the period, the number of tails, or the size of the field.
-    std::uint32_t depth = 0;                 ///< A tail has so many columns.
-    std::vector<std::uint8_t> low_values{};  ///< A linear block has these values for the first ids.
-    std::size_t first = 0;
-    std::size_t floors = 0;  ///< Each column has the least loss of a tail from it on, from here.
+    std::vector<Block> blocks;  ///< The blocks whose losses it sums: one, or several moduli.
+    std::uint32_t slot;         ///< The index of its first one among the ones of a row.
+    std::uint32_t size;         ///< The period, the number of tails, or the size of the field.
+    std::uint32_t depth = 0;    ///< The number of columns in a tail.
+                                /// The symbols of the ids below `run_ids` in a linear block.
+    std::vector<std::uint8_t> low_values{};
+    std::size_t first = 0;  ///< The offset of its first byte.
+    /// The byte at floors + c is the least loss of a tail within the columns from c on.
+    std::size_t floors = 0;
   };
 
   static std::uint64_t binomial(std::uint64_t n, std::uint32_t k) {
@@ -99,13 +107,15 @@ class ScanPlan {
     return result;
   }
 
+  /// Returns the columns of an id's ones.
   [[nodiscard]] std::vector<Column> row_of(Id id) const {
-    std::vector<Column> record(code_.record_size());
-    code_.write_with_pad({&id, 1}, record.data());
-    record.erase(record.begin());
-    return record;
+    std::vector<Column> index_row(code_.index_row_size());
+    code_.write_with_pad({&id, 1}, index_row.data());
+    index_row.erase(index_row.begin());
+    return index_row;
   }
 
+  /// Returns false if the part has no pattern.
   bool add_tables(const BoundCode::BoundPart& part) {
     const Pattern pattern = part.facts.pattern;
     const std::size_t first_table = tables_.size();
@@ -147,6 +157,8 @@ class ScanPlan {
     return true;
   }
 
+  /// Ends each run where a slice ends or a steady column changes. It leaves no plan if the runs
+  /// average under 16 ids.
   void cut_into_runs() {
     const Id size = code_.alphabet().size();
     std::vector<Column> last_shared;
@@ -248,11 +260,12 @@ class ScanPlan {
   }
 
   const BoundCode& code_;
-  Cosets cosets_;
+  Cosets<> cosets_;
   std::vector<Table> tables_;
-  std::vector<std::uint32_t> steady_slots_;
-  std::uint32_t slots_ = 0;
-  std::size_t table_bytes_ = simd::cache_line;  ///< The first line has the floor of 0.
+  std::vector<std::uint32_t> steady_slots_;  ///< The indices of the steady ones within a row.
+  std::uint32_t slots_ = 0;                  ///< The ones of the parts that were added so far.
+  /// The size of all the tables. Byte 0 is the floor of a stretch without tails.
+  std::size_t table_bytes_ = simd::cache_line;
   std::vector<std::uint32_t> offsets_;
   std::vector<Id> first_ids_;
   std::vector<Stretch> stretches_;

@@ -1,4 +1,7 @@
-// Finds the best ids of many vectors, by the key search where that is quick or else by a scan.
+// Finds the best ids of many vectors, and chooses the method for each. All three are exact.
+//
+// A `KeySearch` goes first. If it exceeds its budget, a `VectorScan` answers at once where the code
+// has a plan for one. Otherwise the vector waits with others for a `FullScan`.
 #pragma once
 
 #include "runebook/decode/full_scan.hpp"
@@ -12,17 +15,17 @@ namespace runebook::detail {
 template <class Report>
 class Searcher {
  public:
-  Searcher(const BoundCode& code, const Candidates& candidates, const Merit& merit, std::size_t k,
-           Report report)
+  Searcher(const BoundCode& code, const Candidates& candidates, const Similarity& similarity,
+           std::size_t k, Report report)
       : code_(code),
         candidates_(candidates),
-        merit_(merit),
+        similarity_(similarity),
         width_(code.dimension()),
         k_(k),
         // The key search gives up at about the cost of one vector's share of a full scan.
         budget_(8 * k + candidates.size() / 1024 + 8),
         most_waiting_(std::clamp<std::size_t>(waiting_bytes / (8 * width_ + 16 * k), 1, 256)),
-        search_(code, candidates, merit),
+        search_(code, candidates, similarity),
         scan_(code, candidates),
         best_(k),
         report_(report) {}
@@ -58,8 +61,8 @@ class Searcher {
            search_.run(Scores(&vectors_[solved * width_]), budget, best[solved]))
       ++solved;
     if (solved < count)
-      FullScan::run(code_, candidates_, merit_, &vectors_[solved * width_],
-                    std::span(best).subspan(solved));
+      FullScan<>::run(code_, candidates_, similarity_, &vectors_[solved * width_],
+                      std::span(best).subspan(solved));
     std::span<const RankedId> entries;
     std::size_t next = 0;
     for (const auto [row, vector] : waiting_) {
@@ -75,7 +78,7 @@ class Searcher {
 
   struct Waiting {
     std::size_t row;
-    std::size_t vector;
+    std::size_t vector;  ///< The index of its vector in `vectors_`. Equal rows share one.
   };
 
   void keep(Scores scores) {
@@ -110,22 +113,21 @@ class Searcher {
 
   const BoundCode& code_;
   const Candidates& candidates_;
-  const Merit& merit_;
+  const Similarity& similarity_;
   std::size_t width_;
   std::size_t k_;
-  std::size_t budget_;
-  std::size_t early_budget_ =
-      std::min(budget_, 8 * k_ + 40);  ///< A quick scan takes over after this.
-  std::size_t most_waiting_;
-  std::size_t failures_ = 0;
-  KeySearch search_;
-  VectorScan scan_;
+  std::size_t budget_;  ///< The states that a key search may visit before a vector waits.
+                        /// The budget of the first try, after which a quick scan takes over.
+  std::size_t early_budget_ = std::min(budget_, 8 * k_ + 40);
+  std::size_t most_waiting_;  ///< The most vectors that wait for one full scan.
+  std::size_t failures_ = 0;  ///< How many key searches in a row gave up.
+  KeySearch<> search_;
+  VectorScan<> scan_;
   TopK<> best_;
   Report report_;
-  std::vector<RankedId> scanned_;  ///< This is the answer of the last quick scan.
+  std::vector<RankedId> scanned_;  ///< The answer of the last quick scan.
   std::vector<Waiting> waiting_;
-  /// These distinct vectors wait for a full scan, back to back. If none waits, this may hold the
-  /// vector of the last quick scan.
+  /// The vectors that wait, back to back. If none does, it may hold that of the last quick scan.
   std::vector<double> vectors_;
 };
 

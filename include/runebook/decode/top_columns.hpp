@@ -15,11 +15,12 @@ struct ColumnValue {
 struct RankedRange {
   Column offset;
   Column width;
-  std::uint32_t count;        ///< So many values are wanted.
-  bool only_largest = false;  ///< The largest value is enough, without its column.
+  std::uint32_t count;        ///< The number of values to find.
+  bool only_largest = false;  ///< Whether the largest value is enough, without its column.
   std::vector<ColumnValue> top = std::vector<ColumnValue>(count);
 };
 
+/// Takes one pass over the range for each distinct value that it finds, from the largest down.
 template <class Set, class T>
 RUNEBOOK_INLINE inline void rank_range(const T* vector, RankedRange& range) {
   using L = simd::Lanes<Set, T>;

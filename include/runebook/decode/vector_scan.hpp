@@ -1,10 +1,11 @@
 // Finds every candidate whose sum of scores reaches a threshold, for one vector.
 //
-// Where the code has a `ScanPlan`, the losses are rounded down to bytes and summed with saturation,
-// a register of ids at a time. Those sums only filter: the ids that pass are scored in doubles.
+// The sum of each block's best scores is a ceiling, so an id reaches the threshold only if its loss
+// (see scan_plan.hpp) is at most the gap between the two. Losses are rounded down to bytes and
+// summed with saturation, so they are never too high and no id is missed. The few ids that pass
+// are scored in doubles. Without a `ScanPlan`, it scores every candidate.
 #pragma once
 
-#include "runebook/base/function_ref.hpp"
 #include "runebook/decode/ranking.hpp"
 #include "runebook/decode/scan_plan.hpp"
 #include "runebook/output/row_buffer.hpp"
@@ -12,10 +13,10 @@
 
 namespace runebook::detail {
 
-class VectorScan {
+RUNEBOOK_ON_DEMAND class VectorScan {
  public:
-  /// It takes an id with its sum, and returns the bar from now on, which never falls. The bar's
-  /// merit is the threshold, and ids after its own are not wanted if they only tie with it.
+  /// Takes an id with its sum, and returns the entry to beat from now on. That entry's score is the
+  /// new threshold, which never falls. An id that only ties with it wins if it is the lower id.
   using Visit = FunctionRef<RankedId(const RankedId&)>;
 
   VectorScan(const BoundCode& code, const Candidates& candidates)
@@ -33,11 +34,11 @@ class VectorScan {
       Search search{plan(), vector, threshold, visit};
       return run_planned(search);
     }
-    candidates_.for_each_run([&](std::span<const Id> ids, const Column* records) {
+    candidates_.for_each_run([&](std::span<const Id> ids, const Column* index_rows) {
       for (const Id id : ids) {
-        if (const double sum = dot(Record(records), vector); sum >= threshold)
-          threshold = visit({sum, id}).merit;
-        records += code_.record_size();
+        if (const double sum = dot(IndexRow(index_rows), vector); sum >= threshold)
+          threshold = visit({sum, id}).score;
+        index_rows += code_.index_row_size();
       }
     });
   }
@@ -46,29 +47,29 @@ class VectorScan {
   /// After rounding, the threshold lies at this loss.
   static constexpr int full_scale = 250;
 
-  using Hits = std::array<std::uint64_t, ScanPlan::run_ids / 64>;
+  using Hits = std::array<std::uint64_t, ScanPlan<>::run_ids / 64>;
 
-  [[nodiscard]] const ScanPlan& plan() const {
-    return static_cast<const CachedCode&>(code_).scan_plan<ScanPlan>();
+  [[nodiscard]] const ScanPlan<>& plan() const {
+    return static_cast<const CachedCode&>(code_).scan_plan<ScanPlan<>>();
   }
 
   struct Search {
-    const ScanPlan& plan;
+    const ScanPlan<>& plan;
     const double* vector;
     double threshold;
     Visit visit;
-    int limit = 0;  ///< An id's rounded losses can add up to this. It is negative if none can pass.
-    Id last_id = no_id;  ///< Once no id can beat the threshold, later ones than this cannot pass.
+    int limit = 0;       ///< The largest rounded loss that can pass, or negative if none can.
+    Id last_id = no_id;  ///< No higher id can pass. It is set once ids can at best tie.
   };
 
   void run_planned(Search& search) {
-    record_.resize(code_.record_size());
+    index_row_.resize(code_.index_row_size());
     find_ceiling(search.vector);
     if (ceiling_ < search.threshold) return;
     round_down(search);
     // The ids that no coset covers go first, which also brings the threshold near its final value.
-    const Cosets& cosets = search.plan.cosets();
-    const std::size_t covered = cosets.groups.empty() ? 0 : cosets.end / ScanPlan::run_ids;
+    const Cosets<>& cosets = search.plan.cosets();
+    const std::size_t covered = cosets.groups.empty() ? 0 : cosets.end / ScanPlan<>::run_ids;
     scan_runs(search, covered, search.plan.first_ids().size() - 1);
     if (covered != 0 && !scan_cosets(search)) scan_runs(search, 0, covered);
   }
@@ -78,10 +79,11 @@ class VectorScan {
         ceiling_ < search.threshold ? -1 : static_cast<int>(room_above(search.threshold) * scale_);
   }
 
+  /// It rounds the losses anew, on a finer scale, whenever the limit has halved.
   void scan_runs(Search& search, std::size_t run, std::size_t end_run) {
-    const ScanPlan& plan = search.plan;
+    const ScanPlan<>& plan = search.plan;
     const Column* first_shared = plan.shared_columns().data();
-    for (const ScanPlan::Stretch& stretch : plan.stretches()) {
+    for (const ScanPlan<>::Stretch& stretch : plan.stretches()) {
       const std::span<const Column> shared(first_shared,
                                            plan.shared_columns().data() + stretch.end_column);
       first_shared += shared.size();
@@ -103,11 +105,12 @@ class VectorScan {
     }
   }
 
-  /// Returns false, before it visits any id, if so many cosets can pass that a plain scan is
+  /// Scans the cosets that lose at most their group's share of the limit. An id that all groups
+  /// miss has lost more than the sum of the shares, and so cannot pass. It overwrites the plan's
+  /// tables. It returns false, before it does anything, if so many cosets pass that `scan_runs` is
   /// quicker.
-  /// Otherwise it overwrites the plan's tables with its own, so it must come after `scan_runs`.
   bool scan_cosets(Search& search) {
-    const Cosets& cosets = search.plan.cosets();
+    const Cosets<>& cosets = search.plan.cosets();
     const auto groups = static_cast<int>(cosets.groups.size());
     std::vector<int> done;  // Each group's cosets have been scanned up to this loss.
     int spent = 0;          // An id that they lacked has lost so much in those groups.
@@ -117,36 +120,36 @@ class VectorScan {
         return (search.limit - spent) / (g == 0 ? groups + 1 : groups - g);
       };
       const int first_share = share();
-      const std::vector<Cosets::Choice> choices =
+      const std::vector<Cosets<>::Choice> choices =
           cosets.choices_within(g, losses_.data(), first_share);
-      const Cosets::Group& group = cosets.groups[g];
+      const Cosets<>::Group& group = cosets.groups[g];
       if (g == 0 && choices.size() > group.leaders.size() / 4) return false;
       const std::size_t members = group.members.size();
-      std::array<std::uint32_t, Cosets::most_blocks> others;
+      std::array<std::uint32_t, Cosets<>::most_blocks> others;
       std::size_t terms = 0;
       for (std::uint32_t x = 0; x < cosets.blocks; ++x) {
         if (std::cmp_equal(x / cosets.group_blocks, g)) continue;
         others[terms++] = x;
-        ScanPlan::fill_linear(&group.member_values[x * members], cosets.field,
-                              &losses_[x * cosets.field],
-                              tables() + x * cosets.field * ScanPlan::run_ids);
+        ScanPlan<>::fill_linear(&group.member_symbols[x * members], cosets.field,
+                                &losses_[x * cosets.field],
+                                tables() + x * cosets.field * ScanPlan<>::run_ids);
       }
       done.push_back(first_share);
       int level = -1;
-      for (const Cosets::Choice& choice : choices) {
+      for (const Cosets<>::Choice& choice : choices) {
         if (choice.loss != std::exchange(level, choice.loss) && level > share()) {
           done.back() = level - 1;
           break;
         }
         const Id leader = group.leaders[choice.digits];
-        const std::uint8_t* const values = &cosets.leader_values[leader * cosets.blocks];
-        for (std::size_t first = 0; first < members; first += ScanPlan::run_ids) {
-          const std::uint8_t* const own = &group.member_values[first];
+        const std::uint8_t* const values = &cosets.leader_symbols[leader * cosets.blocks];
+        for (std::size_t first = 0; first < members; first += ScanPlan<>::run_ids) {
+          const std::uint8_t* const own = &group.member_symbols[first];
           const Column field = cosets.field;
-          std::array<std::uint32_t, Cosets::most_blocks> offsets;
+          std::array<std::uint32_t, Cosets<>::most_blocks> offsets;
           for (std::size_t i = 0; i < terms; ++i)
             offsets[i] = (others[i] * field + (values[others[i]] ^ own[others[i] * members])) *
-                         ScanPlan::run_ids;
+                         ScanPlan<>::run_ids;
           const int limit = search.limit - choice.loss;
           if (Hits hits; limit >= 0 && next_hits(offsets.data(), terms, 1, limit, hits) == 0) {
             for_each_hit(hits, [&](Id lane) {
@@ -162,8 +165,8 @@ class VectorScan {
   }
 
   /// Tests whether the loaded id was in a coset of an earlier group.
-  [[nodiscard]] bool was_scanned(const Cosets& cosets, std::span<const int> done) const {
-    const Column* one = Record(record_.data()).begin();
+  [[nodiscard]] bool was_scanned(const Cosets<>& cosets, std::span<const int> done) const {
+    const Column* one = IndexRow(index_row_.data()).begin();
     for (int left : done) {
       for (std::size_t i = 0; i < cosets.group_blocks; ++i) left -= losses_[*one++];
       if (left >= 0) return true;
@@ -182,16 +185,16 @@ class VectorScan {
   /// Puts an id's row in `record_`, if it is a candidate.
   bool load(const Search& search, Id id) {
     if (id > search.last_id || !candidates_.contains(id)) return false;
-    code_.write({&id, 1}, record_.data());
+    code_.write({&id, 1}, index_row_.data());
     return true;
   }
 
   void score(Search& search, Id id) {
-    const double sum = dot(Record(record_.data()), search.vector);
+    const double sum = dot(IndexRow(index_row_.data()), search.vector);
     if (sum < search.threshold) return;
     const RankedId bar = search.visit({sum, id});
-    search.threshold = bar.merit;
-    if (bar.merit >= best_sum_) search.last_id = bar.id;
+    search.threshold = bar.score;
+    if (bar.score >= best_sum_) search.last_id = bar.id;
     update_limit(search);
   }
 
@@ -206,7 +209,7 @@ class VectorScan {
         *out++ = simd::largest<Set>(vector + block.offset, block.width);
     });
     double magnitude = 0;
-    best_sum_ = 0;
+    best_sum_ = 0;  ///< The sum of those for each one of a row, which no id exceeds.
     for (std::size_t i = 0; i < largest_.size(); ++i) {
       // Rounding keeps the order of sums, so adding as `dot` does gives an exact bound.
       for (std::uint32_t one = 0; one < code_.blocks()[i].max_ones; ++one)
@@ -240,13 +243,13 @@ class VectorScan {
     update_limit(search);
   }
 
-  /// Returns the first of so many runs in which some ids lose at most `limit`, and sets a bit for
-  /// each.
+  /// Returns the first of `end` runs in which some ids lose at most `limit`, or `end` if there is
+  /// none, and sets a bit in `hits` for each such id. Each run has `terms` offsets into the tables.
   std::size_t next_hits(const std::uint32_t* offsets, std::size_t terms, std::size_t end, int limit,
                         Hits& hits) {
     return simd::dispatch([=, &hits, tables = tables()]<class Set>(Set) RUNEBOOK_INLINE {
       using Bytes = typename Set::Bytes;
-      constexpr std::size_t registers = ScanPlan::run_ids / Bytes::width;
+      constexpr std::size_t registers = ScanPlan<>::run_ids / Bytes::width;
       const Bytes most = Bytes::all(static_cast<std::uint8_t>(limit));
       const std::uint32_t* offset = offsets;
       for (std::size_t run = 0; run < end; ++run) {
@@ -274,17 +277,17 @@ class VectorScan {
     });
   }
 
-  struct alignas(simd::cache_line) Line : std::array<std::uint8_t, simd::cache_line> {};
+  struct alignas(simd::cache_line) CacheLine : std::array<std::uint8_t, simd::cache_line> {};
 
   const BoundCode& code_;
   const Candidates& candidates_;
-  std::vector<double> largest_;  ///< Each block has its best score here.
-  double best_sum_ = 0;          ///< No id has a higher sum.
-  double ceiling_ = 0;
-  double scale_ = 0;
-  std::vector<std::uint8_t> losses_;
-  std::vector<Line> tables_;
-  std::vector<Column> record_;
+  std::vector<double> largest_;       ///< The best score of each block.
+  double best_sum_ = 0;               ///< No id has a higher sum.
+  double ceiling_ = 0;                ///< `best_sum_` plus room for rounding errors.
+  double scale_ = 0;                  ///< A loss is (best score of the block - score) * scale_.
+  std::vector<std::uint8_t> losses_;  ///< The loss of each column.
+  std::vector<CacheLine> tables_;     ///< The memory that the plan fills.
+  std::vector<Column> index_row_;     ///< The row of the id that was loaded last.
 };
 
 }  // namespace runebook::detail

@@ -1,6 +1,8 @@
+// The product of a codebook's rows with a weight matrix, and its gradient.
 #pragma once
 
-#include "runebook/embedding/embedding-inl.hpp"
+#include "runebook/codebook/codebook.hpp"
+#include "runebook/embedding/row_sums.hpp"
 
 namespace runebook {
 
@@ -10,10 +12,13 @@ Matrix<typename Derived::Scalar> embed(const Codebook& book, const Source& sourc
                                        const Eigen::MatrixBase<Derived>& weights,
                                        const EncodeOptions& options = {}) {
   using Scalar = typename Derived::Scalar;
-  const std::size_t width = detail::embedding_width(book, weights);
-  const detail::Job job(book.alphabet(), source, options, width * sizeof(Scalar));
-  Matrix<Scalar> result = detail::new_matrix<Scalar>(job.rows(), width);
-  detail::write_embedding(book, job, weights, detail::rows_of(result, width), true);
+  const std::size_t width = detail::embedding_width(detail::code_of(book), weights);
+  Matrix<Scalar> result;
+  const auto make = [&](std::size_t rows) {
+    return (result = detail::new_matrix<Scalar>(rows, width)).data();
+  };
+  const detail::Allocate allocate = make;
+  detail::write_embedding(detail::code_of(book), source, weights, options, {}, &allocate);
   return result;
 }
 
@@ -22,13 +27,10 @@ template <class Derived, Buffer B>
 std::size_t embed_into(const Codebook& book, const Source& source,
                        const Eigen::MatrixBase<Derived>& weights, B&& buffer,
                        const EncodeOptions& options = {}) {
-  using Scalar = typename Derived::Scalar;
-  const auto out = detail::rows_of(buffer, detail::embedding_width(book, weights));
-  const detail::Job job(book.alphabet(), source, options, out.columns * sizeof(Scalar));
-  out.require(job.rows());
-  detail::write_embedding(book, job, weights, out, false);
-  if (options.pad) out.fill_from(job.rows(), Scalar{0});
-  return job.rows();
+  const detail::BoundCode& code = detail::code_of(book);
+  return detail::write_embedding<Derived, typename Derived::Scalar>(
+      code, source, weights, options,
+      detail::rows_of(buffer, detail::embedding_width(code, weights)));
 }
 
 /// Computes the weights' gradient, `book.dense(source).transpose() * output_gradient`. It runs on
@@ -41,36 +43,37 @@ Matrix<typename Derived::Scalar> embedding_gradient(
   options.threads = 1;
   using Sum = detail::LongSumOf<Scalar>;
   const detail::StridedRows rows(output_gradient);
-  const detail::Job job(book.alphabet(), source, options, 1);
   const std::size_t width = rows.columns();
-  if (rows.rows() != job.rows() || width == 0) {
-    detail::fail<SizeError>("the gradient is {} x {}, but needs a row for each of {} characters",
-                            rows.rows(), width, job.rows());
-  }
   std::vector<Sum> sums;
   detail::reserve(sums, book.dimension(), width);
   sums.resize(book.dimension() * width);
   std::vector<Scalar> scratch(width);
-  detail::RowMemo<Sum> memo(job.rows(), width, true);
+  detail::RowMemo<Sum> memo(rows.rows(), std::max<std::size_t>(width, 1), true);
+  const auto check_shape = [&](std::size_t characters) {
+    if (rows.rows() == characters && width != 0) return;
+    detail::fail<SizeError>("the gradient is {} x {}, but needs a row for each of {} characters",
+                            rows.rows(), width, characters);
+  };
+  // The rows of one id are summed first, and only that sum is spread over the id's ones.
   const auto spread = [&](const auto& entry) {
     if (entry.id == no_id) return;
-    detail::with_row(book, entry.id, job.ids_repeat(), [&](std::span<const Column> ones) {
-      for (const Column one : ones) detail::add_row(entry.row, width, &sums[one * width]);
-    });
+    detail::visit_ones(detail::code_of(book), entry.id, source.kind() != Source::Kind::range,
+                       [&](std::span<const Column> ones) {
+                         for (const Column one : ones)
+                           detail::add_row(entry.row, width, &sums[one * width]);
+                       });
   };
-  job.run([&](detail::Job::Piece& piece) {
-    std::size_t row = 0;
-    piece.for_each_run(detail::block_ids, [&](std::span<const Id> ids) {
-      for (const Id id : ids) {
-        auto& entry = memo.at(id);
-        if (entry.id != id) {
-          spread(entry);
-          entry = {id, memo.pooled_row(entry)};
-          std::fill_n(entry.row, width, Sum{0});
-        }
-        detail::add_row(rows.row(row++, scratch.data()), width, entry.row);
+  std::size_t row = 0;
+  detail::visit_ids(book.alphabet(), source, options, check_shape, [&](std::span<const Id> ids) {
+    for (const Id id : ids) {
+      auto& entry = memo.at(id);
+      if (entry.id != id) {
+        spread(entry);
+        entry = {id, memo.pooled_row(entry)};
+        std::fill_n(entry.row, width, Sum{0});
       }
-    });
+      detail::add_row(rows.row(row++, scratch.data()), width, entry.row);
+    }
   });
   for (const auto& entry : memo.entries()) spread(entry);
   Matrix<Scalar> gradient = detail::new_matrix<Scalar>(book.dimension(), width);

@@ -18,7 +18,7 @@ class IdSampler {
         candidates_(candidates),
         scan_(code, candidates),
         key_(code),
-        record_(code.record_size()) {}
+        index_row_(code.index_row_size()) {}
 
   /// Returns `no_id` if no candidate is possible.
   Id draw(const double* scores, double temperature, Random& random) {
@@ -40,17 +40,17 @@ class IdSampler {
     double best = least_possible;
     scan_.run(scores, least_possible, [&](const RankedId& entry) {
       found.push_back(entry);
-      best = std::max(best, entry.merit);
+      best = std::max(best, entry.score);
       return RankedId{std::max(best - reach, least_possible), no_id};
     });
     if (found.empty()) return no_id;
     double total = 0;
     for (const RankedId& entry : found)
-      total += relative_weight(entry.merit - best, bounded_temperature(sampling.temperature));
+      total += relative_weight(entry.score - best, bounded_temperature(sampling.temperature));
     // Lighter ids cannot be in the nucleus, since together they weigh less than what it leaves out.
     const double least = (1 - sampling.top_p) * total / static_cast<double>(found.size());
     const double floor = best + bounded_temperature(sampling.temperature) * std::log(least);
-    std::erase_if(found, [=](const RankedId& entry) { return entry.merit < floor; });
+    std::erase_if(found, [=](const RankedId& entry) { return entry.score < floor; });
     std::sort(found.begin(), found.end(), IsBetter{});
     std::vector<double> weights = weights_of(found, bounded_temperature(sampling.temperature));
     weights.resize(std::min(weights.size(), nucleus_size(weights, total, sampling.top_p)));
@@ -102,8 +102,8 @@ class IdSampler {
     const std::uint64_t drawn = key_.invert(ones_) + random.below(laps) * key_.period();
     const auto id = static_cast<Id>(drawn);
     if (drawn >= size || !candidates_.contains(id)) return no_id;
-    code_.write({&id, 1}, record_.data());
-    const double score = dot(Record(record_.data()), scores);
+    code_.write({&id, 1}, index_row_.data());
+    const double score = dot(IndexRow(index_row_.data()), scores);
     if (score < least_possible) return no_id;
     const double shortfall = std::min(score - key_sum - rest_bound_, 0.0);
     return random.uniform() < relative_weight(shortfall, temperature_) ? id : no_id;
@@ -131,11 +131,11 @@ class IdSampler {
     const double early = 0.25 / std::sqrt(count);
     for (double time = 0; (time += random.exponential() / count) < early;) {
       const Id id = candidates_[random.below(candidates_.size())];
-      code_.write({&id, 1}, record_.data());
-      enter(id, dot(Record(record_.data()), scores), time);
+      code_.write({&id, 1}, index_row_.data());
+      enter(id, dot(IndexRow(index_row_.data()), scores), time);
     }
     scan_.run(scores, score_to_beat(early), [&](const RankedId& entry) {
-      enter(entry.id, entry.merit, early + random.exponential());
+      enter(entry.id, entry.score, early + random.exponential());
       return RankedId{score_to_beat(early), no_id};
     });
     return winner.id;
@@ -143,15 +143,15 @@ class IdSampler {
 
   const BoundCode& code_;
   const Candidates& candidates_;
-  VectorScan scan_;
+  VectorScan<> scan_;
   double temperature_ = 1;
-  KeyLayout key_;
+  KeyLayout<> key_;
   double rest_bound_ = 0;
   std::vector<double> shape_scores_;
   std::vector<double> shape_weights_;
   std::vector<std::vector<std::vector<double>>> pick_weights_;  ///< By shape, pick and column.
   std::vector<Column> ones_;
-  std::vector<Column> record_;
+  std::vector<Column> index_row_;
 };
 
 }  // namespace runebook::detail

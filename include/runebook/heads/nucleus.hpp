@@ -1,4 +1,4 @@
-// Top-p, or nucleus, sampling among the best ids, of which each weighs exp(merit / temperature).
+// Top-p, or nucleus, sampling among the best ids, of which each weighs exp(score / temperature).
 #pragma once
 
 #include "runebook/base/top_k.hpp"
@@ -11,7 +11,7 @@ inline std::vector<double> weights_of(std::span<const RankedId> best, double tem
   std::vector<double> weights;
   weights.reserve(best.size());
   for (const RankedId& entry : best)
-    weights.push_back(relative_weight(entry.merit - best[0].merit, temperature));
+    weights.push_back(relative_weight(entry.score - best[0].score, temperature));
   return weights;
 }
 

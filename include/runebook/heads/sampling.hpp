@@ -1,7 +1,6 @@
 // The options that shape a random draw from a distribution over ids.
 //
-//     const std::vector<Id> drawn = head.sample(states, random, {.temperature = 0.8, .top_p =
-//     0.9});
+//     const auto drawn = head.sample(states, random, {.temperature = 0.8, .top_p = 0.9});
 #pragma once
 
 #include "runebook/base/error.hpp"

@@ -3,8 +3,6 @@
 //     const runebook::Matrix<float> weights = runebook::read_npy<float>("weights.npy");
 #pragma once
 
-#include <Eigen/Core>
-
 #include <filesystem>
 #include <istream>
 #include <ostream>
@@ -189,7 +187,8 @@ class NpyReader {
   std::uint64_t consumed_ = 0;
   std::uint64_t first_loaded_ = 0;
   std::vector<char> loaded_;
-  std::vector<std::uint64_t> place_;  ///< This is the next item's index in Fortran order.
+  /// The next item's coordinates, in a file in Fortran order.
+  std::vector<std::uint64_t> place_;
 };
 
 /// Reads the array in a file and converts it to `T`, as `NpyReader::read_matrix` does.

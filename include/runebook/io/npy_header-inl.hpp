@@ -4,11 +4,9 @@
 #include <charconv>
 #include <system_error>
 
-#include "runebook/base/error.hpp"
 #include "runebook/io/npy_header.hpp"
 #include "runebook/io/scanner.hpp"
 #include "runebook/limits.hpp"
-#include "runebook/text/splitter.hpp"
 
 namespace runebook {
 

@@ -4,9 +4,7 @@
 
 #include <charconv>
 
-#include "runebook/base/error.hpp"
 #include "runebook/text/key_values.hpp"
-#include "runebook/text/splitter.hpp"
 
 namespace runebook::detail {
 

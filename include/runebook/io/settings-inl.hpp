@@ -1,5 +1,7 @@
+// Writes and reads settings: as lines of text, or as JSON with the keys of a description.
 #pragma once
 
+#include "runebook/codebook/make_codebook.hpp"
 #include "runebook/io/scanner.hpp"
 #include "runebook/io/settings.hpp"
 
@@ -65,7 +67,7 @@ T named_setting(std::string_view name, std::string_view text) {
 
 /// Takes everything that `for_each_saved` gives, once each, or else `codebook` alone, which gets
 /// the normalisation `unsaved`.
-inline Settings settings_from(KeyValues items, Normalization unsaved = Normalization::none) {
+inline Settings settings_from(KeyValues items, Normalization unsaved) {
   const auto take = [&](std::string_view name) {
     std::optional<std::string> value = items.take(name);
     if (!value) fail<FileError>("the setting '{}' is missing", name);
@@ -112,11 +114,11 @@ inline KeyValues saved_items(std::string_view text) {
   return items;
 }
 
-/// Takes out the keys of a `Description` that are not settings.
-inline std::array<std::optional<std::string>, 7> take_array_keys(KeyValues& items) {
-  return {items.take("as"),           items.take("records"), items.take("key"),
-          items.take("second_key"),   items.take("shard"),   items.take("shape"),
-          items.take("lengths_shape")};
+/// Returns the JSON Pointer (RFC 6901) to a key of the outermost object.
+inline std::string pointer_to(std::string_view key) {
+  std::string pointer = "/";
+  for (const char c : key) pointer += c == '~' ? "~0" : (c == '/' ? "~1" : std::string(1, c));
+  return pointer;
 }
 
 }  // namespace detail
@@ -135,12 +137,6 @@ RUNEBOOK_API std::string to_text(const Settings& settings) {
   return text;
 }
 
-RUNEBOOK_API Settings parse_settings(std::string_view text) {
-  detail::KeyValues items = detail::saved_items(text);
-  detail::take_array_keys(items);
-  return detail::settings_from(std::move(items));
-}
-
 RUNEBOOK_API std::string read_settings_file(const std::filesystem::path& path) {
   std::ifstream file = open_for_reading(path);
   std::string text;
@@ -154,9 +150,59 @@ RUNEBOOK_API std::string read_settings_file(const std::filesystem::path& path) {
   return text;
 }
 
-RUNEBOOK_API Settings load_settings(const std::filesystem::path& path) {
+RUNEBOOK_API std::string to_json(const Description& description) {
+  std::string json;
+  const auto add = [&](std::string_view key, std::string_view value, bool quoted = true) {
+    json += fmt::format("{0}\n  \"{1}\": {2}{3}{2}", json.empty() ? '{' : ',', key,
+                        quoted ? "\"" : "", json_escaped(value));
+  };
+  // In format 1, a key that starts with a slash is a key like any other, and not a JSON Pointer.
+  const bool has_new_keys = description.key.starts_with('/') || !description.second_key.empty();
+  const std::string_view least_format = has_new_keys ? "2" : "1";
+  detail::for_each_saved(description.settings,
+                         std::max(least_format, detail::format_for(description.settings)), add);
+  if (description.form) add("as", name_of(*description.form));
+  add("records", name_of(description.records));
+  if (description.records == Records::jsonl) add("key", description.key);
+  if (!description.second_key.empty()) add("second_key", description.second_key);
+  if (!description.shard.empty()) add("shard", description.shard);
+  if (!description.shape.empty()) add("shape", shape_text(description.shape), false);
+  if (!description.lengths_shape.empty()) {
+    add("lengths_shape", shape_text(description.lengths_shape), false);
+  }
+  return json + "\n}\n";
+}
+
+RUNEBOOK_API Description parse_description(std::string_view text, Normalization unsaved) {
+  detail::KeyValues items = detail::saved_items(text);
+  const std::optional<std::string> form = items.take("as");
+  const std::string records = items.take("records").value_or("none");
+  std::string key = items.take("key").value_or("");
+  const std::string second_key = items.take("second_key").value_or("");
+  const std::string shard = items.take("shard").value_or("");
+  const auto sizes = [&](std::string_view name) {
+    return detail::Scanner(items.take(name).value_or("[]"), "shape").shape("[", "]");
+  };
+  const std::vector<std::uint64_t> shape = sizes("shape");
+  const std::vector<std::uint64_t> lengths_shape = sizes("lengths_shape");
+  const auto is_format_1 = [](const auto& item) {
+    return item.key == "format" && item.value == "1";
+  };
+  if (key.starts_with('/') && std::any_of(items.items().begin(), items.items().end(), is_format_1))
+    key = detail::pointer_to(key);
+  return {detail::settings_from(std::move(items), unsaved),
+          form ? std::optional(detail::named_setting<Form>("as", *form)) : std::nullopt,
+          detail::named_setting<Records>("records", records),
+          key,
+          shard,
+          shape,
+          lengths_shape,
+          second_key};
+}
+
+RUNEBOOK_API Description load_description(const std::filesystem::path& path) {
   const std::string text = read_settings_file(path);
-  return naming_file(path, [&] { return parse_settings(text); });
+  return naming_file(path, [&] { return parse_description(text); });
 }
 
 }  // namespace runebook

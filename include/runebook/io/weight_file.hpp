@@ -1,15 +1,28 @@
-// Writes and reads the little-endian 32-bit words of the files that hold weights.
+// The files of models and chain heads: a magic string, a format number, little-endian 32-bit words,
+// and a checksum of all that.
 #pragma once
 
-#include "runebook/base/error.hpp"
+#include "runebook/codebook/make_codebook.hpp"
 #include "runebook/simd/grid.hpp"
 
 namespace runebook::detail {
 
 inline constexpr std::size_t word_bytes = 4;
 
+/// The 32-bit FNV-1a hash.
+inline std::uint32_t checksum(std::string_view bytes) {
+  std::uint32_t hash = 0x811C9DC5;
+  for (const char byte : bytes) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x01000193;
+  return hash;
+}
+
 inline void put_word(std::string& bytes, std::uint64_t word) {
   for (std::size_t i = 0; i < word_bytes; ++i) bytes += static_cast<char>(word >> 8 * i);
+}
+
+inline void put_codebook(std::string& bytes, const Codebook& book) {
+  put_word(bytes, book.line().size());
+  bytes += book.line();
 }
 
 inline void put_weights(std::string& bytes, const Grid& grid) {
@@ -19,17 +32,23 @@ inline void put_weights(std::string& bytes, const Grid& grid) {
   }
 }
 
-/// The 32-bit FNV-1a hash.
-inline std::uint32_t checksum(std::string_view bytes) {
-  std::uint32_t hash = 0x811C9DC5;
-  for (const char byte : bytes) hash = (hash ^ static_cast<std::uint8_t>(byte)) * 0x01000193;
-  return hash;
-}
-
 /// Hands out only bytes that are there, so no count in a file is believed before it is checked.
-class ByteReader {
+class WeightReader {
  public:
-  explicit ByteReader(std::string_view bytes) : bytes_(bytes) {}
+  explicit WeightReader(std::string_view bytes) : bytes_(bytes) {}
+
+  /// Checks the start of a file that should hold a `kind`, and returns its format.
+  std::uint32_t format(std::string_view magic, std::string_view kind, std::uint32_t newest) {
+    if (!bytes_.starts_with(magic))
+      fail<FileError>("this is not a {}, which starts with {}", kind, magic);
+    offset_ = magic.size();
+    const std::uint32_t found = word("header");
+    if (found >= 1 && found <= newest) return found;
+    fail<FileError>("the {} has format {}, and this release reads up to format {}", kind, found,
+                    newest);
+  }
+
+  Codebook codebook() { return make_codebook(take(word("header"), "codebook line")); }
 
   [[nodiscard]] std::size_t offset() const { return offset_; }
 

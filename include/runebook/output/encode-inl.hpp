@@ -11,12 +11,12 @@ RUNEBOOK_API std::shared_ptr<const BoundCode> make_cached_code(const Alphabet& a
   return std::make_shared<const CachedCode>(alphabet, code);
 }
 
-RUNEBOOK_API std::size_t count_rows(const Alphabet& alphabet, const SourceView& source,
+RUNEBOOK_API std::size_t count_rows(const Alphabet& alphabet, const Source& source,
                                     const EncodeOptions& options) {
   return Job(alphabet, source, options, sizeof(Id)).rows();
 }
 
-RUNEBOOK_API void visit_ids(const Alphabet& alphabet, const SourceView& source,
+RUNEBOOK_API void visit_ids(const Alphabet& alphabet, const Source& source,
                             const EncodeOptions& options, FunctionRef<void(std::size_t)> reserve,
                             FunctionRef<void(std::span<const Id>)> append) {
   const Job job(alphabet, source, options, sizeof(Id), true);
@@ -24,10 +24,10 @@ RUNEBOOK_API void visit_ids(const Alphabet& alphabet, const SourceView& source,
   Job::Piece(job).for_each_run(block_ids, append);
 }
 
-RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
-                                const EncodeOptions& options,
-                                FunctionRef<void(std::span<const Column* const>)> visit) {
-  if (source.kind() == SourceView::Kind::ids) {  // Ids need no decoding.
+RUNEBOOK_API void visit_index_rows(const BoundCode& code, const Source& source,
+                                   const EncodeOptions& options,
+                                   FunctionRef<void(std::span<const Column* const>)> visit) {
+  if (source.kind() == Source::Kind::ids) {  // Ids need no decoding.
     check_ids(code.alphabet(), source.ids());
     return cache_of(code).for_each_group(source.ids(), true, visit);
   }
@@ -39,45 +39,41 @@ RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
   });
 }
 
-template <RowForm Form, class C>
-std::size_t encode_rows(const BoundCode& code, const SourceView& source,
-                        const EncodeOptions& options, C one, const RowBuffer<C>& given,
-                        const Allocate* allocate) {
-  const std::size_t width = row_width(code, Form);
+template <Form As, class C>
+std::size_t encode_rows(const BoundCode& code, const Source& source, const EncodeOptions& options,
+                        C one, const RowBuffer<C>& given, const Allocate* allocate) {
+  const std::size_t width = row_width(code, As);
   const std::size_t row_bytes = width * sizeof(C);
   const bool is_new_memory = allocate != nullptr;
   const Job job(code.alphabet(), source, options, row_bytes, is_new_memory);
-  const RowBuffer<C> buffer = is_new_memory ? RowBuffer<C>{static_cast<C*>((*allocate)(job.rows())),
-                                                           job.rows(), width, width}
-                                            : given;
-  buffer.require(job.rows());
+  const RowBuffer<C> buffer = room_for(job.rows(), width, given, allocate);
   const bool non_temporal = wants_non_temporal(job.rows() * row_bytes, is_new_memory);
   // Short rows of bits or of 32-bit indices are copied in whole registers, which overshoot.
-  const bool spills = (Form == RowForm::bits || (Form == RowForm::indices && sizeof(C) == 4)) &&
+  const bool spills = (As == Form::bits || (As == Form::indices && sizeof(C) == 4)) &&
                       row_bytes <= short_row_staging;
   job.run([&](Job::Piece& piece) {
     if constexpr (std::is_same_v<C, Id>) {
       if (!non_temporal && buffer.stride == 1) return piece.copy_ids(buffer.row(piece.first_row()));
     }
-    Staging<Form == RowForm::dense ? long_row_staging : short_row_staging> staging;
-    Outlet outlet(buffer, piece.first_row(), piece.rows(), non_temporal, spills, staging);
-    piece.for_each_run(outlet.step(), [&](std::span<const Id> ids) {
-      C* const out = outlet.space<C>(ids.size());
-      if constexpr (Form == RowForm::dense) {
+    Staging<As == Form::dense ? long_row_staging : short_row_staging> staging;
+    RowSink sink(buffer, piece.first_row(), piece.rows(), non_temporal, spills, staging);
+    piece.for_each_run(sink.step(), [&](std::span<const Id> ids) {
+      C* const out = sink.reserve<C>(ids.size());
+      if constexpr (As == Form::dense) {
         write_dense(code, ids, job.ids_repeat(), one, out);
-      } else if constexpr (Form == RowForm::indices) {
+      } else if constexpr (As == Form::indices) {
         write_indices(code, ids, job.ids_repeat(), out, Every{code.max_weight()});
-      } else if constexpr (Form == RowForm::bits) {
+      } else if constexpr (As == Form::bits) {
         write_bits(code, ids, job.ids_repeat(), reinterpret_cast<std::uint8_t*>(out));
       } else {
         fill_cells(out, ids.size(),
                    [ids](std::uint32_t i) { return static_cast<Unsigned<sizeof(C)>>(ids[i]); });
       }
-      outlet.commit(ids.size());
+      sink.commit(ids.size());
     });
   });
   if (!options.pad) return job.rows();
-  if constexpr (Form == RowForm::indices) {
+  if constexpr (As == Form::indices) {
     buffer.fill_from(job.rows(), C::of(Unsigned<sizeof(C)>{code.dimension()}));
   } else {
     buffer.zero_from(job.rows());
@@ -86,8 +82,8 @@ std::size_t encode_rows(const BoundCode& code, const SourceView& source,
 }
 
 template <std::size_t IndexSize, std::size_t OffsetSize>
-std::size_t encode_csr(const BoundCode& code, const SourceView& source,
-                       const EncodeOptions& options, std::uint64_t largest_offset,
+std::size_t encode_csr(const BoundCode& code, const Source& source, const EncodeOptions& options,
+                       std::uint64_t largest_offset,
                        FunctionRef<CsrMemory(std::size_t, std::size_t)> memory_for) {
   const SparseJob job(code, source, options);
   if (std::max(job.entries(), job.rows() + 1) > largest_offset) {

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runebook/base/memory.hpp"
-#include "runebook/codes/bound_code.hpp"
+#include "runebook/output/form.hpp"
 #include "runebook/output/row_buffer.hpp"
 #include "runebook/output/source.hpp"
 #include "runebook/text/encode_options.hpp"
@@ -14,27 +14,18 @@ namespace runebook::detail {
 RUNEBOOK_API std::shared_ptr<const BoundCode> make_cached_code(const Alphabet& alphabet,
                                                                const Code& code);
 
-RUNEBOOK_API std::size_t count_rows(const Alphabet& alphabet, const SourceView& source,
+RUNEBOOK_API std::size_t count_rows(const Alphabet& alphabet, const Source& source,
                                     const EncodeOptions& options);
 
-/// Calls `visit` with the records of the source's rows, a few dozen at a time.
-RUNEBOOK_API void visit_records(const BoundCode& code, const SourceView& source,
-                                const EncodeOptions& options,
-                                FunctionRef<void(std::span<const Column* const>)> visit);
+/// Calls `visit` with the index rows of the source's rows, a few dozen at a time.
+RUNEBOOK_API void visit_index_rows(const BoundCode& code, const Source& source,
+                                   const EncodeOptions& options,
+                                   FunctionRef<void(std::span<const Column* const>)> visit);
 
 /// Calls `reserve` with the number of ids, and then `append` with each run of them.
-RUNEBOOK_API void visit_ids(const Alphabet& alphabet, const SourceView& source,
+RUNEBOOK_API void visit_ids(const Alphabet& alphabet, const Source& source,
                             const EncodeOptions& options, FunctionRef<void(std::size_t)> reserve,
                             FunctionRef<void(std::span<const Id>)> append);
-
-/// The forms in which all rows have the same width.
-enum class RowForm { dense, indices, bits, ids };
-
-inline std::size_t row_width(const BoundCode& code, RowForm form) {
-  if (form == RowForm::dense) return code.dimension();
-  if (form == RowForm::bits) return code.packed_bytes();
-  return form == RowForm::indices ? code.max_weight() : 1;
-}
 
 /// Stands for any number of `Size` bytes. Unlike an integer, it may alias the caller's type.
 template <std::size_t Size>
@@ -50,46 +41,53 @@ struct Cell {
 };
 
 /// Text is decoded straight into memory that may be written as ids.
-template <RowForm Form, class T>
-using CellFor = std::conditional_t<Form == RowForm::ids && aliases_id<T>, Id, Cell<sizeof(T)>>;
+template <Form As, class T>
+using CellFor = std::conditional_t<As == Form::ids && aliases_id<T>, Id, Cell<sizeof(T)>>;
 
 /// Allocates memory for a number of rows.
 using Allocate = FunctionRef<void*(std::size_t)>;
 
-/// Writes the rows to `given`, or to new memory if `allocate` is not null. Returns their number.
-template <RowForm Form, class C>
-std::size_t encode_rows(const BoundCode& code, const SourceView& source,
-                        const EncodeOptions& options, C one, const RowBuffer<C>& given,
-                        const Allocate* allocate);
+/// Returns new memory for so many rows if `allocate` is not null, or else `given`, if they fit.
+template <class T>
+RowBuffer<T> room_for(std::size_t rows, std::size_t width, const RowBuffer<T>& given,
+                      const Allocate* allocate) {
+  if (allocate != nullptr) return {static_cast<T*>((*allocate)(rows)), rows, width, width};
+  given.require(rows);
+  return given;
+}
 
-template <RowForm Form, class T>
-std::size_t encode_into(const BoundCode& code, const SourceView& source, const RowBuffer<T>& buffer,
+/// Writes the rows to `given`, or to new memory if `allocate` is not null. Returns their number.
+template <Form As, class C>
+std::size_t encode_rows(const BoundCode& code, const Source& source, const EncodeOptions& options,
+                        C one, const RowBuffer<C>& given, const Allocate* allocate);
+
+template <Form As, class T>
+std::size_t encode_into(const BoundCode& code, const Source& source, const RowBuffer<T>& buffer,
                         const EncodeOptions& options, const Allocate* allocate = nullptr) {
-  static_assert(Form == RowForm::dense
+  static_assert(As == Form::dense
                     ? Number<T>
-                    : (Form == RowForm::bits ? std::same_as<T, std::uint8_t> : IndexNumber<T>),
+                    : (As == Form::bits ? std::same_as<T, std::uint8_t> : IndexNumber<T>),
                 "bits are bytes, and ids and indices are integers of 32 or 64 bits");
-  using C = CellFor<Form, T>;
+  using C = CellFor<As, T>;
   const auto one = std::bit_cast<C>(Cell<sizeof(T)>::of(static_cast<T>(1)));
-  return encode_rows<Form, C>(
+  return encode_rows<As, C>(
       code, source, options, one,
       {reinterpret_cast<C*>(buffer.data), buffer.rows, buffer.columns, buffer.stride}, allocate);
 }
 
-template <RowForm Form, class T>
-Matrix<T> encode_matrix(const BoundCode& code, const SourceView& source,
-                        const EncodeOptions& options) {
+template <Form As, class T>
+Matrix<T> encode_matrix(const BoundCode& code, const Source& source, const EncodeOptions& options) {
   Matrix<T> matrix;
   const auto make = [&](std::size_t rows) {
-    return (matrix = new_matrix<T>(rows, row_width(code, Form))).data();
+    return (matrix = new_matrix<T>(rows, row_width(code, As))).data();
   };
   const Allocate allocate = make;
-  encode_into<Form, T>(code, source, {}, options, &allocate);
+  encode_into<As, T>(code, source, {}, options, &allocate);
   return matrix;
 }
 
 template <IndexNumber T>
-std::vector<T> encode_ids(const BoundCode& code, const SourceView& source,
+std::vector<T> encode_ids(const BoundCode& code, const Source& source,
                           const EncodeOptions& options) {
   std::vector<T> ids;
   if (options.threads == 1) {
@@ -105,11 +103,11 @@ std::vector<T> encode_ids(const BoundCode& code, const SourceView& source,
     return ids.data();
   };
   const Allocate allocate = make;
-  encode_into<RowForm::ids, T>(code, source, {}, options, &allocate);
+  encode_into<Form::ids, T>(code, source, {}, options, &allocate);
   return ids;
 }
 
-/// CSR arrays without their types.
+/// CSR arrays without their types. `fill_ones` writes values of 1 in the type that they had.
 struct CsrMemory {
   template <class Scalar, class Index, class Offset>
   CsrMemory(const CsrArrays<Scalar, Index, Offset>& arrays, bool is_new_memory)
@@ -134,13 +132,13 @@ struct CsrMemory {
 /// Writes the rows to the arrays that `memory_for(rows, entries)` returns, and returns their
 /// number.
 template <std::size_t IndexSize, std::size_t OffsetSize>
-std::size_t encode_csr(const BoundCode& code, const SourceView& source,
-                       const EncodeOptions& options, std::uint64_t largest_offset,
+std::size_t encode_csr(const BoundCode& code, const Source& source, const EncodeOptions& options,
+                       std::uint64_t largest_offset,
                        FunctionRef<CsrMemory(std::size_t, std::size_t)> memory_for);
 
 /// A matrix that `keeps_shape` keeps its rows, of which those past the text become empty.
 template <class Scalar, class Index>
-std::size_t encode_sparse(const BoundCode& code, const SourceView& source,
+std::size_t encode_sparse(const BoundCode& code, const Source& source,
                           SparseMatrix<Scalar, Index>& matrix, bool keeps_shape,
                           EncodeOptions options) {
   static_assert(sizeof(Index) <= sizeof(Eigen::Index),

@@ -1,4 +1,7 @@
-// A job checks and counts its source first, so that writing the rows cannot fail half-way.
+// Hands out the ids of a `Source` in blocks, on one thread or several.
+//
+// A job first checks the source and counts its ids. So writing rows cannot fail half-way, and each
+// thread knows at which row its piece starts. A text that fits one block is decoded only once.
 #pragma once
 
 #include "runebook/base/parallel.hpp"
@@ -21,7 +24,7 @@ class Job {
           index_(index),
           next_(job.cuts_[index]),
           text_(job.text_to_end_of(index)),
-          reader_(job.alphabet_, text_, job.policy_, text_.empty() ? 0 : next_) {
+          reader_(job.alphabet_, text_, job.options_, text_.empty() ? 0 : next_) {
       if (job.is_well_formed_) reader_.trust();
     }
     Piece(const Piece&) = delete;
@@ -53,14 +56,13 @@ class Job {
    private:
     /// Returns the next ids, or none at the end.
     std::span<const Id> next() {
-      const SourceView& source = *job_.source_;
-      if (source.kind() == SourceView::Kind::text)
-        return {block_.data(), reader_.read(block_.data())};
+      const Source& source = *job_.source_;
+      if (source.kind() == Source::Kind::text) return {block_.data(), reader_.read(block_.data())};
       const std::size_t first = next_;
       next_ = std::min(first + block_ids, job_.cuts_[index_ + 1]);
-      if (source.kind() == SourceView::Kind::ids) return source.ids().subspan(first, next_ - first);
+      if (source.kind() == Source::Kind::ids) return source.ids().subspan(first, next_ - first);
       const std::span<Id> ids(block_.data(), next_ - first);
-      if (source.kind() == SourceView::Kind::range) {
+      if (source.kind() == Source::Kind::range) {
         std::iota(ids.begin(), ids.end(), static_cast<Id>(source.first() + first));
       } else {
         for (std::size_t i = 0; i < ids.size(); ++i)
@@ -72,29 +74,30 @@ class Job {
     const Job& job_;
     IdBlock& block_;
     std::size_t index_;
-    std::size_t next_;
-    TextView text_;
+    std::size_t next_;  ///< The index of its next id, if the source is not text.
+    TextView text_;     ///< The source's text up to the end of this piece.
     TextReader reader_;
   };
 
-  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. An
-  /// exception discards `new_memory`, so in that case `run` may be left to find unknown characters.
-  Job(const Alphabet& alphabet, const SourceView& source, const EncodeOptions& options,
+  /// `row_bytes` tells how much work a row is, and so how many threads are worth starting. If the
+  /// rows go to `new_memory`, which an exception discards, the count skips the costly check against
+  /// a custom alphabet, and `run` throws for a bad character instead.
+  Job(const Alphabet& alphabet, const Source& source, const EncodeOptions& options,
       std::size_t row_bytes, bool new_memory = false)
-      : alphabet_(alphabet), source_(&source), policy_{options.invalid, options.unknown} {
+      : alphabet_(alphabet), source_(&source), options_{options.invalid, options.unknown} {
     cuts_[0] = first_rows_[0] = 0;
-    if (source.kind() == SourceView::Kind::text) require_exact(options);
-    if (source.kind() == SourceView::Kind::text && source.size() <= block_ids) {
-      const std::size_t rows = TextReader(alphabet, source.text(), policy_).read(block_.data());
+    if (source.kind() == Source::Kind::text) require_exact(options);
+    if (source.kind() == Source::Kind::text && source.size() <= block_ids) {
+      const std::size_t rows = TextReader(alphabet, source.text(), options_).read(block_.data());
       source_ = &short_source_.emplace(std::span(block_.data(), rows));
       cuts_[1] = first_rows_[1] = rows;
     } else {
       constexpr std::size_t least_bytes_per_thread = 2 << 20;
-      const EncodeOptions policy = policy_;
-      if (new_memory && alphabet.is_custom()) policy_ = {Invalid::replace, Unknown::unk};
-      is_well_formed_ = policy_.invalid == Invalid::error;
+      const EncodeOptions asked = options_;
+      if (new_memory && alphabet.is_custom()) options_ = {Invalid::replace, Unknown::unk};
+      is_well_formed_ = options_.invalid == Invalid::error;
       measure(piece_count(options.threads, source.size(), least_bytes_per_thread / row_bytes + 1));
-      policy_ = policy;
+      options_ = asked;
     }
   }
   Job(const Job&) = delete;
@@ -104,8 +107,9 @@ class Job {
   [[nodiscard]] std::size_t pieces() const { return pieces_; }
 
   /// A range names each id once, so caching its rows would only push useful ones out.
-  [[nodiscard]] bool ids_repeat() const { return source_->kind() != SourceView::Kind::range; }
+  [[nodiscard]] bool ids_repeat() const { return source_->kind() != Source::Kind::range; }
 
+  /// Calls `task(piece)` for each piece, on a thread of its own.
   template <class Task>
   void run(const Task& task) const {
     for_each_piece(pieces_, [&](std::size_t index) {
@@ -118,12 +122,13 @@ class Job {
 
  private:
   [[nodiscard]] TextView text_to_end_of(std::size_t piece) const {
-    return source_->kind() == SourceView::Kind::text ? source_->text().substr(0, cuts_[piece + 1])
-                                                     : TextView();
+    return source_->kind() == Source::Kind::text ? source_->text().substr(0, cuts_[piece + 1])
+                                                 : TextView();
   }
 
+  /// Cuts the source into pieces, checks them, and counts their rows.
   void measure(std::size_t pieces) {
-    const bool is_text = source_->kind() == SourceView::Kind::text;
+    const bool is_text = source_->kind() == Source::Kind::text;
     pieces_ = pieces;
     for (std::size_t i = 1; i <= pieces; ++i) {
       const std::size_t cut = i == pieces ? source_->size() : source_->size() / pieces * i;
@@ -132,12 +137,12 @@ class Job {
     if (is_text) {
       for_each_piece(pieces, [&](std::size_t i) {
         const TextView text = text_to_end_of(i);
-        first_rows_[i + 1] = TextReader(alphabet_, text, policy_, cuts_[i]).count();
+        first_rows_[i + 1] = TextReader(alphabet_, text, options_, cuts_[i]).count();
       });
       for (std::size_t i = 0; i < pieces; ++i) first_rows_[i + 1] += first_rows_[i];
-    } else if (source_->kind() == SourceView::Kind::ids) {
+    } else if (source_->kind() == Source::Kind::ids) {
       check_ids(alphabet_, source_->ids());
-    } else if (source_->kind() == SourceView::Kind::other_ids) {
+    } else if (source_->kind() == Source::Kind::other_ids) {
       for (std::size_t i = 0; i < source_->size(); ++i) {
         const std::int64_t id = source_->other_id(i);
         if (id < 0 || id >= alphabet_.size()) throw RowError(alphabet_.why_missing_id(id), i);
@@ -149,14 +154,16 @@ class Job {
   }
 
   const Alphabet& alphabet_;
-  const SourceView* source_;  ///< This is the caller's, or the ids of a short text.
-  std::optional<SourceView> short_source_;
-  EncodeOptions policy_;
-  bool is_well_formed_ = false;  ///< Counting would have thrown otherwise.
+  const Source* source_;                ///< The caller's source, or `short_source_`.
+  std::optional<Source> short_source_;  ///< The ids of a short text, which lie in `block_`.
+  EncodeOptions options_;
+  bool is_well_formed_ = false;  ///< Whether counting has proved the text well-formed.
   std::size_t pieces_ = 1;
+  /// Piece i reads the code units or ids from cuts_[i] to cuts_[i + 1], and gives the rows from
+  /// first_rows_[i] to first_rows_[i + 1].
   std::array<std::size_t, limits::threads + 1> cuts_;
   std::array<std::size_t, limits::threads + 1> first_rows_;
-  mutable IdBlock block_;  ///< It holds the ids of a short text, or else serves piece 0.
+  mutable IdBlock block_;  ///< The ids of a short text, or the block of piece 0.
 };
 
 }  // namespace runebook::detail

@@ -1,7 +1,8 @@
-// Computes the rows of a group of ids at once, in vector registers.
+// Computes the rows of 64 ids at once, in vector registers.
 //
-// A plane holds one column of each id: the first plane has their first ones, and so on. A family's
-// formula then runs along a plane without branches, and the planes are transposed into rows.
+// Plane j holds the column of the j-th one of each id, or `dimension` if it has none. A generator's
+// formula for that one runs along the plane without branches, so the compiler vectorises it. The
+// planes are then transposed into index rows, or packed into bits.
 #pragma once
 
 #include "runebook/codes/bound_code.hpp"
@@ -55,11 +56,11 @@ class Planes {
     });
   }
 
-  void write_records(Column* out) const {
-    transpose(planes_.data(), code_.record_size(), out, code_.record_size() * sizeof(Column));
+  void write_index_rows(Column* out) const {
+    transpose(planes_.data(), code_.index_row_size(), out, code_.index_row_size() * sizeof(Column));
   }
 
-  /// Tests whether `write_bits` is quicker than setting the bits of each record.
+  /// Tests whether `write_bits` is quicker than setting the bits of each index row.
   [[nodiscard]] bool packs() const {
     return std::endian::native == std::endian::little && code_.packed_bytes() <= 4 * most_words;
   }
@@ -87,7 +88,7 @@ class Planes {
  private:
   static constexpr std::size_t most_words = 16;
 
-  /// Sets the bit of each column that is among the `count` from `first` on.
+  /// Sets bit `columns[i] - first` of `words[i]`, for each i where that is below `count`.
   RUNEBOOK_INLINE static void add_bits(const Column* RUNEBOOK_RESTRICT columns, Column first,
                                        Column count, std::uint32_t* RUNEBOOK_RESTRICT words) {
     for (std::size_t i = 0; i < plane_ids; ++i) {
@@ -111,7 +112,7 @@ class Planes {
   }
 
   const BoundCode& code_;
-  /// The first plane has the weights.
+  /// planes_[0][i] is the weight of id i, and planes_[j + 1][i] the column of its j-th one.
   alignas(simd::cache_line) std::array<Plane, most_ones + 1> planes_;
 };
 

@@ -8,6 +8,7 @@ namespace runebook::detail {
 
 inline constexpr std::size_t remainder_ids = 16;
 
+/// Writes `Count` columns for each id of `groups` groups.
 /// The loop has a fixed length and no branches, so the compiler vectorises it.
 template <std::size_t Count>
 RUNEBOOK_INLINE inline void write_remainder_groups(const BoundCode& code,

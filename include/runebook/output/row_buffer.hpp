@@ -1,7 +1,6 @@
 // Describes the caller's memory as rows, and checks that its shape suits the codebook.
 #pragma once
 
-#include "runebook/base/error.hpp"
 #include "runebook/base/matrix.hpp"
 
 namespace runebook::detail {
@@ -11,7 +10,7 @@ struct RowBuffer {
   T* data;
   std::size_t rows;
   std::size_t columns;
-  std::size_t stride;
+  std::size_t stride;  ///< The cells from the start of one row to the next.
 
   [[nodiscard]] T* row(std::size_t i) const { return data + i * stride; }
 

@@ -10,8 +10,8 @@
 namespace runebook::detail {
 
 /// Writes a row's ones into zeroed bytes, lowest bit first.
-inline void set_bits(Record record, std::uint8_t* bytes) {
-  for (const Column column : record) {
+inline void set_bits(IndexRow index_row, std::uint8_t* bytes) {
+  for (const Column column : index_row) {
     bytes[column / 8] = static_cast<std::uint8_t>(bytes[column / 8] | 1U << column % 8);
   }
 }
@@ -19,14 +19,13 @@ inline void set_bits(Record record, std::uint8_t* bytes) {
 /// Longer packed rows are not cached: setting their few bits is quicker than copying them.
 inline constexpr std::size_t most_packed_bytes = 256;
 
-/// Rows that the cache lacks are computed here. Packed rows are made from records, so they need
-/// room for both. The caller provides it, so that a function which inlines several loops over rows
-/// still has only one on its stack.
+/// Room to compute the rows that the cache lacks. Packed rows are made from index rows, so they
+/// need both. The caller provides it, so that a function which inlines several loops has only one.
 template <class Cell>
 using RowScratch =
     std::array<Column, (sizeof(Cell) == 1 ? 3 : 2) * limits::weight + 2 * Planes::spill_bytes>;
 
-/// The cache works in pages of 16 neighbouring ids. A page holds records or packed bits, so only
+/// The cache works in pages of 16 neighbouring ids. A page holds index rows or packed bits, so only
 /// the forms in use take room. Pages are computed on first use and stored in one arena. Once that
 /// is full, other rows are computed each time. Nothing is ever evicted and nobody takes a lock, so
 /// a process can fork at any moment.
@@ -50,11 +49,12 @@ class RowCache {
 
   [[nodiscard]] bool keeps_packed() const { return packed_bytes_ != 0; }
 
-  /// Calls `visit` with the row of each id in turn: its record's cells if `Cell` is `Column`, its
-  /// packed bits if `Cell` is a byte. Returns `visit`, with whatever state it has gathered.
+  /// Calls `visit` with the row of each id in turn: its index row's cells if `Cell` is `Column`,
+  /// its packed bits if `Cell` is a byte. A missing page is stored if `fill_cache` is set. Returns
+  /// `visit`, with whatever state it has gathered.
   template <class Cell, class Visit>
-  RUNEBOOK_INLINE Visit for_each(std::span<const Id> ids, bool keep, std::span<Column> scratch,
-                                 const Visit& first_visit) const {
+  RUNEBOOK_INLINE Visit for_each(std::span<const Id> ids, bool fill_cache,
+                                 std::span<Column> scratch, const Visit& first_visit) const {
     const std::size_t stride = row_bytes<Cell>() / sizeof(Cell);
     const std::atomic<std::uint32_t>* shifts = shifts_of<Cell>();
     const auto* arena = reinterpret_cast<const Cell*>(arena_.get());
@@ -75,7 +75,7 @@ class RowCache {
         continue;
       while (next != end && visit_next()) continue;
       if (next == end) return Visit(visit);
-      if (keep && fill<Cell>(*next / page_rows, scratch)) continue;
+      if (fill_cache && fill<Cell>(*next / page_rows, scratch)) continue;
       const std::size_t count = compute<Cell>({next, end}, scratch);
       const auto* const rows = reinterpret_cast<const Cell*>(scratch.data());
       for (std::size_t i = 0; i < count; ++i) visit(rows + i * stride);
@@ -83,19 +83,19 @@ class RowCache {
     }
   }
 
-  /// Calls `visit` with pointers to the records of the ids, a group at a time.
-  void for_each_group(std::span<const Id> ids, bool keep,
+  /// Calls `visit` with pointers to the index rows of the ids, a group at a time.
+  void for_each_group(std::span<const Id> ids, bool fill_cache,
                       FunctionRef<void(std::span<const Column* const>)> visit) const {
     RowScratch<Column> scratch;
     std::array<const Column*, scratch_rows> rows;
-    const std::size_t stride = code_.record_size();
+    const std::size_t stride = code_.index_row_size();
     for (std::size_t count = 0; !ids.empty(); ids = ids.subspan(count)) {
       for (count = 0; count < std::min(ids.size(), scratch_rows); ++count) {
         const std::size_t shift = shifts_[ids[count] / page_rows].load(std::memory_order_acquire);
         if (shift == 0) break;
         rows[count] = &arena_[(ids[count] + shift - limits::capacity) * stride];
       }
-      if (count == 0 && keep && fill<Column>(ids[0] / page_rows, scratch)) continue;
+      if (count == 0 && fill_cache && fill<Column>(ids[0] / page_rows, scratch)) continue;
       if (count == 0) {
         count = compute<Column>(ids, scratch);
         for (std::size_t i = 0; i < count; ++i) rows[i] = &scratch[i * stride];
@@ -113,7 +113,7 @@ class RowCache {
 
   template <class Cell>
   [[nodiscard]] std::size_t row_bytes() const {
-    return std::is_same_v<Cell, Column> ? code_.record_size() * sizeof(Column) : packed_bytes_;
+    return std::is_same_v<Cell, Column> ? code_.index_row_size() * sizeof(Column) : packed_bytes_;
   }
 
   template <class Cell>
@@ -121,11 +121,11 @@ class RowCache {
     return shifts_.data() + (std::is_same_v<Cell, Column> ? 0 : pages_);
   }
 
-  void pack(std::span<const Id> ids, const Column* records, std::uint8_t* packed) const {
+  void pack(std::span<const Id> ids, const Column* index_rows, std::uint8_t* packed) const {
     if (packed == nullptr) return;
     std::memset(packed, 0, ids.size() * packed_bytes_);
     for (std::size_t i = 0; i < ids.size(); ++i) {
-      set_bits(Record(records + i * code_.record_size()), packed + i * packed_bytes_);
+      set_bits(IndexRow(index_rows + i * code_.index_row_size()), packed + i * packed_bytes_);
     }
   }
 
@@ -133,24 +133,25 @@ class RowCache {
   /// one id is missing, more tend to be, so this does not look for the others.
   template <class Cell>
   RUNEBOOK_NOINLINE std::size_t compute(std::span<const Id> ids, std::span<Column> scratch) const {
-    std::size_t count = std::min(scratch_rows, 2 * limits::weight / code_.record_size());
-    Column* records = scratch.data();
+    std::size_t count = std::min(scratch_rows, 2 * limits::weight / code_.index_row_size());
+    Column* index_rows = scratch.data();
     std::uint8_t* packed = nullptr;
     if constexpr (sizeof(Cell) == 1) {
-      // The records go to the end, and the packed rows get all the room before them.
-      const std::size_t room = scratch.size() - count * code_.record_size() - Planes::spill_bytes;
-      packed = reinterpret_cast<std::uint8_t*>(std::exchange(records, records + room));
+      // The index rows go to the end, and the packed rows get all the room before them.
+      const std::size_t room =
+          scratch.size() - count * code_.index_row_size() - Planes::spill_bytes;
+      packed = reinterpret_cast<std::uint8_t*>(std::exchange(index_rows, index_rows + room));
       count = std::min(count, (room - Planes::spill_bytes) * sizeof(Column) / packed_bytes_);
     }
     ids = ids.first(std::min(ids.size(), count));
     if (!has_planes_ || ids.size() <= page_rows) {
-      code_.write(ids, records);
-      pack(ids, records, packed);
+      code_.write(ids, index_rows);
+      pack(ids, index_rows, packed);
     } else if (const Planes planes(code_, ids); packed != nullptr && planes.packs()) {
       planes.write_bits(packed);
     } else {
-      planes.write_records(records);
-      pack(ids, records, packed);
+      planes.write_index_rows(index_rows);
+      pack(ids, index_rows, packed);
     }
     return ids.size();
   }
@@ -185,15 +186,15 @@ class RowCache {
 
   const BoundCode& code_;
   bool has_planes_ = Planes::suit(code_);
-  std::size_t packed_bytes_;
-  std::size_t pages_;
-  std::size_t shared_bytes_ = 0;  ///< Pages that are not favoured end within so many bytes.
-  std::size_t held_back_ = 0;     ///< Favoured pages may use so many more.
+  std::size_t packed_bytes_;      ///< The size of a packed row, or 0 if those are not cached.
+  std::size_t pages_;             ///< The number of pages that the alphabet has.
+  std::size_t shared_bytes_ = 0;  ///< The part of the arena that any page may use.
+  std::size_t held_back_ = 0;     ///< The bytes after that, for favoured pages only.
   std::unique_ptr<Column[]> arena_;
-  /// Each page has a shift, and an id's row in the arena is `id + shift - limits::capacity`. Adding
-  /// the capacity keeps every shift positive, so that 0 can mean that the page is not cached.
+  /// One for each page of each form. An id's row is number `id + shift - limits::capacity` of the
+  /// arena. Adding the capacity keeps every shift positive, so that 0 can mean "not cached".
   mutable std::vector<std::atomic<std::uint32_t>> shifts_;
-  mutable std::atomic<std::size_t> used_{0};  ///< So many bytes of the arena are taken.
+  mutable std::atomic<std::size_t> used_{0};  ///< The bytes of the arena that are taken.
 };
 
 /// This is what every codebook holds. The cache is left out of `BoundCode` so that users of
@@ -220,13 +221,13 @@ inline const RowCache& cache_of(const BoundCode& code) {
 }
 
 /// Visits the rows of a few valid ids, where the checks of `Codebook::for_each_row` would cost too
-/// much. Unless `keep` is set, no row is added to the cache.
+/// much. Unless `fill_cache` is set, no row is added to the cache.
 template <class Visit>
-void for_each_record(const BoundCode& code, std::span<const Id> ids, bool keep,
-                     const Visit& visit) {
+void for_each_index_row(const BoundCode& code, std::span<const Id> ids, bool fill_cache,
+                        const Visit& visit) {
   RowScratch<Column> scratch;
-  cache_of(code).for_each<Column>(ids, keep, scratch,
-                                  [visit](const Column* cells) { visit(Record(cells)); });
+  cache_of(code).for_each<Column>(ids, fill_cache, scratch,
+                                  [visit](const Column* cells) { visit(IndexRow(cells)); });
 }
 
 }  // namespace runebook::detail

@@ -1,4 +1,8 @@
-// An outlet moves rows to their destination, with non-temporal stores if the result is large.
+// Moves rows to the caller's memory, and touches no other byte.
+//
+// Most rows are written in place. They go through a staging area in two cases: if the writer's wide
+// stores would overshoot the last row, and if the result takes non-temporal stores, which must
+// write whole, aligned cache lines.
 #pragma once
 
 #include "runebook/limits.hpp"
@@ -24,15 +28,16 @@ inline constexpr std::size_t short_row_staging = limits::weight * sizeof(std::ui
 /// Dense rows and embeddings take non-temporal stores only if a row fits in this.
 inline constexpr std::size_t long_row_staging = 16384;
 
-/// The caller asks for `space`, fills it with rows and calls `commit`. No other byte is touched.
-class Outlet {
+/// The caller fills the memory that `reserve` returns, and then calls `commit`.
+class RowSink {
  public:
   /// A writer that `spills` may write this many bytes past its rows, so its last rows are staged.
   static constexpr std::size_t spill_bytes = 16;
 
+  /// It will write `rows` rows of `buffer`, from the row `first` on.
   template <class T>
-  Outlet(const RowBuffer<T>& buffer, std::size_t first, std::size_t rows, bool non_temporal,
-         bool spills, std::span<std::byte> staging)
+  RowSink(const RowBuffer<T>& buffer, std::size_t first, std::size_t rows, bool non_temporal,
+          bool spills, std::span<std::byte> staging)
       : staging_(staging.data()),
         staging_bytes_(static_cast<std::uint32_t>(staging.size() - 2 * simd::cache_line)),
         out_(reinterpret_cast<std::byte*>(buffer.row(first))),
@@ -43,16 +48,16 @@ class Outlet {
         non_temporal_(non_temporal && stride_ == row_bytes_ && row_bytes_ <= staging_bytes_) {
     if (non_temporal_) skipped_ = held_ = reinterpret_cast<std::uintptr_t>(out_) % simd::cache_line;
   }
-  Outlet(const Outlet&) = delete;
-  Outlet& operator=(const Outlet&) = delete;
+  RowSink(const RowSink&) = delete;
+  RowSink& operator=(const RowSink&) = delete;
 
-  ~Outlet() {
+  ~RowSink() {
     if (!non_temporal_) return;
     std::memcpy(out_, staging_ + skipped_, held_ - skipped_);
     simd::dispatch([]<class Set>(Set) RUNEBOOK_INLINE { Set::fence(); });
   }
 
-  /// Returns the most rows that `space` can take at once.
+  /// Returns the most rows that `reserve` can take at once.
   [[nodiscard]] std::size_t step() const {
     if (stride_ != row_bytes_) return 1;
     const std::uint32_t bytes = spills_ || non_temporal_ ? staging_bytes_ : 24576;
@@ -60,7 +65,7 @@ class Outlet {
   }
 
   template <class T>
-  T* space(std::size_t rows) {
+  T* reserve(std::size_t rows) {
     const bool spill_is_overwritten =
         stride_ == row_bytes_ && rows_left_ * row_bytes_ >= rows * row_bytes_ + spill_bytes;
     staged_ = non_temporal_ || (spills_ && !spill_is_overwritten);
@@ -85,7 +90,7 @@ class Outlet {
       std::memcpy(out_, from + skipped_, simd::cache_line - skipped_);
       out_ += simd::cache_line - skipped_;
       from += simd::cache_line;
-      skipped_ = 0;
+      skipped_ = 0;  ///< How many of those only stand for bytes before the destination.
       --lines;
     }
     simd::dispatch([to = out_, from, lines]<class Set>(Set)
@@ -97,15 +102,15 @@ class Outlet {
 
   std::byte* staging_;
   std::uint32_t staging_bytes_;
-  std::byte* out_;
+  std::byte* out_;  ///< The next byte of the destination.
   std::size_t rows_left_;
   std::size_t row_bytes_;
-  std::size_t stride_;
-  std::size_t held_ = 0;
+  std::size_t stride_;       ///< The bytes from one row of the destination to the next.
+  std::size_t held_ = 0;     ///< The bytes in the staging area that wait for a whole cache line.
   std::size_t skipped_ = 0;  ///< So many bytes of the first line lie before the destination.
   bool spills_;
   bool non_temporal_;
-  bool staged_ = false;
+  bool staged_ = false;  ///< Whether the last `reserve` returned the staging area.
 };
 
 }  // namespace runebook::detail

@@ -26,6 +26,7 @@ struct RowCursor {
 template <class T, class Write, class Advance>
 RowCursor(T*, Write, Advance) -> RowCursor<T, Write, Advance>;
 
+/// The `advance` of rows that all have the same number of cells.
 struct Every {
   std::size_t cells;
   std::size_t operator()(const void*) const { return cells; }
@@ -42,7 +43,7 @@ struct ShortCopy {
 /// short that a loop or a call for each would cost more than the copy.
 template <class Task>
 void with_short_copy(std::size_t bytes, const Task& task) {
-  static_assert(RowCache::overread >= 16 && Outlet::spill_bytes >= 16);
+  static_assert(RowCache::overread >= 16 && RowSink::spill_bytes >= 16);
   if (bytes > 64)
     return task([bytes](void* to, const void* from) { std::memcpy(to, from, bytes); });
   simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
@@ -54,18 +55,19 @@ void with_short_copy(std::size_t bytes, const Task& task) {
   });
 }
 
+/// `one` is the bytes of a 1 in the caller's type.
 template <class T>
-void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T one, T* out) {
+void write_dense(const BoundCode& code, std::span<const Id> ids, bool fill_cache, T one, T* out) {
   const std::size_t width = code.dimension();
   RowScratch<std::uint8_t> scratch;
   const bool done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
     // If most cache lines hold a one, expanding the bits is quicker than zeroing and then setting.
     if constexpr (Set::has_expand(sizeof(T))) {
       const bool crowded = sizeof(T) == 1 || 24 * std::size_t{code.max_weight()} >= width;
-      if (crowded && keep && cache_of(code).keeps_packed()) {
+      if (crowded && fill_cache && cache_of(code).keeps_packed()) {
         const auto expand = [width, one](T* to, const std::uint8_t* bits)
                                 RUNEBOOK_INLINE { Set::expand(bits, width, one, to); };
-        cache_of(code).for_each<std::uint8_t>(ids, keep, scratch,
+        cache_of(code).for_each<std::uint8_t>(ids, fill_cache, scratch,
                                               RowCursor{out, expand, Every{width}});
         return true;
       }
@@ -75,10 +77,10 @@ void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T on
   });
   if (done) return;
   cache_of(code).for_each<Column>(
-      ids, keep, scratch, [out, width, one](const Column* cells) mutable {
-        const Record record(cells);
-        const Column* next = record.begin();
-        const Column* const end = record.end();
+      ids, fill_cache, scratch, [out, width, one](const Column* cells) mutable {
+        const IndexRow index_row(cells);
+        const Column* next = index_row.begin();
+        const Column* const end = index_row.end();
         for (; end - next >= 4; next += 4) {
           const std::array<Column, 4> four = {next[0], next[1], next[2], next[3]};
           RUNEBOOK_UNROLL
@@ -91,8 +93,8 @@ void write_dense(const BoundCode& code, std::span<const Id> ids, bool keep, T on
 
 /// Writes each row's indices `advance(cells)` cells after those of the row before.
 template <class T, class Advance>
-RUNEBOOK_NOINLINE void write_indices(const BoundCode& code, std::span<const Id> ids, bool keep,
-                                     T* out, Advance advance) {
+RUNEBOOK_NOINLINE void write_indices(const BoundCode& code, std::span<const Id> ids,
+                                     bool fill_cache, T* out, Advance advance) {
   if constexpr (sizeof(T) == sizeof(Column) && std::is_same_v<Advance, Every>) {
     const std::size_t done = write_remainders(code, ids, out);
     if (done == ids.size()) return;
@@ -102,8 +104,8 @@ RUNEBOOK_NOINLINE void write_indices(const BoundCode& code, std::span<const Id> 
   RowScratch<Column> scratch;
   const auto copy_rows = [&](auto copy) RUNEBOOK_INLINE {
     const auto copy_ones = [copy](T* to, const Column* cells)
-                               RUNEBOOK_INLINE { copy(to, Record(cells).begin()); };
-    cache_of(code).for_each<Column>(ids, keep, scratch, RowCursor{out, copy_ones, advance});
+                               RUNEBOOK_INLINE { copy(to, IndexRow(cells).begin()); };
+    cache_of(code).for_each<Column>(ids, fill_cache, scratch, RowCursor{out, copy_ones, advance});
   };
   const std::size_t width = code.max_weight();
   if constexpr (sizeof(T) == sizeof(Column)) {
@@ -115,20 +117,22 @@ RUNEBOOK_NOINLINE void write_indices(const BoundCode& code, std::span<const Id> 
   }
 }
 
-inline void write_bits(const BoundCode& code, std::span<const Id> ids, bool keep,
+inline void write_bits(const BoundCode& code, std::span<const Id> ids, bool fill_cache,
                        std::uint8_t* out) {
   const std::size_t width = code.packed_bytes();
   RowScratch<std::uint8_t> scratch;
   if (!cache_of(code).keeps_packed()) {
     std::memset(out, 0, ids.size() * width);
-    cache_of(code).for_each<Column>(ids, keep, scratch, [out, width](const Column* cells) mutable {
-      set_bits(Record(cells), out);
-      out += width;
-    });
+    cache_of(code).for_each<Column>(ids, fill_cache, scratch,
+                                    [out, width](const Column* cells) mutable {
+                                      set_bits(IndexRow(cells), out);
+                                      out += width;
+                                    });
     return;
   }
   with_short_copy(width, [&](auto copy) RUNEBOOK_INLINE {
-    cache_of(code).for_each<std::uint8_t>(ids, keep, scratch, RowCursor{out, copy, Every{width}});
+    cache_of(code).for_each<std::uint8_t>(ids, fill_cache, scratch,
+                                          RowCursor{out, copy, Every{width}});
   });
 }
 

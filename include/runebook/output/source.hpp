@@ -30,73 +30,65 @@ template <class T>
 inline constexpr bool aliases_id = std::same_as<std::remove_cvref_t<T>, Id> ||
                                    std::same_as<std::remove_cvref_t<T>, std::make_signed_t<Id>>;
 
-/// Refers to text, to an array of ids, or to a range of ids.
-class SourceView {
- public:
-  /// `ids` can be read through a pointer to `Id`. `other_ids` have another size or type.
-  enum class Kind { text, ids, other_ids, range };
-
-  template <TextLike T>
-  explicit SourceView(const T& text) : kind_(Kind::text), text_(text), size_(text_.size()) {}
-  template <IdArray T>
-  explicit SourceView(const T& ids)
-      : SourceView(aliases_id<decltype(*std::data(ids))> ? Kind::ids : Kind::other_ids, ids) {}
-  explicit SourceView(IdRange range)
-      : kind_(Kind::range), size_(range.count), first_(range.first) {}
-
-  [[nodiscard]] Kind kind() const { return kind_; }
-  /// Returns the number of code units of text, or the number of ids.
-  [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] const TextView& text() const { return text_; }
-  [[nodiscard]] std::span<const Id> ids() const { return {static_cast<const Id*>(data_), size_}; }
-  [[nodiscard]] std::int64_t other_id(std::size_t i) const {
-    return wide_ ? load<std::int64_t>(i) : load<std::int32_t>(i);
-  }
-  [[nodiscard]] Id first() const { return first_; }
-
- private:
-  template <class Items>
-  SourceView(Kind kind, const Items& items)
-      : kind_(kind),
-        wide_(sizeof(*std::data(items)) == 8),
-        data_(std::data(items)),
-        size_(static_cast<std::size_t>(std::size(items))) {}
-
-  template <class Integer>
-  [[nodiscard]] Integer load(std::size_t i) const {
-    Integer id = 0;
-    std::memcpy(&id, static_cast<const char*>(data_) + i * sizeof id, sizeof id);
-    return id;
-  }
-
-  Kind kind_;
-  bool wide_ = false;
-  const void* data_ = nullptr;
-  TextView text_;
-  std::size_t size_;
-  Id first_ = 0;
-};
-
 }  // namespace detail
 
 /// What an output takes: text, an array of ids, or an `IdRange`. Each converts to it.
 /// It refers to a variable and takes over a temporary string or container, so it can be stored.
-class Source : public detail::SourceView {
+class Source {
  public:
+  /// `ids` can be read through a pointer to `Id`. `other_ids` have another size or type.
+  enum class Kind { text, ids, other_ids, range };
+
   // NOLINTBEGIN(google-explicit-constructor,bugprone-forwarding-reference-overload)
-  template <class T>
-  requires TextLike<T> || IdArray<T> Source(const T& items) : SourceView(items) {}
-  template <detail::OwningTemporary T>
+  template <TextLike T>
+  Source(const T& text) : kind_(Kind::text), text_(text), size_(text_.size()) {}
+
+  template <IdArray T>
+  Source(const T& ids)
+      : kind_(detail::aliases_id<decltype(*std::data(ids))> ? Kind::ids : Kind::other_ids),
+        has_64_bits_(sizeof(*std::data(ids)) == 8),
+        ids_(std::data(ids)),
+        size_(static_cast<std::size_t>(std::size(ids))) {}
+
+  template <OwningTemporary T>
   requires TextLike<T> || IdArray<T> Source(T&& items)
       : Source(detail::take_over(std::forward<T>(items))) {}
-  Source(IdRange range) : SourceView(range) {}
+
+  Source(IdRange range) : kind_(Kind::range), size_(range.count), first_(range.first) {}
   // NOLINTEND(google-explicit-constructor,bugprone-forwarding-reference-overload)
+
+  [[nodiscard]] Kind kind() const { return kind_; }
+  /// Returns the number of code units of text, or the number of ids.
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+  /// Each of these four reads one kind of source.
+  [[nodiscard]] const TextView& text() const { return text_; }
+  [[nodiscard]] std::span<const Id> ids() const { return {static_cast<const Id*>(ids_), size_}; }
+  [[nodiscard]] std::int64_t other_id(std::size_t i) const {
+    return has_64_bits_ ? load<std::int64_t>(i) : load<std::int32_t>(i);
+  }
+  [[nodiscard]] Id first() const { return first_; }
 
  private:
   template <class T>
-  explicit Source(std::shared_ptr<const T> owner) : SourceView(*owner), owner_(std::move(owner)) {}
+  explicit Source(std::shared_ptr<const T> owner) : Source(*owner) {
+    owner_ = std::move(owner);
+  }
 
-  std::shared_ptr<const void> owner_;
+  template <class Integer>
+  [[nodiscard]] Integer load(std::size_t i) const {
+    Integer id = 0;
+    std::memcpy(&id, static_cast<const char*>(ids_) + i * sizeof id, sizeof id);
+    return id;
+  }
+
+  Kind kind_;
+  bool has_64_bits_ = false;
+  const void* ids_ = nullptr;
+  TextView text_;
+  std::size_t size_;
+  Id first_ = 0;                       ///< The first id of a range.
+  std::shared_ptr<const void> owner_;  ///< The temporary that it took over, or null.
 };
 
 }  // namespace runebook

@@ -1,4 +1,5 @@
-// Writes compressed sparse rows (CSR). A first pass counts the entries of each thread.
+// Writes compressed sparse rows (CSR): the column of each one, its value, and where each row ends.
+// A first pass counts the ones of each piece of the job, so that each thread knows where to write.
 #pragma once
 
 #include "runebook/output/encode.hpp"
@@ -8,10 +9,10 @@ namespace runebook::detail {
 
 class SparseJob {
  public:
-  SparseJob(const BoundCode& code, const SourceView& source, const EncodeOptions& options)
+  SparseJob(const BoundCode& code, const Source& source, const EncodeOptions& options)
       : code_(code),
-        job_(code.alphabet(), source, options, 2 * code.record_size() * sizeof(Column)),
-        uniform_(code.constant_weight() && source.kind() == SourceView::Kind::text) {
+        job_(code.alphabet(), source, options, 2 * code.index_row_size() * sizeof(Column)),
+        uniform_(code.constant_weight() && source.kind() == Source::Kind::text) {
     first_entries_[0] = 0;
     job_.run([&](Job::Piece& piece) { first_entries_[piece.index() + 1] = count(piece); });
     for (std::size_t i = 0; i < job_.pieces(); ++i) first_entries_[i + 1] += first_entries_[i];
@@ -31,10 +32,10 @@ class SparseJob {
       const std::size_t count = first_entries_[piece.index() + 1] - first;
       Staging<short_row_staging> staging;
       write_pattern(piece, first, count, indices, offsets, non_temporal, staging);
-      Outlet ones(values, first, count, non_temporal, false, staging);
+      RowSink ones(values, first, count, non_temporal, false, staging);
       for (std::size_t left = count, run = 0; left != 0; left -= run) {
         run = std::min(left, ones.step());
-        memory.fill_ones(ones.space<std::byte>(run), run);
+        memory.fill_ones(ones.reserve<std::byte>(run), run);
         ones.commit(run);
       }
     });
@@ -43,7 +44,7 @@ class SparseJob {
  private:
   struct WeightSum {
     std::size_t total = 0;
-    void operator()(const Column* cells) { total += Record(cells).weight(); }
+    void operator()(const Column* cells) { total += IndexRow(cells).weight(); }
   };
 
   std::size_t count(Job::Piece& piece) const {
@@ -56,20 +57,21 @@ class SparseJob {
     return sum.total;
   }
 
+  /// Writes the columns and the row ends of a piece, whose `count` ones start at the index `entry`.
   template <class Index, class Offset>
   void write_pattern(Job::Piece& piece, std::size_t entry, std::size_t count,
                      const RowBuffer<Index>& all_indices, const RowBuffer<Offset>& all_offsets,
                      bool non_temporal, std::span<std::byte> staging) const {
     using Word = Unsigned<sizeof(Offset)>;
     const std::size_t weight = code_.max_weight();
-    Outlet indices(all_indices, entry, count, non_temporal, true, staging);
+    RowSink indices(all_indices, entry, count, non_temporal, true, staging);
     Staging<short_row_staging / 2> offset_staging;
-    Outlet offsets(all_offsets, piece.first_row() + 1, piece.rows(), non_temporal, false,
-                   offset_staging);
+    RowSink offsets(all_offsets, piece.first_row() + 1, piece.rows(), non_temporal, false,
+                    offset_staging);
     piece.for_each_run(
         std::min(indices.step() / weight, offsets.step()), [&](std::span<const Id> ids) {
-          auto* columns = indices.space<Index>(ids.size() * weight);
-          auto* ends = offsets.space<Offset>(ids.size());
+          auto* columns = indices.reserve<Index>(ids.size() * weight);
+          auto* ends = offsets.reserve<Offset>(ids.size());
           auto end = static_cast<Word>(entry);
           if (uniform_) {
             write_indices(code_, ids, true, columns, Every{weight});
@@ -79,7 +81,7 @@ class SparseJob {
           } else {
             write_indices(code_, ids, job_.ids_repeat(), columns,
                           [ends, end](const Column* cells) mutable {
-                            const std::uint32_t ones = Record(cells).weight();
+                            const std::uint32_t ones = IndexRow(cells).weight();
                             *ends++ = Offset::of(end += ones);
                             return ones;
                           });
@@ -93,7 +95,8 @@ class SparseJob {
 
   const BoundCode& code_;
   Job job_;
-  bool uniform_;  ///< All rows have the same weight, as text never gives PAD.
+  bool uniform_;  ///< Whether all rows have `max_weight` ones. Text never gives PAD.
+                  /// Piece i has the ones from first_entries_[i] to first_entries_[i + 1].
   std::array<std::size_t, limits::threads + 1> first_entries_;
 };
 

@@ -1,8 +1,6 @@
 // The operations of portable.hpp for AVX2.
 #pragma once
 
-#include "runebook/base/common.hpp"
-
 #ifdef RUNEBOOK_X86
 
 // With fmt 9 in a precompiled header, GCC defines __OPTIMIZE__ even at -O0, and then picks forms

@@ -1,8 +1,6 @@
 // The operations of portable.hpp and the window of avx2.hpp, for AVX-512 with VBMI2.
 #pragma once
 
-#include "runebook/base/common.hpp"
-
 #ifdef RUNEBOOK_X86
 
 #include <immintrin.h>

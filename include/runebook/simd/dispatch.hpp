@@ -1,7 +1,6 @@
 // Runs a kernel with the vector operations of the instruction set in use.
 #pragma once
 
-#include "runebook/base/common.hpp"
 #include "runebook/simd/avx2.hpp"
 #include "runebook/simd/avx512.hpp"
 #include "runebook/simd/isa.hpp"

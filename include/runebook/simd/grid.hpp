@@ -1,8 +1,6 @@
 // The matrices of the trainer and the chain head, and their product.
 #pragma once
 
-#include <Eigen/Core>
-
 #include "runebook/base/memory.hpp"
 #include "runebook/simd/kernels.hpp"
 

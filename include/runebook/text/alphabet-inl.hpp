@@ -2,7 +2,6 @@
 #pragma once
 
 #include "runebook/text/alphabet.hpp"
-#include "runebook/text/printable.hpp"
 #include "runebook/text/splitter.hpp"
 
 namespace runebook {

@@ -9,8 +9,8 @@
 namespace runebook {
 namespace detail {
 struct CharacterList {
-  std::vector<char32_t> characters;  ///< It is indexed by id.
-  std::vector<Id> ids;               ///< It is what `Alphabet::lookup` returns.
+  std::vector<char32_t> characters;  ///< The character of each id.
+  std::vector<Id> ids;               ///< The id of each ordinal, or `no_id`.
 };
 }  // namespace detail
 

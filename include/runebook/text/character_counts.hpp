@@ -1,7 +1,6 @@
 // Builds custom alphabets from text.
 #pragma once
 
-#include "runebook/text/alphabet.hpp"
 #include "runebook/text/characters.hpp"
 
 namespace runebook {

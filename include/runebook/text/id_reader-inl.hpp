@@ -14,7 +14,7 @@ RUNEBOOK_API Id* room_for_block(std::size_t units, std::vector<Id>& out, std::si
 
 std::size_t IdReader::read(const TextView& text, std::vector<Id>& out, std::size_t at,
                            std::size_t wanted) const {
-  TextReader reader(alphabet_, text, policy_);
+  TextReader reader(alphabet_, text, options_);
   std::size_t count = 0;
   std::size_t blocks = 0;
   do {

@@ -15,8 +15,8 @@ class IdReader {
   /// It gets the first and the last offset of a character, and returns whether to go on.
   using VisitSpan = FunctionRef<bool(std::size_t, std::size_t)>;
 
-  IdReader(Alphabet alphabet, const EncodeOptions& policy)
-      : alphabet_(std::move(alphabet)), policy_(policy) {}
+  IdReader(Alphabet alphabet, const EncodeOptions& options)
+      : alphabet_(std::move(alphabet)), options_(options) {}
   IdReader(const IdReader&) = delete;
   IdReader& operator=(const IdReader&) = delete;
   virtual ~IdReader() = default;
@@ -43,13 +43,13 @@ class IdReader {
 
  protected:
   Alphabet alphabet_;
-  EncodeOptions policy_;
+  EncodeOptions options_;
 };
 
 inline std::shared_ptr<const IdReader> exact_reader(const Alphabet& alphabet,
-                                                    const EncodeOptions& policy) {
-  require_exact(policy);
-  return std::make_shared<const IdReader>(alphabet, policy);
+                                                    const EncodeOptions& options) {
+  require_exact(options);
+  return std::make_shared<const IdReader>(alphabet, options);
 }
 
 /// Makes room for the ids of one block of a text of so many code units from `out[at]` on, and

@@ -3,7 +3,6 @@
 //     std::cerr << "cannot read " << runebook::printable(name) << '\n';
 #pragma once
 
-#include "runebook/base/common.hpp"
 #include "runebook/text/utf8.hpp"
 
 namespace runebook {
@@ -15,23 +14,31 @@ constexpr bool disturbs_display(char32_t c) noexcept {
          c == 0xFFFE || c == 0xFFFF;
 }
 
+namespace detail {
+RUNEBOOK_COLD inline void append_escaped(const utf8::Decoded& next, std::string_view bytes,
+                                         std::string& shown) {
+  const char32_t c = next.character;
+  if (next.fault != utf8::Fault::none) {
+    for (const char byte : bytes)
+      shown += fmt::format("\\x{:02X}", static_cast<std::uint8_t>(byte));
+  } else if (c == '\n' || c == '\t' || c == '\r') {
+    shown += c == '\n' ? "\\n" : (c == '\t' ? "\\t" : "\\r");
+  } else {
+    shown += fmt::format("\\u{{{:X}}}", std::uint32_t{c});
+  }
+}
+}  // namespace detail
+
 /// Escapes such characters as \n, \t, \r or \u{1B}, and ill-formed bytes as \xFF.
 RUNEBOOK_NOINLINE inline std::string printable(std::string_view text) {
   std::string shown;
   while (!text.empty()) {
     const utf8::Decoded next = utf8::decode(text);
-    const char32_t c = next.character;
-    if (next.fault != utf8::Fault::none) {
-      for (const char byte : text.substr(0, next.length)) {
-        shown += fmt::format("\\x{:02X}", static_cast<std::uint8_t>(byte));
-      }
-    } else if (c == '\n' || c == '\t' || c == '\r') {
-      shown += '\\';
-      shown += c == '\n' ? 'n' : (c == '\t' ? 't' : 'r');
-    } else if (disturbs_display(c)) {
-      shown += fmt::format("\\u{{{:X}}}", std::uint32_t{c});
+    const std::string_view bytes(text.data(), next.length);
+    if (next.fault == utf8::Fault::none && !disturbs_display(next.character)) {
+      shown += bytes;
     } else {
-      shown += text.substr(0, next.length);
+      detail::append_escaped(next, bytes, shown);
     }
     text.remove_prefix(next.length);
   }

@@ -8,8 +8,8 @@ namespace runebook::detail {
 /// A kernel reads up to this many code units at once, and may write as many ids past its end.
 inline constexpr std::size_t window_units = 64;
 
-/// What a kernel does with a text. It checks the text unless it decodes it again, after a count.
-enum class Pass { count, decode, decode_again };
+/// What a kernel does with a text.
+enum class Pass { count, decode };
 
 /// A run is the well-formed start of a text.
 struct Run {

@@ -54,8 +54,8 @@ void for_each_content_line(std::string_view text, const Visit& visit) {
 }
 
 /// Reads `field`, which is a part of `whole`, as a number no larger than `most`.
-inline std::uint64_t parse_number(std::string_view field, std::string_view whole,
-                                  std::uint64_t most, int base = 10) {
+RUNEBOOK_COLD inline std::uint64_t parse_number(std::string_view field, std::string_view whole,
+                                                std::uint64_t most, int base = 10) {
   std::uint64_t value = 0;
   const char* end = field.data() + field.size();
   const auto [stop, error] = std::from_chars(field.data(), end, value, base);

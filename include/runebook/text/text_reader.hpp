@@ -1,7 +1,6 @@
 // Turns text into ids, a block at a time. Every text that the library reads passes through here.
 #pragma once
 
-#include "runebook/base/error.hpp"
 #include "runebook/simd/dispatch.hpp"
 #include "runebook/text/alphabet.hpp"
 #include "runebook/text/encode_options.hpp"
@@ -31,10 +30,11 @@ inline constexpr auto displacements = [] {
 // These functions take a range beside the text, because copying views costs short strings a
 // quarter of their time.
 template <Pass What>
-Run read_run(const TextView& text, std::size_t begin, std::size_t end, Id* out) {
+Run read_run(const TextView& text, std::size_t begin, std::size_t end, Id* out,
+             bool is_well_formed = false) {
   const char* const data = text.bytes().data();
-  if (text.is_utf8()) return read_utf8<What>({data + begin, end - begin}, out);
-  return text.wide()->read(data + begin * text.unit_bytes(), end - begin, out);
+  if (text.is_utf8()) return read_utf8<What>({data + begin, end - begin}, out, is_well_formed);
+  return wide_encoding_of(text).read(data + begin * text.unit_bytes(), end - begin, out);
 }
 
 RUNEBOOK_NOINLINE inline void read_past_faults(const TextView& text, std::size_t begin,
@@ -58,8 +58,7 @@ RUNEBOOK_NOINLINE inline void read_past_faults(const TextView& text, std::size_t
 RUNEBOOK_INLINE inline Run read_ordinals(const TextView& text, std::size_t begin, Id* out,
                                          bool is_well_formed = false) {
   const std::size_t end = text.boundary(begin + block_ids);
-  if (is_well_formed) return read_run<Pass::decode_again>(text, begin, end, out);
-  Run run = read_run<Pass::decode>(text, begin, end, out);
+  Run run = read_run<Pass::decode>(text, begin, end, out, is_well_formed);
   if (begin + run.units != end) read_past_faults(text, begin, end, out, run);
   return run;
 }
@@ -104,13 +103,13 @@ inline bool ordinals_to_ids(const Alphabet& alphabet, std::span<Id> values) {
 class TextReader {
  public:
   /// Reads the text from `begin` on. It keeps a reference to the view.
-  TextReader(const Alphabet& alphabet, const TextView& text, const EncodeOptions& policy,
+  TextReader(const Alphabet& alphabet, const TextView& text, const EncodeOptions& options,
              std::size_t begin = 0)
       : alphabet_(alphabet),
         text_(text),
         next_(begin),
-        invalid_(policy.invalid),
-        unknown_(policy.unknown) {}
+        invalid_(options.invalid),
+        unknown_(options.unknown) {}
   TextReader(const Alphabet&, const TextView&&, const EncodeOptions&, std::size_t = 0) = delete;
 
   /// Skips the checks for ill-formed text, once another reader's `count` has found none.

@@ -17,6 +17,8 @@ concept WideUnit =
 template <class T>
 concept CodeUnit = std::same_as<T, char> || std::same_as<T, char8_t> || WideUnit<T>;
 
+class TextView;
+
 namespace detail {
 
 template <class T, class Unit>
@@ -40,12 +42,16 @@ constexpr auto units_of(const T& text) {
   }
 }
 
-template <class T>
-concept AnyString = requires(const T& text) {
-  units_of(text).size();
-};
+/// The text must not be UTF-8.
+inline const WideEncoding& wide_encoding_of(const TextView& text);
 
 }  // namespace detail
+
+/// A string, a string view, a literal, or a vector or span of wide code units.
+template <class T>
+concept AnyString = requires(const T& text) {
+  detail::units_of(text).size();
+};
 
 /// Sizes and offsets count code units, which are bytes in UTF-8.
 class TextView {
@@ -66,8 +72,7 @@ class TextView {
             &detail::wide_encoding<sizeof(Point), false>};
   }
 
-  /// Takes a string, a string view, a literal, or a vector or span of wide code units.
-  template <detail::AnyString T>
+  template <AnyString T>
   TextView(const T& text)  // NOLINT(google-explicit-constructor)
       : TextView(std::in_place, detail::units_of(text)) {}
 
@@ -121,10 +126,11 @@ class TextView {
     return unit_bytes() == 2 ? load<std::uint16_t>(offset) : load<std::uint32_t>(offset);
   }
 
-  /// The library's readers use this. It is null for UTF-8.
-  [[nodiscard]] const detail::WideEncoding* wide() const { return wide_; }
+  [[nodiscard]] bool has_encoding_of(const TextView& other) const { return wide_ == other.wide_; }
 
  private:
+  friend const detail::WideEncoding& detail::wide_encoding_of(const TextView& text);
+
   TextView(const char* data, std::size_t size, const detail::WideEncoding* wide)
       : data_(data), size_(size), wide_(wide) {}
 
@@ -148,8 +154,12 @@ class TextView {
   const detail::WideEncoding* wide_ = nullptr;
 };
 
+inline const detail::WideEncoding& detail::wide_encoding_of(const TextView& text) {
+  return *text.wide_;
+}
+
 template <class T>
-concept TextLike = detail::AnyString<T> || std::same_as<std::remove_cvref_t<T>, TextView>;
+concept TextLike = AnyString<T> || std::same_as<std::remove_cvref_t<T>, TextView>;
 
 }  // namespace runebook
 

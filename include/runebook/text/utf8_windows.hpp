@@ -35,7 +35,8 @@ RUNEBOOK_INLINE inline std::uint64_t faults_in(const Window& window, std::uint64
 }
 
 template <class Set, Pass What>
-RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* out) {
+RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* out,
+                                        bool is_well_formed) {
   constexpr bool stores = What != Pass::count;
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   Run run;
@@ -52,7 +53,7 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
       run.characters += size;
       return true;
     }
-    if (What != Pass::decode_again && faults_in(window, carried) != 0) return false;
+    if ((!stores || !is_well_formed) && faults_in(window, carried) != 0) return false;
 
     const std::uint64_t continuations = high & ~window.at_least(0xC0);
     const unsigned longest = window.at_least(0xE0) == 0 ? 2 : (window.at_least(0xF0) == 0 ? 3 : 4);
@@ -108,12 +109,13 @@ Run read_words(std::string_view text, std::uint32_t* out) {
 }
 
 /// Counts the characters, and unless that is all, writes their ordinals to `out`. That needs room
-/// for one for each byte, plus a window. It stops at most a window before ill-formed bytes.
+/// for one for each byte, plus a window. It stops at most a window before ill-formed bytes,
+/// and does not look for them if the caller knows that the text `is_well_formed`.
 template <Pass What>
-Run read_utf8(std::string_view text, std::uint32_t* out) {
+Run read_utf8(std::string_view text, std::uint32_t* out, bool is_well_formed = false) {
   return simd::dispatch([=]<class Set>(Set) RUNEBOOK_INLINE {
     if constexpr (Set::has_window) {
-      return read_windows<Set, What>(text, out);
+      return read_windows<Set, What>(text, out, is_well_formed);
     } else {
       return read_words<What != Pass::count>(text, out);
     }

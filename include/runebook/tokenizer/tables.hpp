@@ -3,10 +3,9 @@
 #pragma once
 
 #include "runebook/base/once.hpp"
-#include "runebook/text/encode_options.hpp"
 #include "runebook/text/markers.hpp"
 #include "runebook/text/utf8.hpp"
-#include "runebook/tokenizer/unicode.hpp"
+#include "runebook/tokenizer/unicode_data.hpp"
 
 namespace runebook::detail {
 
@@ -51,20 +50,16 @@ class NormalTables {
   /// No character from U+30000 on decomposes, folds or combines, which a test checks.
   static constexpr Id last = utf8::ordinal(0x30000);
 
-  RUNEBOOK_NOINLINE explicit NormalTables(Normalization form)
-      : folds_(form == Normalization::nfkc_casefold) {
+  RUNEBOOK_NOINLINE NormalTables(const UnicodeData& unicode, Normalization form)
+      : unicode_(unicode), folds_(form == Normalization::nfkc_casefold) {
     for (Id ordinal = 0; ordinal < last; ++ordinal) {
       const char32_t c = utf8::from_ordinal(ordinal);
-      const utf8proc_property_t& data = properties(c);
-      const bool decomposes = data.decomp_seqindex != UINT16_MAX;
-      const bool is_canonical = decomposes && data.decomp_type == 0;
-      if (data.combining_class != 0)
-        edit(ordinal).combining_class = static_cast<std::uint8_t>(data.combining_class);
-      if (is_canonical) add_pair(c);
-      if (is_canonical || (decomposes && form != Normalization::nfc) ||
-          (folds_ && data.casefold_seqindex != UINT16_MAX)) {
+      const UnicodeData::Properties data = unicode.properties(c);
+      if (data.combining_class != 0) edit(ordinal).combining_class = data.combining_class;
+      if (data.is_canonical) add_pair(c);
+      if ((form == Normalization::nfc ? data.is_canonical : data.decomposes) ||
+          (folds_ && data.folds))
         add_parts(c, form);
-      }
     }
     index_pairs();
     for (Id ordinal = 0; ordinal < last; ++ordinal) {
@@ -106,8 +101,8 @@ class NormalTables {
  private:
   static constexpr unsigned facts_shift = 17;
   /// A mark of the combining class c has a pull of c and a give of 255 - c, so two marks are
-  /// suspect
-  /// exactly if they are out of order. These values are for characters that compose or decompose.
+  /// suspect exactly if they are out of order. These values are for characters that compose or
+  /// decompose.
   static constexpr std::uint32_t pulls_marks = 1;
   static constexpr std::uint32_t pulls_starters = 254;
   static constexpr std::uint32_t gives_to_any_pull = 255;
@@ -129,12 +124,11 @@ class NormalTables {
 
   void add_parts(char32_t c, Normalization form) {
     std::u32string written;
-    decompose(c, form == Normalization::nfc ? 0 : UTF8PROC_COMPAT, written);
+    const Normalization unfolded = folds_ ? Normalization::nfkc : form;
+    unicode_.decompose(c, unfolded, written);
     std::u32string folded;
-    for (const char32_t part : written) {
-      decompose(part, folds_ && part != iota_subscript ? UTF8PROC_COMPAT | UTF8PROC_CASEFOLD : 0,
-                folded);
-    }
+    for (const char32_t part : written)
+      unicode_.decompose(part, part != iota_subscript ? form : unfolded, folded);
     Facts& facts = edit(utf8::ordinal(c));
     facts.first_part = static_cast<std::uint32_t>(parts_.size());
     facts.parts = static_cast<std::uint8_t>(folded.size());
@@ -144,9 +138,10 @@ class NormalTables {
   /// A character that composition produces is the pair of its last part and all the others.
   void add_pair(char32_t c) {
     std::u32string parts;
-    decompose(c, 0, parts);
-    if (composite_of(parts) != c) return;
-    const char32_t first = composite_of(std::u32string_view(parts).substr(0, parts.size() - 1));
+    unicode_.decompose(c, Normalization::nfc, parts);
+    if (unicode_.composite_of(parts) != c) return;
+    const char32_t first =
+        unicode_.composite_of(std::u32string_view(parts).substr(0, parts.size() - 1));
     pairs_.push_back({utf8::ordinal(first), utf8::ordinal(parts.back()), utf8::ordinal(c)});
   }
 
@@ -189,6 +184,7 @@ class NormalTables {
     entries_[ordinal] |= given << 8 | pulled;
   }
 
+  UnicodeData unicode_;
   bool folds_;
   Id first_active_ = 0;
   std::vector<std::uint32_t> entries_ = std::vector<std::uint32_t>(last + 1);
@@ -198,11 +194,12 @@ class NormalTables {
 };
 
 /// `form` must not be `none`.
-inline const NormalTables& tables_of(Normalization form) {
+inline const NormalTables& tables_of(const UnicodeData& unicode, Normalization form) {
   // They are never freed, so that another thread may still use them while the program exits.
   static constinit std::array<std::atomic<const NormalTables*>, names_of<Normalization>.size()>
       all{};
-  return made_once(all[static_cast<std::size_t>(form)], [form] { return NormalTables(form); });
+  return made_once(all[static_cast<std::size_t>(form)],
+                   [&] { return NormalTables(unicode, form); });
 }
 
 }  // namespace runebook::detail

@@ -1,10 +1,12 @@
+// The tokenizer, and the function that normalises a text.
 #pragma once
 
-#include "runebook/base/parallel.hpp"
+#include "runebook/base/once.hpp"
 #include "runebook/batch/stream_encoder.hpp"
 #include "runebook/io/save_file.hpp"
 #include "runebook/io/settings.hpp"
-#include "runebook/tokenizer/normal_reader.hpp"
+#include "runebook/tokenizer/reader.hpp"
+#include "runebook/tokenizer/unicode.hpp"
 
 namespace runebook {
 
@@ -40,10 +42,7 @@ class Tokenizer {
   explicit Tokenizer(const Settings& settings) : settings_(settings) {
     settings.batch.check();
     if (settings.unicode.empty()) settings_.unicode = unicode_version();
-    const Alphabet& alphabet = settings.codebook.alphabet();
-    reader_ = normalization() == Normalization::none
-                  ? detail::exact_reader(alphabet, settings.encode)
-                  : std::make_shared<const detail::NormalReader>(alphabet, settings.encode);
+    reader_ = detail::make_reader(codebook().alphabet(), settings.encode, detail::linked_unicode());
   }
 
   // Moving copies, so that no tokenizer is ever left empty.
@@ -56,7 +55,7 @@ class Tokenizer {
                         const std::function<void(const std::string&)>& warn = print_warning) {
     const Tokenizer tokenizer(load_settings(path));
     if (const auto mismatch = tokenizer.unicode_mismatch())
-      warn(printable_path(path) + ": " + *mismatch);
+      warn(fmt::format("{}: {}", printable_path(path), *mismatch));
     return tokenizer;
   }
 
@@ -101,26 +100,20 @@ class Tokenizer {
   /// Returns the ids of one whole text, without markers or truncation. It uses up to `threads`
   /// threads, or every core for 0, and the result is the same.
   [[nodiscard]] std::vector<Id> ids(TextView text, unsigned threads = 1) const {
-    const std::size_t pieces = detail::piece_count(threads, text.size(), std::size_t{1} << 19);
-    if (pieces == 1) return read(text);
-    const auto cut = [&](std::size_t i) {
-      return i == pieces ? text.size() : boundary(text, text.size() / pieces * i);
-    };
-    std::vector<std::vector<Id>> parts(pieces);
-    detail::for_each_piece(pieces, [&](std::size_t i) {
-      const std::size_t begin = cut(i);
-      try {
-        parts[i] = read(text.substr(begin, cut(i + 1) - begin));
-      } catch (const TextError& error) {
-        throw error.shifted(begin);
-      }
-    });
-    std::size_t count = 0;
-    for (const std::vector<Id>& part : parts) count += part.size();
-    std::vector<Id> all;
-    detail::reserve(all, count);
-    for (const std::vector<Id>& part : parts) all.insert(all.end(), part.begin(), part.end());
-    return all;
+    return detail::read_whole(*reader_, text, threads);
+  }
+
+  /// Returns the text of ids or rows, as the codebook's `decode` does. That is the normal form of
+  /// the text that they came from.
+  template <Decodable Input>
+  [[nodiscard]] std::string decode(const Input& input, const DecodeOptions& options = {}) const {
+    return codebook().decode(input, options);
+  }
+
+  /// Returns the strings of a batch, as `decode_batch` does.
+  [[nodiscard]] std::vector<std::string> decode(const Batch& batch,
+                                                const DecodeOptions& options = {}) const {
+    return decode_batch(codebook(), batch.ids, batch, options);
   }
 
   /// Returns an encoder that does what `encode` does, and keeps its memory between batches.
@@ -142,18 +135,6 @@ class Tokenizer {
     fmt::print(stderr, "runebook: {}\n", message);
   }
 
-  [[nodiscard]] std::vector<Id> read(const TextView& text) const {
-    std::vector<Id> ids;
-    if (text.size() > detail::block_ids) {
-      // Normalising seldom adds many characters, so this is nearly always enough.
-      const std::size_t characters =
-          detail::read_run<detail::Pass::count>(text, 0, text.size(), nullptr).characters;
-      detail::reserve(ids, characters + characters / 64 + 2 * detail::block_ids);
-    }
-    ids.resize(reader_->read(text, ids, 0, SIZE_MAX));
-    return ids;
-  }
-
   Settings settings_;
   std::shared_ptr<const detail::IdReader> reader_;
 };
@@ -165,7 +146,7 @@ inline std::string normalize(TextView text, Normalization form) {
   StreamEncoder stream = Tokenizer(all, {form}).stream();
   std::string normal;
   normal.reserve(text.size());
-  constexpr std::size_t step = 8 * detail::block_ids;
+  constexpr std::size_t step = 16384;
   for (std::size_t at = 0; at < text.size(); at += step)
     all.append_text(stream.feed(text.substr(at, step)), normal);
   all.append_text(stream.finish(), normal);

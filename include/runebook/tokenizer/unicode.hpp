@@ -1,9 +1,9 @@
-// The character data that normalisation and word codes take from utf8proc.
+// Takes the `UnicodeData` from utf8proc. No other header uses that library.
 #pragma once
 
 #include <utf8proc.h>
 
-#include "runebook/base/error.hpp"
+#include "runebook/tokenizer/unicode_data.hpp"
 
 namespace runebook {
 
@@ -14,13 +14,17 @@ inline std::string_view unicode_version() { return utf8proc_unicode_version(); }
 
 namespace runebook::detail {
 
-inline const utf8proc_property_t& properties(char32_t c) {
-  return *utf8proc_get_property(static_cast<utf8proc_int32_t>(c));
+inline UnicodeData::Properties properties(char32_t c) {
+  const utf8proc_property_t& data = *utf8proc_get_property(static_cast<utf8proc_int32_t>(c));
+  const bool decomposes = data.decomp_seqindex != UINT16_MAX;
+  return {static_cast<std::uint8_t>(data.combining_class), decomposes,
+          decomposes && data.decomp_type == 0, data.casefold_seqindex != UINT16_MAX,
+          data.ignorable != 0};
 }
 
-/// Appends the full decomposition of `c`. `more_options` may ask for compatibility and case
-/// folding.
-inline void decompose(char32_t c, int more_options, std::u32string& out) {
+inline void decompose(char32_t c, Normalization form, std::u32string& out) {
+  const int more_options = (form != Normalization::nfc ? UTF8PROC_COMPAT : 0) |
+                           (form == Normalization::nfkc_casefold ? UTF8PROC_CASEFOLD : 0);
   std::array<utf8proc_int32_t, 32> parts;  // The longest decomposition, of U+FDFA, has 18.
   const auto room = static_cast<utf8proc_ssize_t>(parts.size());
   int unused_boundary = 0;
@@ -31,7 +35,6 @@ inline void decompose(char32_t c, int more_options, std::u32string& out) {
   for (utf8proc_ssize_t i = 0; i < count; ++i) out += static_cast<char32_t>(parts[i]);
 }
 
-/// Returns the one character that a short decomposed string composes to, or 0 if there is none.
 inline char32_t composite_of(std::u32string_view decomposed) {
   std::vector<utf8proc_int32_t> parts(decomposed.begin(), decomposed.end());
   const utf8proc_ssize_t count =
@@ -40,31 +43,8 @@ inline char32_t composite_of(std::u32string_view decomposed) {
   return count == 1 ? static_cast<char32_t>(parts[0]) : 0;
 }
 
-/// Sorts a run of combining marks by class, and keeps the order within a class. A counting sort
-/// keeps a long run linear, where utf8proc's own sort takes quadratic time.
-template <class T, class ClassOf>
-void sort_marks(std::span<T> marks, const ClassOf& class_of) {
-  if (marks.size() <= 16) {
-    for (std::size_t i = 1; i < marks.size(); ++i) {
-      for (std::size_t j = i; j != 0 && class_of(marks[j - 1]) > class_of(marks[j]); --j)
-        std::swap(marks[j - 1], marks[j]);
-    }
-    return;
-  }
-  std::array<std::size_t, 257> starts{};
-  for (const T& mark : marks) ++starts[class_of(mark) + 1];
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  for (const T& mark : std::vector<T>(marks.begin(), marks.end()))
-    marks[starts[class_of(mark)]++] = mark;
-}
-
-/// Puts every run of marks into canonical order. Other characters have the class 0.
-template <class T, class ClassOf>
-void order_marks(std::span<T> text, const ClassOf& class_of) {
-  for (std::size_t first = 0, end = 0; first < text.size(); first = end + 1) {
-    for (end = first; end < text.size() && class_of(text[end]) != 0;) ++end;
-    if (end - first > 1) sort_marks(text.subspan(first, end - first), class_of);
-  }
+inline UnicodeData linked_unicode() {
+  return {properties, utf8proc_category_string, decompose, composite_of, utf8proc_unicode_version};
 }
 
 }  // namespace runebook::detail

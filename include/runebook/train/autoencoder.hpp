@@ -4,8 +4,35 @@
 #pragma once
 
 #include "runebook/train/initialise.hpp"
-#include "runebook/train/tabulate.hpp"
+#include "runebook/train/network.hpp"
 #include "runebook/train/trainer.hpp"
+
+namespace runebook::detail {
+
+/// Fills in `table` for `chosen`, and returns those of them that do not decode to themselves.
+inline std::vector<Symbol> tabulate(const Network& network, const Symbols& symbols,
+                                    std::span<const Symbol> chosen,
+                                    const std::function<void(std::size_t)>& on_check,
+                                    Matrix<float>& table) {
+  constexpr std::size_t rows = 1024;
+  Activations values(network.shape(), rows);
+  std::vector<Symbol> wrong;
+  for (std::size_t first = 0; first < chosen.size(); first += rows) {
+    const auto piece = chosen.subspan(first, std::min(rows, chosen.size() - first));
+    network.forward(symbols.inputs(), piece, values);
+    const Matrix<float> logits = values.logits.top(piece.size(), values.logits.all());
+    const std::vector<Id> decoded = symbols.book().decode_ids(Logits{logits, symbols.head()});
+    for (std::size_t row = 0; row < piece.size(); ++row) {
+      const Id id = symbols.ids()[piece[row]];
+      std::copy_n(values.hidden[row], table.cols(), &table(id, 0));
+      if (decoded[row] != id) wrong.push_back(piece[row]);
+    }
+    if (on_check) on_check(first + piece.size());
+  }
+  return wrong;
+}
+
+}  // namespace runebook::detail
 
 namespace runebook::train {
 
@@ -30,9 +57,9 @@ struct Compressed {
   /// It maps a table row to the head's logits, and its last row is the bias.
   Matrix<float> decoder;
   Output output;
-  std::size_t symbols = 0;  ///< This counts all ids but PAD.
-  std::size_t correct = 0;  ///< So many ids decode from their rows. Every one is tried.
-  std::size_t epochs = 0;   ///< So many epochs were run.
+  std::size_t symbols = 0;  ///< The number of ids but PAD.
+  std::size_t correct = 0;  ///< How many of them decode from their rows.
+  std::size_t epochs = 0;   ///< The number of epochs that were run.
 };
 
 /// Trains an autoencoder with `dimension` tanh units to reproduce the row of every id of `book`.

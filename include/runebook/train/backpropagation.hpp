@@ -98,7 +98,7 @@ class Backpropagation {
   CrossEntropy loss_;
   Activations values_;
   Activations gradients_;
-  Grid flipped_;  ///< This is the output layer's matrix, transposed.
+  Grid flipped_;  ///< The output layer's matrix, transposed.
 };
 
 }  // namespace runebook::detail

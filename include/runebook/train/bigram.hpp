@@ -44,12 +44,12 @@ inline Model train_bigram(const Codebook& book, const Counts& counts,
       options.rate_or_default(),
       detail::steps_for(options.batch ? counts.pairs() : 1, options.batch.value_or(1), epochs), 0.3,
       options.batch ? 0.999F : 0.99F};
-  Model model(detail::symbols_for(book, counts.characters(), options.output), options.hidden,
-              counts.usual_start());
+  Model model = detail::make_model(detail::symbols_for(book, counts.characters(), options.output),
+                                   options.hidden, counts.usual_start());
   Random random(options.seed);
-  detail::initialise(model.network(), model.symbols(), options.weights, random);
-  detail::Trainer trainer(model.network(), model.symbols(), schedule, options.weights.non_negative,
-                          options.on_step);
+  detail::initialise(detail::network_of(model), detail::symbols_of(model), options.weights, random);
+  detail::Trainer trainer(detail::network_of(model), detail::symbols_of(model), schedule,
+                          options.weights.non_negative, options.on_step);
 
   detail::Examples all;
   std::vector<detail::Pair> pairs;

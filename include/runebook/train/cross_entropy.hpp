@@ -113,7 +113,7 @@ class CrossEntropy {
 
  private:
   const Symbols& symbols_;
-  std::vector<double> ones_;  ///< This sums the targets' weights in each block.
+  std::vector<double> ones_;  ///< The sum of the targets' weights in each block.
   std::vector<std::uint32_t> block_of_;
   std::vector<float> open_logits_;
 };

@@ -6,8 +6,28 @@
 #include <ostream>
 
 #include "runebook/text/printable.hpp"
-#include "runebook/train/csv_cells.hpp"
 #include "runebook/train/model.hpp"
+#include "runebook/train/options.hpp"
+
+namespace runebook::detail {
+
+/// Returns a label such as "U+003D =". The code point comes first, so no label starts a formula.
+inline std::string csv_label(char32_t c) {
+  return fmt::format("\"U+{:04X} {}\"", std::uint32_t{c}, c == '"' ? "\"\"" : printable(c));
+}
+
+inline void write_csv_square(std::ostream& out, const std::u32string& characters,
+                             const std::function<std::vector<double>(train::Symbol)>& row) {
+  out << utf8::byte_order_mark << "previous";
+  for (const char32_t c : characters) out << ',' << csv_label(c);
+  for (train::Symbol from = 0; from < characters.size(); ++from) {
+    out << "\r\n" << csv_label(characters[from]);
+    for (const double probability : row(from)) out << fmt::format(",{:.7g}", probability);
+  }
+  out << "\r\n";
+}
+
+}  // namespace runebook::detail
 
 namespace runebook::train {
 
@@ -24,8 +44,8 @@ inline void write_probabilities_csv(std::ostream& out, const Model& model) {
 
 /// Writes a row for each stored weight, with its input, its output and its exact value.
 inline void write_weights_csv(std::ostream& out, const Model& model) {
-  const detail::Symbols& symbols = model.symbols();
-  const auto layers = model.network().layers();
+  const detail::Symbols& symbols = detail::symbols_of(model);
+  const auto layers = detail::network_of(model).layers();
   const auto source = [&](const detail::Grid& layer, std::size_t row) -> std::string {
     if (layers.size() > 1 && row + 1 == layer.rows()) return "bias";
     if (&layer != &layers.front()) return fmt::format("hidden {}", row);

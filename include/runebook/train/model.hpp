@@ -9,6 +9,21 @@
 #include "runebook/train/network.hpp"
 
 namespace runebook::train {
+class Model;
+}
+
+namespace runebook::detail {
+/// All weights are zero. `start` is what text follows when there is no prompt.
+inline train::Model make_model(Symbols symbols, std::size_t hidden, char32_t start);
+inline const Symbols& symbols_of(const train::Model& model);
+/// The network is constant if the model is.
+template <class M>
+auto& network_of(M& model) {
+  return model.network_;
+}
+}  // namespace runebook::detail
+
+namespace runebook::train {
 
 /// The distribution of the next character, in a form that is comparable between heads.
 struct Prediction {
@@ -34,15 +49,8 @@ inline std::uint64_t count_parameters(std::size_t inputs, std::size_t hidden, st
 
 class Model {
  public:
-  /// All weights are zero. `start` is what text follows when there is no prompt.
-  Model(detail::Symbols symbols, std::size_t hidden, char32_t start)
-      : symbols_(std::move(symbols)), network_(detail::shape_for(symbols_, hidden)), start_(start) {
-    for (const Id id : symbols_.ids()) characters_ += book().int2char(id);
-  }
-
   [[nodiscard]] const Codebook& book() const& { return symbols_.book(); }
   [[nodiscard]] Codebook book() const&& { return book(); }
-  [[nodiscard]] const detail::Symbols& symbols() const { return symbols_; }
   /// Returns the characters of the corpus, in ascending order.
   [[nodiscard]] const std::u32string& characters() const& { return characters_; }
   [[nodiscard]] std::u32string characters() const&& { return characters_; }
@@ -50,8 +58,6 @@ class Model {
   /// The corpus was in this normal form, so put a prompt in it too, with `runebook::normalize`.
   [[nodiscard]] Normalization normalization() const { return normalization_; }
   void set_normalization(Normalization form) { normalization_ = form; }
-  [[nodiscard]] const detail::Network& network() const { return network_; }
-  [[nodiscard]] detail::Network& network() { return network_; }
 
   /// Returns the logits after any character, as one row. One outside the alphabet counts as UNK. A
   /// chain head gives those of the step that follows `prefix`.
@@ -103,6 +109,16 @@ class Model {
   }
 
  private:
+  friend Model detail::make_model(detail::Symbols symbols, std::size_t hidden, char32_t start);
+  friend const detail::Symbols& detail::symbols_of(const Model& model);
+  template <class M>
+  friend auto& detail::network_of(M& model);
+
+  Model(detail::Symbols symbols, std::size_t hidden, char32_t start)
+      : symbols_(std::move(symbols)), network_(detail::shape_for(symbols_, hidden)), start_(start) {
+    for (const Id id : symbols_.ids()) characters_ += book().int2char(id);
+  }
+
   [[nodiscard]] detail::SparseRows input_after(char32_t previous) const {
     const Id id = book().alphabet().find(previous);
     return symbols_.input_of(id == no_id ? marker::unk : id);
@@ -181,3 +197,10 @@ inline Evaluation evaluate(const Model& model, const Counts& counts) {
 }
 
 }  // namespace runebook::train
+
+namespace runebook::detail {
+inline train::Model make_model(Symbols symbols, std::size_t hidden, char32_t start) {
+  return {std::move(symbols), hidden, start};
+}
+inline const Symbols& symbols_of(const train::Model& model) { return model.symbols_; }
+}  // namespace runebook::detail

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "runebook/heads/heads.hpp"
+#include "runebook/heads/nucleus.hpp"
 #include "runebook/text/characters.hpp"
 #include "runebook/train/model.hpp"
 
@@ -29,11 +30,11 @@ class Sampler {
       : model_(model), options_(options), random_(options.seed) {
     sampling().check();
     if (!options.any_character) return;
-    if (model.symbols().output() == Output::softmax) {
+    if (detail::symbols_of(model).output() == Output::softmax) {
       detail::fail<ConfigError>(
           "a softmax head knows only its corpus's characters; train with a code-sized head");
     }
-    if (model.symbols().output() != Output::chain)
+    if (detail::symbols_of(model).output() != Output::chain)
       everything_ = detail::all_characters(model.book());
   }
   explicit Sampler(const Model&&, const SamplerOptions& = {}) = delete;
@@ -47,8 +48,9 @@ class Sampler {
     if (everything_) {
       const SampleOptions options{&*everything_, options_.temperature, options_.top_k,
                                   options_.top_p};
-      return book.int2char(sample(book, Logits{model_.logits(previous), model_.symbols().head()},
-                                  random_, options)[0]);
+      return book.int2char(
+          sample(book, Logits{model_.logits(previous), detail::symbols_of(model_).head()}, random_,
+                 options)[0]);
     }
     const auto logits = [&](const Prefixes& prefixes) {
       Matrix<float> rows(prefixes.size(), prefixes.width);
@@ -56,7 +58,8 @@ class Sampler {
         rows.row(i) = model_.logits(previous, prefixes[i]);
       return rows;
     };
-    return book.int2char(sample(model_.symbols().chain(), logits, 1, random_, sampling())[0]);
+    return book.int2char(
+        sample(detail::symbols_of(model_).chain(), logits, 1, random_, sampling())[0]);
   }
 
   /// Returns the character that the text after `prompt` follows.

@@ -1,17 +1,18 @@
 // Reads text as the ids of its normal form, and traces those ids back to the original.
 #pragma once
 
-#include "runebook/base/interrupt.hpp"
-#include "runebook/text/id_reader.hpp"
+#include "runebook/base/memory.hpp"
+#include "runebook/base/parallel.hpp"
 #include "runebook/text/text_reader.hpp"
 #include "runebook/tokenizer/normalizer.hpp"
+#include "runebook/tokenizer/reader.hpp"
 
 namespace runebook::detail {
 
 class NormalReader final : public IdReader {
  public:
-  NormalReader(const Alphabet& alphabet, const EncodeOptions& policy)
-      : IdReader(alphabet, policy), tables_(tables_of(policy.normalization)) {}
+  NormalReader(const Alphabet& alphabet, const EncodeOptions& options, const UnicodeData& unicode)
+      : IdReader(alphabet, options), tables_(tables_of(unicode, options.normalization)) {}
 
   /// Each block is decoded straight into `out`, and is normalised up to its last boundary. What
   /// follows that boundary waits there for the next block.
@@ -31,7 +32,7 @@ class NormalReader final : public IdReader {
           read_ordinals(text, next, room_for_block(text.size() - next, out, first + waiting));
       next += run.units;
       if (tables_.folds()) Normalizer::fold_ascii({&out[first + waiting], run.characters});
-      bool accepted = !run.replaced || policy_.invalid == Invalid::replace;
+      bool accepted = !run.replaced || options_.invalid == Invalid::replace;
       const std::span<const Id> ordinals(&out[first], waiting + run.characters);
       std::size_t ready = next == text.size() ? ordinals.size() : last_boundary(ordinals, waiting);
       const bool is_idle_ascii = waiting == 0 && run.longest == 1;
@@ -49,7 +50,7 @@ class NormalReader final : public IdReader {
       }
       if (!has_ids)
         accepted &=
-            ordinals_to_ids(alphabet_, {&out[first], ready}) || policy_.unknown == Unknown::unk;
+            ordinals_to_ids(alphabet_, {&out[first], ready}) || options_.unknown == Unknown::unk;
       // Only a slow pass can tell where an error is, and whether an unknown U+FFFD is one.
       if (!accepted && !std::exchange(is_checked, true))
         locate(text, [](std::size_t, std::size_t) { return true; });
@@ -72,7 +73,7 @@ class NormalReader final : public IdReader {
         const utf8::Decoded next = text.decode(offset);
         const Id ordinal = utf8::ordinal(next.character);
         if (!ordinals.empty() && tables_.facts(ordinal).is_boundary) break;
-        if (next.fault != utf8::Fault::none && policy_.invalid == Invalid::error)
+        if (next.fault != utf8::Fault::none && options_.invalid == Invalid::error)
           refuse_ill_formed(text, offset);
         ordinals.push_back(ordinal);
         offsets.push_back(std::exchange(offset, offset + next.length));
@@ -121,7 +122,7 @@ class NormalReader final : public IdReader {
   }
 
   void require_known(char32_t c, TextView text, std::size_t offset) const {
-    if (policy_.unknown == Unknown::unk || alphabet_.contains(c)) return;
+    if (options_.unknown == Unknown::unk || alphabet_.contains(c)) return;
     const utf8::Decoded written = text.decode(offset);
     if (c == utf8::replacement && written.fault != utf8::Fault::none) return;
     throw TextError(
@@ -131,5 +132,46 @@ class NormalReader final : public IdReader {
 
   const NormalTables& tables_;
 };
+
+RUNEBOOK_API std::shared_ptr<const IdReader> make_reader(const Alphabet& alphabet,
+                                                         const EncodeOptions& options,
+                                                         const UnicodeData& unicode) {
+  if (options.normalization == Normalization::none) return exact_reader(alphabet, options);
+  return std::make_shared<const NormalReader>(alphabet, options, unicode);
+}
+
+inline std::vector<Id> read_piece(const IdReader& reader, const TextView& text) {
+  std::vector<Id> ids;
+  if (text.size() > block_ids) {
+    // Normalising seldom adds many characters, so this is nearly always enough.
+    const std::size_t characters = read_run<Pass::count>(text, 0, text.size(), nullptr).characters;
+    reserve(ids, characters + characters / 64 + 2 * block_ids);
+  }
+  ids.resize(reader.read(text, ids, 0, SIZE_MAX));
+  return ids;
+}
+
+RUNEBOOK_API std::vector<Id> read_whole(const IdReader& reader, TextView text, unsigned threads) {
+  const std::size_t pieces = piece_count(threads, text.size(), std::size_t{1} << 19);
+  if (pieces == 1) return read_piece(reader, text);
+  const auto cut = [&](std::size_t i) {
+    return i == pieces ? text.size() : reader.boundary(text, text.size() / pieces * i, 0);
+  };
+  std::vector<std::vector<Id>> parts(pieces);
+  for_each_piece(pieces, [&](std::size_t i) {
+    const std::size_t begin = cut(i);
+    try {
+      parts[i] = read_piece(reader, text.substr(begin, cut(i + 1) - begin));
+    } catch (const TextError& error) {
+      throw error.shifted(begin);
+    }
+  });
+  std::size_t count = 0;
+  for (const std::vector<Id>& part : parts) count += part.size();
+  std::vector<Id> all;
+  reserve(all, count);
+  for (const std::vector<Id>& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
 
 }  // namespace runebook::detail

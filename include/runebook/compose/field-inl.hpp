@@ -11,7 +11,7 @@ inline constexpr std::string_view bare_prefix = "bare-";
 
 struct FieldKind {
   std::string_view name;
-  std::string_view size_means;  ///< It is empty for a kind without a size.
+  std::string_view size_means;  ///< What its size counts, or empty if it has none.
   bool may_be_bare;
 };
 
@@ -98,7 +98,7 @@ inline void check_field_count(std::size_t count) {
   }
 }
 
-inline std::string line_of(std::span<const Field> fields) {
+RUNEBOOK_API std::string line_of(std::span<const Field> fields) {
   std::string line;
   for (const Field& field : fields) {
     if (!line.empty()) line += '+';
@@ -111,3 +111,12 @@ inline std::string line_of(std::span<const Field> fields) {
 }
 
 }  // namespace runebook::detail
+
+RUNEBOOK_API std::vector<runebook::Field> runebook::parse_fields(std::string_view list) {
+  std::vector<Field> fields;
+  for (detail::Splitter parts(list, '+'); parts.more();) {
+    fields.push_back(detail::parse_field(detail::trim(parts.next()), list));
+    detail::check_field_count(fields.size());
+  }
+  return fields;
+}
