@@ -38,42 +38,50 @@ RUNEBOOK_COLD inline Code parse_part(std::string_view part, std::string_view who
       excerpt(part), part.data() - whole.data(), excerpt(whole));
 }
 
-}  // namespace detail
-
-RUNEBOOK_API Code parse_code(std::string_view line) {
-  detail::Splitter parts(line, '+');
+RUNEBOOK_COLD inline Code parse_parts(std::string_view line) {
+  Splitter parts(line, '+');
   std::uint64_t chosen = 0;
-  Code code = detail::parse_part(parts.next(), line, chosen);
+  Code code = parse_part(parts.next(), line, chosen);
   // One part too many is enough for the codebook to refuse.
   while (parts.more() && code.size() <= limits::parts) {
-    code += detail::parse_part(parts.next(), line, chosen);
+    code += parse_part(parts.next(), line, chosen);
   }
   return code;
 }
 
-RUNEBOOK_API Codebook make_codebook(std::string_view line) {
+RUNEBOOK_COLD inline Codebook parse_line(std::string_view line) {
   if (line.size() > limits::line_bytes) {
-    detail::fail<ConfigError>("the codebook line is longer than the limit of {} bytes",
-                              limits::line_bytes);
+    fail<ConfigError>("the codebook line is longer than the limit of {} bytes", limits::line_bytes);
   }
-  line = detail::trim(utf8::without_byte_order_mark(line));
+  line = trim(utf8::without_byte_order_mark(line));
   for (const Preset& preset : presets) {
     if (preset.name == line) line = preset.line;
   }
   const std::size_t slash = line.find('/');
   if (slash == std::string_view::npos &&
       (line.starts_with("utf8:") || line.starts_with("chars:"))) {
-    detail::fail<ConfigError>("{} is only an alphabet; append a code, such as /segment",
-                              excerpt(line));
+    fail<ConfigError>("{} is only an alphabet; append a code, such as /segment", excerpt(line));
   }
   if (slash == std::string_view::npos) {
-    detail::fail<ConfigError>(
+    fail<ConfigError>(
         "{} is neither a preset, such as coprime-4 or european, nor a line ALPHABET/CODE, such as "
         "{}",
         excerpt(line), default_line);
   }
   const Alphabet alphabet(line.substr(0, slash));
-  return {alphabet, parse_code(line.substr(slash + 1))};
+  return {alphabet, parse_parts(line.substr(slash + 1))};
+}
+
+/// Keeps a cold call out of the user's function, which would otherwise be optimised for size too.
+RUNEBOOK_NOINLINE inline auto apart(auto parse, std::string_view line) { return parse(line); }
+
+}  // namespace detail
+
+RUNEBOOK_API Code parse_code(std::string_view line) {
+  return detail::apart(detail::parse_parts, line);
+}
+RUNEBOOK_API Codebook make_codebook(std::string_view line) {
+  return detail::apart(detail::parse_line, line);
 }
 
 }  // namespace runebook

@@ -48,7 +48,7 @@ class ParameterList {
   }
 
   /// Writes a part as it stands in a line, such as `name:1,2,3`.
-  [[nodiscard]] RUNEBOOK_NOINLINE std::string line(std::string_view name) const {
+  [[nodiscard]] RUNEBOOK_COLD std::string line(std::string_view name) const {
     std::string text(name);
     for (std::size_t i = 0; i < numbers_.size(); ++i)
       text += fmt::format("{}{}", i == 0 ? ':' : ',', numbers_[i]);

@@ -36,19 +36,22 @@ class Spelling {
   static ByteBlock formula(unsigned block) { return {block}; }
 
   /// Gives the formulas of all the ones `word_of` each id.
-  RUNEBOOK_NOINLINE void prepare(const Plane& ids, unsigned one, Plane& values) const {
-    if (one != 0) return;
-    Id markers_seen = 0;
+  RUNEBOOK_INLINE void prepare(const Plane& ids, unsigned one, Plane& values) const {
+    if (one == 0) values = words_of(ids);
+  }
+
+  [[nodiscard]] RUNEBOOK_NOINLINE Plane words_of(const Plane& ids) const {
+    Plane all;
     simd::vectorised([&]() RUNEBOOK_INLINE {
       Plane words = ids;
       alphabet_.characters(words);
-      Id seen = 0;
-      for (const Id id : ids) seen |= marker_flag(id) & Id{id != marker::pad};
+      Id markers_seen = 0;
+      for (const Id id : ids) markers_seen |= marker_flag(id) & Id{id != marker::pad};
       for (std::uint32_t& word : words) word = utf8::encode_word(word);
-      values = words;
-      markers_seen = seen;
+      for (std::size_t i = 0; markers_seen != 0 && i < plane_ids; ++i) words[i] = word_of(ids[i]);
+      all = words;
     });
-    for (std::size_t i = 0; markers_seen != 0 && i < plane_ids; ++i) values[i] = word_of(ids[i]);
+    return all;
   }
 
   /// Marker number i counts as this byte plus i. UTF-8 never uses these.

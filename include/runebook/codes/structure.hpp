@@ -87,7 +87,7 @@ struct Modulus {
   }
 };
 
-RUNEBOOK_NOINLINE inline std::vector<Block> one_hot_blocks(std::span<const std::uint32_t> widths) {
+RUNEBOOK_COLD inline std::vector<Block> one_hot_blocks(std::span<const std::uint32_t> widths) {
   std::vector<Block> blocks;
   for (const std::uint32_t width : widths) blocks.push_back(Block::one_hot(width));
   return blocks;

@@ -124,8 +124,8 @@ class TokenWriter {
   static void scale(std::span<float> values, std::uint32_t share) {
     const double squares = exact_dot(values, values);
     if (squares == 0) return;
-    const auto factor = static_cast<float>(std::sqrt(share / (100 * squares)));
-    fill_cells(values.data(), values.size(), [=](std::size_t i) { return values[i] * factor; });
+    Eigen::Map<Eigen::ArrayXf>(values.data(), std::ssize(values)) *=
+        static_cast<float>(std::sqrt(share / (100 * squares)));
   }
 
   const TokenCoder& coder_;

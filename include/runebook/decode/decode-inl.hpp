@@ -8,12 +8,13 @@
 
 namespace runebook::detail {
 
-RUNEBOOK_API RowView read_wrapped_row(RowReader& reader, std::size_t row, bool with_constant) {
+RUNEBOOK_ON_DEMAND RowView read_wrapped_row(RowReader<>& reader, std::size_t row,
+                                            bool with_constant) {
   return reader.read_wrapped(row, with_constant);
 }
 
-/// Returns the Euclidean length. It divides by the largest value first, since the squares of
-/// doubles can overflow.
+/// Returns the length of a vector that is not all zeros. It divides by the largest value first,
+/// since the squares of doubles can overflow.
 inline double length_of(Scores vector, Column width) {
   double largest = 0;
   for (Column c = 0; c < width; ++c) largest = std::max(largest, std::abs(vector[c]));
@@ -65,8 +66,9 @@ RUNEBOOK_ON_DEMAND void decode_range(const BoundCode& code, const InputRows& inp
     }
   };
   Searcher searcher(code, candidates, similarity, k, report);
-  // Text repeats, so this hash table finds an earlier equal row.
-  const bool remembers = scores == nullptr && first < end && !input.bytes(first).empty();
+  // Text repeats, so this hash table finds an earlier row with equal bytes. Its answer is reused
+  // unless it still waits for one, or is PAD, as padding is without being read.
+  const bool remembers = k == 1 && scores == nullptr && first < end && !input.bytes(first).empty();
   std::vector<std::size_t> seen(
       remembers ? std::bit_ceil(std::min<std::size_t>(end - first, 16384)) : 0, first);
   for (std::size_t row = first; row < end; ++row) {
@@ -131,12 +133,13 @@ RUNEBOOK_API void cut_at_etx(Id* ids, float* scores, std::size_t rows, std::size
 RUNEBOOK_ON_DEMAND void decode_rows(const BoundCode& code, const InputRows& input,
                                     const DecodeOptions& options, std::size_t k, Id* ids,
                                     float* scores) {
+  constexpr std::size_t least_rows_per_thread = 2048;
   const Candidates candidates(code, options.allowed);
   const std::size_t rows = input.rows;
   for_each_string(rows, options, [&](std::size_t first, std::size_t length) {
     for (std::size_t row = first; row < first + length; ++row) ids[row * k] = no_id;
   });
-  const std::size_t pieces = piece_count(options.threads, rows, 2048);
+  const std::size_t pieces = piece_count(options.threads, rows, least_rows_per_thread);
   for_each_piece(pieces, [&](std::size_t piece) {
     decode_range(code, input, candidates, rows * piece / pieces, rows * (piece + 1) / pieces, k,
                  ids, scores);
@@ -160,7 +163,8 @@ RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
 inline constexpr std::size_t text_group = 32;
 
 /// Writes the UTF-8 of whole groups of ids at `text`, and moves `text` on. It stops before the
-/// first group with a marker, and returns the number of ids that it wrote.
+/// first group with a marker, or at once on a big-endian machine, and returns the number of ids
+/// that it wrote. It may touch three bytes past the new `text`.
 inline std::size_t spell_groups(const Alphabet& alphabet, std::span<const Id> ids, char*& text) {
   std::size_t done = 0;
   simd::vectorised([&]() RUNEBOOK_INLINE {
@@ -171,7 +175,7 @@ inline std::size_t spell_groups(const Alphabet& alphabet, std::span<const Id> id
       Id markers_seen = 0;
       for (const Id id : values) markers_seen |= marker_flag(id);
       if (markers_seen != 0 || std::endian::native != std::endian::little) break;
-      alphabet.characters(values);
+      alphabet.characters(values);  // This replaces each id by its character.
       Id bits = 0;
       for (const Id c : values) bits |= c;
       if (bits < 0x80) {
@@ -198,7 +202,7 @@ RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
   const auto etx = options.stop_at_etx ? std::find(ids.begin(), ids.end(), marker::etx) : ids.end();
   if (etx != ids.end()) ids = {ids.begin(), etx + 1};
   constexpr std::size_t run = 512;
-  constexpr std::size_t longest = 9;  // This fits a marker's name between two 3-byte brackets.
+  constexpr std::size_t longest = 9;  // A marker's three letters between two 3-byte brackets.
   std::array<char, run * longest + sizeof(utf8::Bytes::values)> buffer;
   for (std::size_t first = 0; first < ids.size(); first += run) {
     char* out = buffer.data();

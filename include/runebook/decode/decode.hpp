@@ -9,13 +9,13 @@
 
 namespace runebook::detail {
 
-/// Writes the `k` best ids of each row and, unless `scores` is null, their scores. Both arrays
-/// start as zeros.
+/// Writes the `k` best ids of each row and, unless `scores` is null, their scores. The caller
+/// zeroes both arrays, because padding is left as it is. PAD is 0.
 RUNEBOOK_ON_DEMAND void decode_rows(const BoundCode& code, const InputRows& input,
                                     const DecodeOptions& options, std::size_t k, Id* ids,
                                     float* scores);
 
-/// Returns `k`, or the number of ids that may be answered if that is less.
+/// Returns `k`, or the number of allowed ids if that is less.
 RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
                                      const DecodeOptions& options);
 
@@ -23,18 +23,18 @@ RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
 RUNEBOOK_API void for_each_string(std::size_t rows, const DecodeOptions& options,
                                   FunctionRef<void(std::size_t, std::size_t)> visit);
 
-/// Sets what follows each string's first ETX to PAD, if the options ask for that. A row has `k`
-/// ids.
+/// With `stop_at_etx`, sets the `k` ids and scores of each row after a string's first ETX to 0.
 RUNEBOOK_API void cut_at_etx(Id* ids, float* scores, std::size_t rows, std::size_t k,
                              const DecodeOptions& options);
 
-/// Appends the characters of valid ids. Markers are dropped and UNK is U+FFFD, unless shown.
+/// Appends the characters of valid ids, as `stop_at_etx` and `show_markers` say.
 RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
                               const DecodeOptions& options, std::string& text);
 
-/// Return the text of each string, or of all strings joined.
+/// Returns the text of each string.
 RUNEBOOK_API std::vector<std::string> texts_of(const Alphabet& alphabet, std::span<const Id> ids,
                                                const DecodeOptions& options);
+/// Returns the text of all the strings, joined.
 RUNEBOOK_API std::string text_of(const Alphabet& alphabet, std::span<const Id> ids,
                                  const DecodeOptions& options);
 
@@ -46,8 +46,8 @@ RUNEBOOK_ON_DEMAND std::vector<Id> best_ids(const BoundCode& code, const InputRo
   return ids;
 }
 
-/// Ids need no search, so they are only checked, and their padding is cleared. Labels are padded
-/// with `ignore_index`, so that is PAD too.
+/// Ids need no search, so they are only checked, and their padding is cleared. The `ignore_index`
+/// that pads labels becomes PAD. It calls `id_at` with ascending rows.
 template <class IdAt>
 std::vector<Id> checked_ids(const Alphabet& alphabet, std::size_t rows, const IdAt& id_at,
                             const DecodeOptions& options) {
@@ -59,13 +59,14 @@ std::vector<Id> checked_ids(const Alphabet& alphabet, std::size_t rows, const Id
     const auto store = [&](auto id) {
       if (std::cmp_equal(id, ignore_index)) id = marker::pad;
       if (static_cast<std::uint64_t>(id) >= size) throw RowError(alphabet.why_missing_id(id), row);
-      if (options.allowed != nullptr && id != 0 &&
+      if (options.allowed != nullptr && std::cmp_not_equal(id, marker::pad) &&
           !options.allowed->contains(static_cast<Id>(id))) {
         throw RowError(fmt::format("the id {} is not among the allowed ids", id), row);
       }
       ids[row++] = static_cast<Id>(id);
     };
-    // Groups of a fixed size are checked and copied in vector registers.
+    // Groups of a fixed size are checked and copied in vector registers. An id outside [0, size)
+    // makes id or size - 1 - id reach 2^31 as an unsigned number. The + widens narrow types to int.
     for (std::array<decltype(+id_at(0)), 64> group; row + group.size() <= first + length;) {
       RUNEBOOK_UNROLL
       for (std::size_t i = 0; i < group.size(); ++i) group[i] = +id_at(row + i);
@@ -106,7 +107,7 @@ concept EigenIntegerVector =
     EigenDense<T> && T::IsVectorAtCompileTime != 0 && IndexNumber<typename T::Scalar>;
 
 /// An Eigen vector of 32-bit or 64-bit integers is a list of ids, as it is for the encoders, unless
-/// it is one dense row of zeros and ones. As ids, those would be nothing but PAD and SOH.
+/// it is as wide as the code and holds both zeros and ones but nothing else. That is a dense row.
 template <RowInput Input>
 std::vector<Id> decode_ids(const BoundCode& code, const Input& input,
                            const DecodeOptions& options) {

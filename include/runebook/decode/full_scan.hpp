@@ -181,7 +181,8 @@ RUNEBOOK_ON_DEMAND class FullScan {
   const double* vectors_;
   std::span<TopK<>> best_;
   std::size_t groups_;  ///< The number of groups, or 0 if the vectors are too wide to transpose.
-                        /// columns_[g * dimension + c] holds column c of each vector of group g.
+
+  /// columns_[g * dimension + c] holds column c of each vector of group g.
   std::vector<Group> columns_ = std::vector<Group>(groups_ * code_.dimension());
   /// For each vector, the float sum that an id must reach to be scored.
   std::vector<Group> thresholds_ = std::vector<Group>(groups_);

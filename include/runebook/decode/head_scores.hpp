@@ -13,7 +13,7 @@
 
 namespace runebook::detail {
 
-struct HeadScorer {
+RUNEBOOK_ON_DEMAND struct HeadScorer {
   Head head;
   bool from_logits = true;
   double unit = 1;  ///< The factor by which the logits were scaled, and so the scores are.

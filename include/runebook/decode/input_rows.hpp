@@ -7,11 +7,12 @@
 
 namespace runebook::detail {
 
-class RowReader;
+RUNEBOOK_ON_DEMAND class RowReader;
 struct RowView;
 
 /// Reads a row of any form but `dense`.
-RUNEBOOK_API RowView read_wrapped_row(RowReader& reader, std::size_t row, bool with_constant);
+RUNEBOOK_ON_DEMAND RowView read_wrapped_row(RowReader<>& reader, std::size_t row,
+                                            bool with_constant);
 
 /// A row comes back in place if it has the right type, and otherwise is converted into `scratch`.
 class InputRows {
@@ -31,7 +32,7 @@ class InputRows {
   Form form = Form::dense;
   Head head = Head::softmax;
   /// Null for dense rows, so that a program which decodes only those never compiles the others.
-  decltype(&read_wrapped_row) read_wrapped = nullptr;
+  RowView (*read_wrapped)(RowReader<>&, std::size_t, bool) = nullptr;
 
  protected:
   InputRows() = default;

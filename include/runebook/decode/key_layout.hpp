@@ -1,4 +1,5 @@
-// Splits a code's blocks into the key, whose ones determine the id, and the rest.
+// Splits a code's blocks into the key, whose ones determine the id up to a multiple of its period,
+// and the rest. `Key` in codes/structure.hpp explains shapes and picks.
 #pragma once
 
 #include "runebook/codes/bound_code.hpp"
@@ -6,11 +7,12 @@
 
 namespace runebook::detail {
 
-/// A sum, with the sum of its terms' magnitudes, which bounds its rounding error.
+/// A sum, with the sum of its terms' magnitudes, which bounds its rounding error. If the terms are
+/// floats and none is much smaller than that, there is no error at all.
 struct Sum {
   double value = 0;
   double magnitude = 0;
-  double smallest = std::numeric_limits<double>::max();  ///< No term has a smaller magnitude.
+  double smallest = std::numeric_limits<double>::max();  ///< The least magnitude of a term.
 
   void add(double term) {
     value += term;
@@ -21,11 +23,12 @@ struct Sum {
 
 RUNEBOOK_ON_DEMAND class KeyLayout {
  public:
-  explicit KeyLayout(const BoundCode& code) : size_(code.alphabet().size()) {
-    // The best key has the longest period, so it leaves the fewest ids, and then the fewest shapes.
+  explicit KeyLayout(const BoundCode& code) {
+    // A longer period leaves fewer ids for each state. Of equal periods, the fewest shapes win.
     for (const BoundCode::BoundPart& bound : code.parts()) {
       const Key& key = bound.facts.key;
-      const Id period = static_cast<Id>(std::min<std::uint64_t>(key.period, size_));
+      const Id period =
+          static_cast<Id>(std::min<std::uint64_t>(key.period, code.alphabet().size()));
       if (key.shapes.empty() || period < period_) continue;
       if (period == period_ && part_ != nullptr && key.shapes.size() >= shapes().size()) continue;
       part_ = &bound;
@@ -35,14 +38,14 @@ RUNEBOOK_ON_DEMAND class KeyLayout {
     for (const Block& block : code.blocks()) {
       if (in_key(block)) continue;
       rest_.push_back({block.offset, block.width, std::min(block.max_ones, limits::weight),
-                       block.max_ones == 1});
+                       /*only_largest=*/block.max_ones == 1});
       rest_required_.push_back(block.min_ones);
       rest_least_ += block.min_ones;
       rest_most_ += block.max_ones;
     }
   }
 
-  /// Only user-defined generators and pure redundancy have no key.
+  /// User-defined generators, `cycle` and `length` have no key.
   [[nodiscard]] bool exists() const { return part_ != nullptr; }
   /// Returns the column from which the picks' offsets count.
   [[nodiscard]] Column offset() const { return part_->placement.offset; }
@@ -51,6 +54,7 @@ RUNEBOOK_ON_DEMAND class KeyLayout {
   }
   /// Ids that are this far apart have the same key.
   [[nodiscard]] Id period() const { return period_; }
+  /// Returns the lowest id with these ones in its key, or at least `no_id` if there is none.
   [[nodiscard]] std::uint64_t invert(std::span<const Column> ones) const {
     return part_->part->invert(ones);
   }
@@ -77,12 +81,13 @@ RUNEBOOK_ON_DEMAND class KeyLayout {
 
  private:
   [[nodiscard]] bool in_key(const Block& block) const {
-    // Blocks that may be absent, and that no pick touches, are absent from every row.
+    // An optional block of this part that no pick touches is absent from every row.
     const bool of_part =
         block.offset >= offset() && block.offset <= part_->placement.blocks.back().offset;
     if (of_part && block.may_be_absent()) return true;
     for (const std::vector<Pick>& shape : shapes()) {
       for (const Pick& pick : shape) {
+        // A pick before the block wraps around to a large difference.
         if (offset() + pick.offset - block.offset < block.width) return true;
       }
     }
@@ -90,7 +95,6 @@ RUNEBOOK_ON_DEMAND class KeyLayout {
   }
 
   const BoundCode::BoundPart* part_ = nullptr;
-  Id size_;
   Id period_ = 0;
   std::vector<RankedRange> rest_;             ///< The blocks outside the key.
   std::vector<std::uint32_t> rest_required_;  ///< The least number of ones in each of those.

@@ -35,7 +35,7 @@ RUNEBOOK_ON_DEMAND class KeySearch {
   bool run(Scores vector, std::size_t budget, TopK<>& best) {
     if (!key_.exists()) return false;
     vector_ = vector;
-    spent_ = 0;  ///< The work done for this vector, in states.
+    spent_ = 0;
     best.clear();
     rank_blocks();
     queue_.clear();
@@ -218,13 +218,14 @@ RUNEBOOK_ON_DEMAND class KeySearch {
   KeyLayout<> key_;
   double rounding_;  ///< A bound on the relative error of a sum, both ours and that of `dot`.
   std::vector<RankedRange> ranges_;  ///< The distinct column ranges of the picks.
-                                     /// How many columns of each range are ranked at first.
+
+  /// How many columns of each range are ranked at first.
   std::vector<std::uint32_t> first_counts_;
   std::vector<Shape> shapes_;
 
   Scores vector_;
-  Sum rest_bound_;  ///< The most that the blocks outside the key can add.
-  std::size_t spent_ = 0;
+  Sum rest_bound_;                      ///< The most that the blocks outside the key can add.
+  std::size_t spent_ = 0;               ///< The work done for this vector, in states.
   std::size_t steps_ = 0;               ///< The states that all runs have taken from the queue.
   std::vector<State> queue_;            ///< A heap with the highest bound on top.
   std::vector<std::uint32_t> ranks_;    ///< The ranks of every queued state, back to back.

@@ -30,7 +30,7 @@ inline double log_probability(double sum, const RowView& view) {
 }
 
 /// Each thread needs its own reader. A view lasts until the reader's next call.
-class RowReader {
+RUNEBOOK_ON_DEMAND class RowReader {
  public:
   RowReader(const BoundCode& code, const InputRows& input) : code_(code), input_(input) {
     const bool packed = input.form == Form::bits;
@@ -57,7 +57,7 @@ class RowReader {
   RowView read_wrapped(std::size_t row, bool with_constant) {
     if (metric() == Metric::cosine) return read_ones(row);
     const double unit = read_output(row);
-    const HeadScorer scorer{input_.head, input_.form == Form::logits, unit, with_constant};
+    const HeadScorer<> scorer{input_.head, input_.form == Form::logits, unit, with_constant};
     return {Scores(doubles()), unit, scorer.to_scores(code_.blocks(), doubles(), weights_)};
   }
 

@@ -94,7 +94,8 @@ RUNEBOOK_ON_DEMAND class ScanPlan {
     std::uint32_t slot;         ///< The index of its first one among the ones of a row.
     std::uint32_t size;         ///< The period, the number of tails, or the size of the field.
     std::uint32_t depth = 0;    ///< The number of columns in a tail.
-                                /// The symbols of the ids below `run_ids` in a linear block.
+
+    /// The symbols of the ids below `run_ids` in a linear block.
     std::vector<std::uint8_t> low_values{};
     std::size_t first = 0;  ///< The offset of its first byte.
     /// The byte at floors + c is the least loss of a tail within the columns from c on.

@@ -36,7 +36,7 @@ class Searcher {
       // After a series of failures, the key search gets its budget only now and then.
       const bool is_hopeful = failures_ < 4 || failures_ % 16 == 0;
       bool is_solved = search_.run(scores, is_hopeful ? early_budget_ : k_, best_);
-      const bool scans_now = !is_solved && scan_.is_quick();
+      const bool scans_now = !is_solved && scan_.uses_plan();
       if (!is_solved && !scans_now && budget_ > early_budget_)
         is_solved = search_.run(scores, budget_, best_);
       failures_ = is_solved ? 0 : failures_ + 1;
@@ -117,7 +117,8 @@ class Searcher {
   std::size_t width_;
   std::size_t k_;
   std::size_t budget_;  ///< The states that a key search may visit before a vector waits.
-                        /// The budget of the first try, after which a quick scan takes over.
+
+  /// The budget of the first try, after which a `VectorScan` takes over.
   std::size_t early_budget_ = std::min(budget_, 8 * k_ + 40);
   std::size_t most_waiting_;  ///< The most vectors that wait for one full scan.
   std::size_t failures_ = 0;  ///< How many key searches in a row gave up.
@@ -125,9 +126,9 @@ class Searcher {
   VectorScan<> scan_;
   TopK<> best_;
   Report report_;
-  std::vector<RankedId> scanned_;  ///< The answer of the last quick scan.
+  std::vector<RankedId> scanned_;  ///< The answer of the last `VectorScan`.
   std::vector<Waiting> waiting_;
-  /// The vectors that wait, back to back. If none does, it may hold that of the last quick scan.
+  /// The vectors that wait, back to back. If none does, it may hold that of the last `VectorScan`.
   std::vector<double> vectors_;
 };
 

@@ -1,9 +1,9 @@
-// Finds every candidate whose sum of scores reaches a threshold, for one vector.
+// Finds the candidates of one vector whose sum of scores can still beat a rising threshold.
 //
 // The sum of each block's best scores is a ceiling, so an id reaches the threshold only if its loss
 // (see scan_plan.hpp) is at most the gap between the two. Losses are rounded down to bytes and
 // summed with saturation, so they are never too high and no id is missed. The few ids that pass
-// are scored in doubles. Without a `ScanPlan`, it scores every candidate.
+// are scored in doubles. Without a `ScanPlan`, every candidate is scored.
 #pragma once
 
 #include "runebook/decode/ranking.hpp"
@@ -22,15 +22,16 @@ RUNEBOOK_ON_DEMAND class VectorScan {
   VectorScan(const BoundCode& code, const Candidates& candidates)
       : code_(code), candidates_(candidates) {}
 
-  /// Tests whether the scan uses the code's structure. A small allowed set is quicker without it.
-  [[nodiscard]] bool is_quick() const {
+  /// A plan covers the whole alphabet, so it does not pay for a small allowed set. Only codes whose
+  /// rows all have the same number of ones in each block get a plan.
+  [[nodiscard]] bool uses_plan() const {
     return candidates_.size() > code_.alphabet().size() / 32 && plan().exists();
   }
 
   /// Visits each id at most once, in an order that does not depend on the instruction set.
   void run(const double* vector, double threshold, Visit visit) {
     check_interrupt();
-    if (is_quick()) {
+    if (uses_plan()) {
       Search search{plan(), vector, threshold, visit};
       return run_planned(search);
     }
@@ -44,7 +45,7 @@ RUNEBOOK_ON_DEMAND class VectorScan {
   }
 
  private:
-  /// After rounding, the threshold lies at this loss.
+  /// After rounding, the threshold lies at this loss. The cap of 255 is 1.02 times it.
   static constexpr int full_scale = 250;
 
   using Hits = std::array<std::uint64_t, ScanPlan<>::run_ids / 64>;
@@ -79,7 +80,8 @@ RUNEBOOK_ON_DEMAND class VectorScan {
         ceiling_ < search.threshold ? -1 : static_cast<int>(room_above(search.threshold) * scale_);
   }
 
-  /// It rounds the losses anew, on a finer scale, whenever the limit has halved.
+  /// Scans the plan's runs from `run` up to `end_run`. It rounds the losses anew, on a finer scale,
+  /// whenever the limit has halved.
   void scan_runs(Search& search, std::size_t run, std::size_t end_run) {
     const ScanPlan<>& plan = search.plan;
     const Column* first_shared = plan.shared_columns().data();
@@ -93,9 +95,12 @@ RUNEBOOK_ON_DEMAND class VectorScan {
         if (search.limit >= 0 && search.limit < full_scale / 2) round_down(search);
         int limit = search.limit;
         for (const Column column : shared) limit -= losses_[column];
-        run += limit < tables()[stretch.floor] ? end - run
-                                               : next_hits(&plan.offsets()[run * plan.terms()],
-                                                           plan.terms(), end - run, limit, hits);
+        if (limit <
+            tables()[stretch.floor]) {  // Even the best tail of this stretch loses too much.
+          run = end;
+          break;
+        }
+        run += next_hits(&plan.offsets()[run * plan.terms()], plan.terms(), end - run, limit, hits);
         if (run == end) break;
         for_each_hit(hits, [&](Id lane) {
           const Id id = plan.first_ids()[run] + lane;
@@ -105,15 +110,15 @@ RUNEBOOK_ON_DEMAND class VectorScan {
     }
   }
 
-  /// Scans the cosets that lose at most their group's share of the limit. An id that all groups
-  /// miss has lost more than the sum of the shares, and so cannot pass. It overwrites the plan's
-  /// tables. It returns false, before it does anything, if so many cosets pass that `scan_runs` is
-  /// quicker.
+  /// Gives each group of blocks (see cosets.hpp) a share of the limit, and scans the cosets that
+  /// lose at most that. An id that all groups miss has lost more than the sum of the shares, and so
+  /// cannot pass. It overwrites `tables_`. It returns false, before it does anything, if so many
+  /// cosets pass that `scan_runs` is quicker.
   bool scan_cosets(Search& search) {
     const Cosets<>& cosets = search.plan.cosets();
     const auto groups = static_cast<int>(cosets.groups.size());
     std::vector<int> done;  // Each group's cosets have been scanned up to this loss.
-    int spent = 0;          // An id that they lacked has lost so much in those groups.
+    int spent = 0;          // An id that is not yet scanned loses at least this in those groups.
     for (int g = 0; g < groups && search.limit >= spent; spent += done[g++] + 1) {
       // The first group takes less than its share, since the threshold still rises fast.
       const auto share = [&] {
@@ -135,6 +140,7 @@ RUNEBOOK_ON_DEMAND class VectorScan {
                                 tables() + x * cosets.field * ScanPlan<>::run_ids);
       }
       done.push_back(first_share);
+      // The share shrinks as the threshold rises. Stopping only between losses keeps `done` exact.
       int level = -1;
       for (const Cosets<>::Choice& choice : choices) {
         if (choice.loss != std::exchange(level, choice.loss) && level > share()) {
@@ -145,13 +151,14 @@ RUNEBOOK_ON_DEMAND class VectorScan {
         const std::uint8_t* const values = &cosets.leader_symbols[leader * cosets.blocks];
         for (std::size_t first = 0; first < members; first += ScanPlan<>::run_ids) {
           const std::uint8_t* const own = &group.member_symbols[first];
+          // In each other block, an id's symbol is the XOR of its leader's and its member's.
           const Column field = cosets.field;
           std::array<std::uint32_t, Cosets<>::most_blocks> offsets;
           for (std::size_t i = 0; i < terms; ++i)
             offsets[i] = (others[i] * field + (values[others[i]] ^ own[others[i] * members])) *
                          ScanPlan<>::run_ids;
           const int limit = search.limit - choice.loss;
-          if (Hits hits; limit >= 0 && next_hits(offsets.data(), terms, 1, limit, hits) == 0) {
+          if (Hits hits; limit >= 0 && next_hits(offsets.data(), terms, 1, limit, hits) != 1) {
             for_each_hit(hits, [&](Id lane) {
               const Id id = leader ^ group.members[first + lane];
               if (load(search, id) && !was_scanned(cosets, std::span(done).first(g)))
@@ -164,7 +171,7 @@ RUNEBOOK_ON_DEMAND class VectorScan {
     return true;
   }
 
-  /// Tests whether the loaded id was in a coset of an earlier group.
+  /// Tests whether the loaded id was in a coset of an earlier group. Its i-th one is in block i.
   [[nodiscard]] bool was_scanned(const Cosets<>& cosets, std::span<const int> done) const {
     const Column* one = IndexRow(index_row_.data()).begin();
     for (int left : done) {
@@ -182,7 +189,7 @@ RUNEBOOK_ON_DEMAND class VectorScan {
     }
   }
 
-  /// Puts an id's row in `record_`, if it is a candidate.
+  /// Puts an id's row in `index_row_`, if it is a candidate.
   bool load(const Search& search, Id id) {
     if (id > search.last_id || !candidates_.contains(id)) return false;
     code_.write({&id, 1}, index_row_.data());
@@ -209,7 +216,7 @@ RUNEBOOK_ON_DEMAND class VectorScan {
         *out++ = simd::largest<Set>(vector + block.offset, block.width);
     });
     double magnitude = 0;
-    best_sum_ = 0;  ///< The sum of those for each one of a row, which no id exceeds.
+    best_sum_ = 0;
     for (std::size_t i = 0; i < largest_.size(); ++i) {
       // Rounding keeps the order of sums, so adding as `dot` does gives an exact bound.
       for (std::uint32_t one = 0; one < code_.blocks()[i].max_ones; ++one)
@@ -219,7 +226,8 @@ RUNEBOOK_ON_DEMAND class VectorScan {
     ceiling_ = best_sum_ + magnitude * (code_.max_weight() + 4) * 0x1p-50;
   }
 
-  /// Returns the most that an id can lose and still reach the threshold.
+  /// Returns the most that an id can lose and still reach the threshold. It is a little more than
+  /// that, to cover rounding, and never 0, since the scale divides by it.
   [[nodiscard]] double room_above(double threshold) const {
     return std::max(opaque(ceiling_ - threshold) * (1 + 0x1p-30), 0x1p-1000);
   }
@@ -243,16 +251,16 @@ RUNEBOOK_ON_DEMAND class VectorScan {
     update_limit(search);
   }
 
-  /// Returns the first of `end` runs in which some ids lose at most `limit`, or `end` if there is
+  /// Returns the first of `runs` runs in which some ids lose at most `limit`, or `runs` if there is
   /// none, and sets a bit in `hits` for each such id. Each run has `terms` offsets into the tables.
-  std::size_t next_hits(const std::uint32_t* offsets, std::size_t terms, std::size_t end, int limit,
-                        Hits& hits) {
+  std::size_t next_hits(const std::uint32_t* offsets, std::size_t terms, std::size_t runs,
+                        int limit, Hits& hits) {
     return simd::dispatch([=, &hits, tables = tables()]<class Set>(Set) RUNEBOOK_INLINE {
       using Bytes = typename Set::Bytes;
       constexpr std::size_t registers = ScanPlan<>::run_ids / Bytes::width;
       const Bytes most = Bytes::all(static_cast<std::uint8_t>(limit));
       const std::uint32_t* offset = offsets;
-      for (std::size_t run = 0; run < end; ++run) {
+      for (std::size_t run = 0; run < runs; ++run) {
         std::array<Bytes, registers> sums;
         const std::uint32_t* const last = offset + terms;
         RUNEBOOK_UNROLL
@@ -273,7 +281,7 @@ RUNEBOOK_ON_DEMAND class VectorScan {
           hits[r * Bytes::width / 64] |= sums[r].at_most(most) << r * Bytes::width % 64;
         return run;
       }
-      return end;
+      return runs;
     });
   }
 
@@ -282,7 +290,7 @@ RUNEBOOK_ON_DEMAND class VectorScan {
   const BoundCode& code_;
   const Candidates& candidates_;
   std::vector<double> largest_;       ///< The best score of each block.
-  double best_sum_ = 0;               ///< No id has a higher sum.
+  double best_sum_ = 0;               ///< Their sum over the ones of a row, which no id exceeds.
   double ceiling_ = 0;                ///< `best_sum_` plus room for rounding errors.
   double scale_ = 0;                  ///< A loss is (best score of the block - score) * scale_.
   std::vector<std::uint8_t> losses_;  ///< The loss of each column.

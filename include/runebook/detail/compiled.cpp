@@ -3,6 +3,7 @@
 #include "runebook/analysis/plan-inl.hpp"
 #include "runebook/analysis/summary-inl.hpp"
 #include "runebook/base/memory-inl.hpp"
+#include "runebook/batch/batch-inl.hpp"
 #include "runebook/batch/encoder-inl.hpp"
 #include "runebook/chain/head-inl.hpp"
 #include "runebook/chain/queries-inl.hpp"
@@ -33,6 +34,7 @@ template Run read_wide<2, false>(const char*, std::size_t, std::uint32_t*);
 template Run read_wide<2, true>(const char*, std::size_t, std::uint32_t*);
 template Run read_wide<4, false>(const char*, std::size_t, std::uint32_t*);
 
+template RowView read_wrapped_row<>(RowReader<>&, std::size_t, bool);
 template void decode_rows<>(const BoundCode&, const InputRows&, const DecodeOptions&, std::size_t,
                             Id*, float*);
 

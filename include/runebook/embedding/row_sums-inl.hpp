@@ -26,12 +26,12 @@ RUNEBOOK_INLINE inline std::size_t sum_columns(std::span<const Column> ones,
   return first;
 }
 
-RUNEBOOK_API std::size_t sum_floats(std::span<const Column> ones, WeightRows<float> weights,
-                                    float* out) {
-  return simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+RUNEBOOK_API void sum_rows(std::span<const Column> ones, WeightRows<float> weights, float* out) {
+  const std::size_t done = simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
     const std::size_t wide = sum_columns<Set, 8>(ones, weights, 0, out);
     return sum_columns<Set, 1>(ones, weights, sum_columns<Set, 4>(ones, weights, wide, out), out);
   });
+  sum_rows(ones, weights, out, done);
 }
 
 RUNEBOOK_API void visit_ones(const BoundCode& code, Id id, bool fill_cache,
@@ -43,7 +43,9 @@ RUNEBOOK_API void visit_ones(const BoundCode& code, Id id, bool fill_cache,
 
 RUNEBOOK_NOINLINE inline void embed_one(const BoundCode& code, Id id, bool fill_cache, SumOnes sum,
                                         std::byte* row) {
-  visit_ones(code, id, fill_cache, [&](std::span<const Column> ones) { sum(ones, row); });
+  for_each_index_row(code, {&id, 1}, fill_cache, [&](IndexRow ones) {
+    sum({ones.begin(), ones.weight()}, row);
+  });
 }
 
 /// Copies with aligned stores, because a store across two cache lines costs as much as two.
@@ -75,7 +77,7 @@ RUNEBOOK_API std::size_t embed_rows(const BoundCode& code, const Source& source,
     RowMemo<std::byte> memo(piece.rows(), row_bytes, non_temporal);
     Staging<long_row_staging> staging;
     RowSink sink(out, piece.first_row(), piece.rows(), non_temporal, false, staging);
-    piece.for_each_run(sink.step(), [&](std::span<const Id> ids) {
+    piece.for_each_run(sink.most_rows(), [&](std::span<const Id> ids) {
       simd::dispatch([&, first = sink.reserve<std::byte>(ids.size())]<class Set>(Set)
                          RUNEBOOK_INLINE {
                            std::byte* next = first;

@@ -75,15 +75,11 @@ class RowMemo {
   std::size_t used_ = 0;
 };
 
-/// Sums as many of the first columns as fill vector registers, and returns their number.
-RUNEBOOK_API std::size_t sum_floats(std::span<const Column> ones, WeightRows<float> weights,
-                                    float* out);
-
-/// Always adds in the order of the ones, so every instruction set gives the same bits.
+/// Sums the columns from `done` on. It always adds in the order of the ones, so every instruction
+/// set gives the same bits.
 template <class Scalar>
-void sum_rows(std::span<const Column> ones, WeightRows<Scalar> weights, Scalar* out) {
-  std::size_t done = 0;
-  if constexpr (std::is_same_v<Scalar, float>) done = sum_floats(ones, weights, out);
+void sum_rows(std::span<const Column> ones, WeightRows<Scalar> weights, Scalar* out,
+              std::size_t done = 0) {
   constexpr std::size_t group = 64;
   for (; done < weights.width; done += group) {
     const std::size_t count = std::min(group, weights.width - done);
@@ -92,6 +88,9 @@ void sum_rows(std::span<const Column> ones, WeightRows<Scalar> weights, Scalar* 
     for (std::size_t c = 0; c < count; ++c) out[done + c] = static_cast<Scalar>(sums[c]);
   }
 }
+
+/// Floats are summed in vector registers.
+RUNEBOOK_API void sum_rows(std::span<const Column> ones, WeightRows<float> weights, float* out);
 
 /// Visits the ones of a valid id. Unless `fill_cache` is set, its row stays out of the row cache.
 RUNEBOOK_API void visit_ones(const BoundCode& code, Id id, bool fill_cache,

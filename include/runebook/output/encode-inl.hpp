@@ -57,7 +57,7 @@ std::size_t encode_rows(const BoundCode& code, const Source& source, const Encod
     }
     Staging<As == Form::dense ? long_row_staging : short_row_staging> staging;
     RowSink sink(buffer, piece.first_row(), piece.rows(), non_temporal, spills, staging);
-    piece.for_each_run(sink.step(), [&](std::span<const Id> ids) {
+    piece.for_each_run(sink.most_rows(), [&](std::span<const Id> ids) {
       C* const out = sink.reserve<C>(ids.size());
       if constexpr (As == Form::dense) {
         write_dense(code, ids, job.ids_repeat(), one, out);
@@ -85,7 +85,7 @@ template <std::size_t IndexSize, std::size_t OffsetSize>
 std::size_t encode_csr(const BoundCode& code, const Source& source, const EncodeOptions& options,
                        std::uint64_t largest_offset,
                        FunctionRef<CsrMemory(std::size_t, std::size_t)> memory_for) {
-  const SparseJob job(code, source, options);
+  const SparseJob<> job(code, source, options);
   if (std::max(job.entries(), job.rows() + 1) > largest_offset) {
     fail<SizeError>("{} rows with {} ones are too many for {}-bit sparse indices; use 64-bit ones",
                     job.rows(), job.entries(), 8 * OffsetSize);

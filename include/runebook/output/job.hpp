@@ -56,13 +56,13 @@ class Job {
    private:
     /// Returns the next ids, or none at the end.
     std::span<const Id> next() {
-      const Source& source = *job_.source_;
-      if (source.kind() == Source::Kind::text) return {block_.data(), reader_.read(block_.data())};
+      const Source& source = job_.source_;
+      if (job_.kind_ == Source::Kind::text) return {block_.data(), reader_.read(block_.data())};
       const std::size_t first = next_;
       next_ = std::min(first + block_ids, job_.cuts_[index_ + 1]);
-      if (source.kind() == Source::Kind::ids) return source.ids().subspan(first, next_ - first);
+      if (job_.kind_ == Source::Kind::ids) return job_.ids_.subspan(first, next_ - first);
       const std::span<Id> ids(block_.data(), next_ - first);
-      if (source.kind() == Source::Kind::range) {
+      if (job_.kind_ == Source::Kind::range) {
         std::iota(ids.begin(), ids.end(), static_cast<Id>(source.first() + first));
       } else {
         for (std::size_t i = 0; i < ids.size(); ++i)
@@ -84,12 +84,17 @@ class Job {
   /// a custom alphabet, and `run` throws for a bad character instead.
   Job(const Alphabet& alphabet, const Source& source, const EncodeOptions& options,
       std::size_t row_bytes, bool new_memory = false)
-      : alphabet_(alphabet), source_(&source), options_{options.invalid, options.unknown} {
+      : alphabet_(alphabet),
+        source_(source),
+        kind_(source.kind()),
+        ids_(source.ids()),
+        options_{options.invalid, options.unknown} {
     cuts_[0] = first_rows_[0] = 0;
     if (source.kind() == Source::Kind::text) require_exact(options);
     if (source.kind() == Source::Kind::text && source.size() <= block_ids) {
       const std::size_t rows = TextReader(alphabet, source.text(), options_).read(block_.data());
-      source_ = &short_source_.emplace(std::span(block_.data(), rows));
+      kind_ = Source::Kind::ids;
+      ids_ = {block_.data(), rows};
       cuts_[1] = first_rows_[1] = rows;
     } else {
       constexpr std::size_t least_bytes_per_thread = 2 << 20;
@@ -107,7 +112,7 @@ class Job {
   [[nodiscard]] std::size_t pieces() const { return pieces_; }
 
   /// A range names each id once, so caching its rows would only push useful ones out.
-  [[nodiscard]] bool ids_repeat() const { return source_->kind() != Source::Kind::range; }
+  [[nodiscard]] bool ids_repeat() const { return kind_ != Source::Kind::range; }
 
   /// Calls `task(piece)` for each piece, on a thread of its own.
   template <class Task>
@@ -122,17 +127,16 @@ class Job {
 
  private:
   [[nodiscard]] TextView text_to_end_of(std::size_t piece) const {
-    return source_->kind() == Source::Kind::text ? source_->text().substr(0, cuts_[piece + 1])
-                                                 : TextView();
+    return kind_ == Source::Kind::text ? source_.text().substr(0, cuts_[piece + 1]) : TextView();
   }
 
   /// Cuts the source into pieces, checks them, and counts their rows.
   void measure(std::size_t pieces) {
-    const bool is_text = source_->kind() == Source::Kind::text;
+    const bool is_text = kind_ == Source::Kind::text;
     pieces_ = pieces;
     for (std::size_t i = 1; i <= pieces; ++i) {
-      const std::size_t cut = i == pieces ? source_->size() : source_->size() / pieces * i;
-      cuts_[i] = first_rows_[i] = is_text ? source_->text().boundary(cut) : cut;
+      const std::size_t cut = i == pieces ? source_.size() : source_.size() / pieces * i;
+      cuts_[i] = first_rows_[i] = is_text ? source_.text().boundary(cut) : cut;
     }
     if (is_text) {
       for_each_piece(pieces, [&](std::size_t i) {
@@ -140,22 +144,23 @@ class Job {
         first_rows_[i + 1] = TextReader(alphabet_, text, options_, cuts_[i]).count();
       });
       for (std::size_t i = 0; i < pieces; ++i) first_rows_[i + 1] += first_rows_[i];
-    } else if (source_->kind() == Source::Kind::ids) {
-      check_ids(alphabet_, source_->ids());
-    } else if (source_->kind() == Source::Kind::other_ids) {
-      for (std::size_t i = 0; i < source_->size(); ++i) {
-        const std::int64_t id = source_->other_id(i);
+    } else if (kind_ == Source::Kind::ids) {
+      check_ids(alphabet_, ids_);
+    } else if (kind_ == Source::Kind::other_ids) {
+      for (std::size_t i = 0; i < source_.size(); ++i) {
+        const std::int64_t id = source_.other_id(i);
         if (id < 0 || id >= alphabet_.size()) throw RowError(alphabet_.why_missing_id(id), i);
       }
-    } else if (std::uint64_t{source_->first()} + source_->size() > alphabet_.size()) {
-      const Id missing = std::max(source_->first(), alphabet_.size());
-      throw RowError(alphabet_.why_missing_id(missing), missing - source_->first());
+    } else if (std::uint64_t{source_.first()} + source_.size() > alphabet_.size()) {
+      const Id missing = std::max(source_.first(), alphabet_.size());
+      throw RowError(alphabet_.why_missing_id(missing), missing - source_.first());
     }
   }
 
   const Alphabet& alphabet_;
-  const Source* source_;                ///< The caller's source, or `short_source_`.
-  std::optional<Source> short_source_;  ///< The ids of a short text, which lie in `block_`.
+  const Source& source_;
+  Source::Kind kind_;        ///< That of the source, except that a short text has become ids.
+  std::span<const Id> ids_;  ///< The ids, if that is the kind.
   EncodeOptions options_;
   bool is_well_formed_ = false;  ///< Whether counting has proved the text well-formed.
   std::size_t pieces_ = 1;

@@ -1,8 +1,8 @@
 // Moves rows to the caller's memory, and touches no other byte.
 //
 // Most rows are written in place. They go through a staging area in two cases: if the writer's wide
-// stores would overshoot the last row, and if the result takes non-temporal stores, which must
-// write whole, aligned cache lines.
+// stores would overshoot into memory that is not its own, and if the result takes non-temporal
+// stores, which must write whole, aligned cache lines.
 #pragma once
 
 #include "runebook/limits.hpp"
@@ -18,12 +18,13 @@ inline bool wants_non_temporal(std::size_t bytes, bool new_memory) {
   return !new_memory && bytes >= std::size_t{24} << 20 && simd::active_isa() >= simd::Isa::avx2;
 }
 
-/// Rows wait here on their way out. It lies on the stack, of which WebAssembly has only 64 KB.
+/// Rows wait here on their way out. The two spare lines are for a partial line and for overshoot.
+/// It lies on the stack, of which WebAssembly has only 64 KB.
 template <std::size_t Bytes>
 struct alignas(simd::cache_line) Staging : std::array<std::byte, Bytes + 2 * simd::cache_line> {};
 
-/// Short rows are copied from the row cache, which needs its share of the first-level cache. The
-/// widest row of indices still fits.
+/// The staging size for bits and indices. It leaves most of the first-level cache to the row cache,
+/// and still holds the widest row of indices.
 inline constexpr std::size_t short_row_staging = limits::weight * sizeof(std::uint64_t);
 /// Dense rows and embeddings take non-temporal stores only if a row fits in this.
 inline constexpr std::size_t long_row_staging = 16384;
@@ -34,7 +35,8 @@ class RowSink {
   /// A writer that `spills` may write this many bytes past its rows, so its last rows are staged.
   static constexpr std::size_t spill_bytes = 16;
 
-  /// It will write `rows` rows of `buffer`, from the row `first` on.
+  /// It will write `rows` rows of `buffer`, from the row `first` on. `staging` is a `Staging`,
+  /// which must hold a whole row if the writer spills.
   template <class T>
   RowSink(const RowBuffer<T>& buffer, std::size_t first, std::size_t rows, bool non_temporal,
           bool spills, std::span<std::byte> staging)
@@ -58,9 +60,11 @@ class RowSink {
   }
 
   /// Returns the most rows that `reserve` can take at once.
-  [[nodiscard]] std::size_t step() const {
+  [[nodiscard]] std::size_t most_rows() const {
     if (stride_ != row_bytes_) return 1;
-    const std::uint32_t bytes = spills_ || non_temporal_ ? staging_bytes_ : 24576;
+    constexpr std::uint32_t in_place =
+        24576;  // Rows that are zeroed and then set stay in the cache.
+    const std::uint32_t bytes = spills_ || non_temporal_ ? staging_bytes_ : in_place;
     return row_bytes_ > bytes ? 1 : bytes / static_cast<std::uint32_t>(row_bytes_);
   }
 
@@ -90,7 +94,7 @@ class RowSink {
       std::memcpy(out_, from + skipped_, simd::cache_line - skipped_);
       out_ += simd::cache_line - skipped_;
       from += simd::cache_line;
-      skipped_ = 0;  ///< How many of those only stand for bytes before the destination.
+      skipped_ = 0;
       --lines;
     }
     simd::dispatch([to = out_, from, lines]<class Set>(Set)
@@ -107,7 +111,7 @@ class RowSink {
   std::size_t row_bytes_;
   std::size_t stride_;       ///< The bytes from one row of the destination to the next.
   std::size_t held_ = 0;     ///< The bytes in the staging area that wait for a whole cache line.
-  std::size_t skipped_ = 0;  ///< So many bytes of the first line lie before the destination.
+  std::size_t skipped_ = 0;  ///< How many of those stand for bytes before the destination.
   bool spills_;
   bool non_temporal_;
   bool staged_ = false;  ///< Whether the last `reserve` returned the staging area.

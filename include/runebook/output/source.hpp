@@ -63,7 +63,9 @@ class Source {
 
   /// Each of these four reads one kind of source.
   [[nodiscard]] const TextView& text() const { return text_; }
-  [[nodiscard]] std::span<const Id> ids() const { return {static_cast<const Id*>(ids_), size_}; }
+  [[nodiscard]] std::span<const Id> ids() const {
+    return {static_cast<const Id*>(ids_), kind_ == Kind::ids ? size_ : 0};
+  }
   [[nodiscard]] std::int64_t other_id(std::size_t i) const {
     return has_64_bits_ ? load<std::int64_t>(i) : load<std::int32_t>(i);
   }

@@ -7,7 +7,7 @@
 
 namespace runebook::detail {
 
-class SparseJob {
+RUNEBOOK_ON_DEMAND class SparseJob {
  public:
   SparseJob(const BoundCode& code, const Source& source, const EncodeOptions& options)
       : code_(code),
@@ -34,7 +34,7 @@ class SparseJob {
       write_pattern(piece, first, count, indices, offsets, non_temporal, staging);
       RowSink ones(values, first, count, non_temporal, false, staging);
       for (std::size_t left = count, run = 0; left != 0; left -= run) {
-        run = std::min(left, ones.step());
+        run = std::min(left, ones.most_rows());
         memory.fill_ones(ones.reserve<std::byte>(run), run);
         ones.commit(run);
       }
@@ -69,7 +69,7 @@ class SparseJob {
     RowSink offsets(all_offsets, piece.first_row() + 1, piece.rows(), non_temporal, false,
                     offset_staging);
     piece.for_each_run(
-        std::min(indices.step() / weight, offsets.step()), [&](std::span<const Id> ids) {
+        std::min(indices.most_rows() / weight, offsets.most_rows()), [&](std::span<const Id> ids) {
           auto* columns = indices.reserve<Index>(ids.size() * weight);
           auto* ends = offsets.reserve<Offset>(ids.size());
           auto end = static_cast<Word>(entry);
@@ -96,7 +96,8 @@ class SparseJob {
   const BoundCode& code_;
   Job job_;
   bool uniform_;  ///< Whether all rows have `max_weight` ones. Text never gives PAD.
-                  /// Piece i has the ones from first_entries_[i] to first_entries_[i + 1].
+
+  /// Piece i has the ones from first_entries_[i] to first_entries_[i + 1].
   std::array<std::size_t, limits::threads + 1> first_entries_;
 };
 

@@ -42,7 +42,7 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
   Run run;
   std::uint64_t displaced = 0;
   std::uint64_t carried = 0;  // The last window checked these continuation bytes.
-  const auto take_window = [&](std::size_t available) RUNEBOOK_INLINE {
+  const auto take_window = [&](std::size_t available, bool checks) RUNEBOOK_INLINE {
     std::size_t size = std::min(available, window_units);
     const typename Set::Window window(bytes + run.units, available);
     if constexpr (stores) displaced |= window.displaced_controls() << (window_units - size);
@@ -53,7 +53,7 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
       run.characters += size;
       return true;
     }
-    if ((!stores || !is_well_formed) && faults_in(window, carried) != 0) return false;
+    if (checks && faults_in(window, carried) != 0) return false;
 
     const std::uint64_t continuations = high & ~window.at_least(0xC0);
     const unsigned longest = window.at_least(0xE0) == 0 ? 2 : (window.at_least(0xF0) == 0 ? 3 : 4);
@@ -67,10 +67,12 @@ RUNEBOOK_INLINE inline Run read_windows(std::string_view text, std::uint32_t* ou
     run.longest = std::max(run.longest, longest);
     return true;
   };
-  // With a constant size, the first loop is free of everything that the end of the text needs.
+  // With a constant size, the first two loops are free of everything that the end of the text
+  // needs.
   constexpr std::size_t whole = simd::WindowBytes::readable;
-  while (run.units + whole <= text.size() && take_window(whole)) continue;
-  while (run.units < text.size() && take_window(text.size() - run.units)) continue;
+  while (stores && is_well_formed && run.units + whole <= text.size()) take_window(whole, false);
+  while (run.units + whole <= text.size() && take_window(whole, true)) continue;
+  while (run.units < text.size() && take_window(text.size() - run.units, true)) continue;
   // A new result lets `run` live in registers, where stores to `out` cannot touch it.
   return {run.units + static_cast<std::size_t>(std::countr_one(carried)), run.characters,
           run.longest, displaced != 0};

@@ -39,7 +39,7 @@ class Tokenizer {
                             .normalization = options.normalization},
                            options.batch}) {}
 
-  explicit Tokenizer(const Settings& settings) : settings_(settings) {
+  RUNEBOOK_NOINLINE explicit Tokenizer(const Settings& settings) : settings_(settings) {
     settings.batch.check();
     if (settings.unicode.empty()) settings_.unicode = unicode_version();
     reader_ = detail::make_reader(codebook().alphabet(), settings.encode, detail::linked_unicode());
@@ -51,8 +51,8 @@ class Tokenizer {
 
   /// Opens a file from `save`, the tool's OUT.json, or older settings, which have no normalisation.
   /// If there is a `unicode_mismatch`, it passes that to `warn`, which by default prints it.
-  static Tokenizer load(const std::filesystem::path& path,
-                        const std::function<void(const std::string&)>& warn = print_warning) {
+  template <std::invocable<const std::string&> Warn = void (*)(const std::string&)>
+  static Tokenizer load(const std::filesystem::path& path, Warn warn = print_warning) {
     const Tokenizer tokenizer(load_settings(path));
     if (const auto mismatch = tokenizer.unicode_mismatch())
       warn(fmt::format("{}: {}", printable_path(path), *mismatch));

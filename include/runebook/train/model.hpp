@@ -130,7 +130,7 @@ class Model {
     std::vector<double> scores(row.data(), row.data() + row.size());
     std::vector<double> scratch;
     const double constant =
-        detail::HeadScorer{symbols_.head()}.to_scores(symbols_.blocks(), scores.data(), scratch);
+        detail::HeadScorer<>{symbols_.head()}.to_scores(symbols_.blocks(), scores.data(), scratch);
     for (Symbol symbol = 0; symbol < logs.size(); ++symbol) {
       for (const Column one : symbols_.targets()[symbol]) logs[symbol] += scores[one];
     }
