@@ -23,7 +23,7 @@ void check_scan(const char* line) {
   INFO(line);
   const Codebook book = make_codebook(line);
   const detail::Candidates everything(detail::code_of(book), nullptr);
-  REQUIRE(detail::VectorScan(detail::code_of(book), everything).is_quick());
+  REQUIRE(detail::VectorScan(detail::code_of(book), everything).uses_plan());
   const Matrix<Column> rows = book.indices<Column>(book.all_ids());
   Random random(2);
   // Pure noise, ties, the last id, a large offset, a tiny scale, outliers, and two rows in which
