@@ -45,7 +45,9 @@ class Consumers(ConsumerCase):
         flags = ("-DCMAKE_CXX_FLAGS=-O2 -march=native -ffast-math", f"-DCMAKE_PREFIX_PATH={prefix}")
         self.call(self.build(cmake, {"a.cpp": source, "b.cpp": ""}, *flags) / "app")
         (library,) = prefix.rglob("librunebook_compiled.a")
-        self.assertNotRegex(self.call("nm", "-C", library), "Eigen::|U (malloc|free)\\b")
+        # It may use Eigen's views, but must share none of Eigen's own functions with the caller.
+        shared = r"\bW (\S+ )?Eigen::|U (malloc|free)\b"
+        self.assertNotRegex(self.call("nm", "-C", library), shared)
 
     def test_fetch_content_builds_nothing_of_ours(self):
         origin = self.dir / "origin"

@@ -59,7 +59,7 @@ class Sources(ConsumerCase):
         self.assertGreaterEqual(len(sections), len(calls))
         self.assertNotIn("unlikely", " ".join(found[-1] for found in sections if found))
 
-        def test_includes_run_one_way(self):
+    def test_includes_run_one_way(self):
         allowed = layers()
         self.assertEqual({header.parts[0] for header in HEADERS if header.parent.name}, {*allowed})
         for header in HEADERS:
