@@ -16,6 +16,7 @@ DEFAULT = (
     "decode",
     "chain",
     "feed",
+    "ngrams",
     "python",
     "files",
     "growth",

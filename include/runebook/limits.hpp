@@ -13,6 +13,7 @@ inline constexpr std::uint32_t columns = 1U << 22;      ///< Columns in a code.
 inline constexpr std::uint32_t weight = 1024;           ///< Ones in a row.
 inline constexpr std::size_t parts = 64;                ///< Parts in a code.
 inline constexpr std::size_t chain_steps = 32;          ///< Steps in a chain.
+inline constexpr unsigned ngram = 8;                    ///< Ids in an n-gram.
 inline constexpr std::size_t line_bytes = 8U << 20;     ///< Fits all of Unicode in any order.
 inline constexpr std::size_t npy_header_bytes = 65536;  ///< The dictionary that starts a .npy file.
 inline constexpr unsigned threads = 64;                 ///< A request for more uses this many.

@@ -15,6 +15,7 @@ from runebook._codebook import Block, Codebook, IdSet, Summary, plan, plan_input
 from runebook._core import normalize
 from runebook._dense_buffer import DenseBuffer
 from runebook._errors import Error, RowError, TextError
+from runebook._ngrams import NgramCode
 from runebook._tokenizer import Tokenizer
 from runebook._words import Vocabulary
 
@@ -36,6 +37,7 @@ __all__ = [
     "DenseBuffer",
     "Error",
     "IdSet",
+    "NgramCode",
     "RowError",
     "Summary",
     "TextError",

@@ -67,6 +67,15 @@ def as_ids(source: ArrayLike) -> Array:
     return np.require(ids, np.int32 if ids.dtype == np.int32 else np.int64, "CA")
 
 
+def as_csr(arrays: tuple[Array, Array, Array], columns: int, dtype: Any) -> Any:
+    """Wraps the extension's values, indices and offsets as a SciPy array, without a copy."""
+    from scipy.sparse import csr_array
+
+    data, indices, offsets = arrays
+    typed = (data.astype(dtype, copy=False), indices, offsets)
+    return csr_array(typed, shape=(len(offsets) - 1, columns), copy=False)
+
+
 def without_ignored(labels: ArrayLike) -> ArrayLike:
     """Turns the padding of labels into PAD, and leaves a text as it is."""
     if isinstance(labels, str | bytes):

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from runebook import _core
-from runebook._arrays import Array, ArrayLike, as_numpy, as_rows, without_ignored
+from runebook._arrays import as_csr, Array, ArrayLike, as_numpy, as_rows, without_ignored
 from runebook._errors import Error
 from runebook._options import real_number, seed_bits, whole_number
 
@@ -90,11 +90,7 @@ class Codebook(_core.Codebook):
         threads: int = 1,
     ) -> Any:
         """Returns the rows as a `scipy.sparse.csr_array`. The arguments are those of `dense`."""
-        from scipy.sparse import csr_array
-
-        data, columns, offsets = self._sparse(source, invalid, unknown, threads)
-        arrays = (data.astype(dtype, copy=False), columns, offsets)
-        return csr_array(arrays, shape=(len(offsets) - 1, self.dimension), copy=False)
+        return as_csr(self._sparse(source, invalid, unknown, threads), self.dimension, dtype)
 
     def id_set(self, allowed: str | ArrayLike | IdSet) -> IdSet:
         """Prepares some characters or ids for `allowed=`, which is quicker if it is reused."""

@@ -1,42 +1,10 @@
 // The outputs of a codebook.
-#include "arrays.hpp"
 #include "runebook/dense_buffer.hpp"
 #include "runebook/heads.hpp"
-#include "texts.hpp"
+#include "sources.hpp"
 
 namespace binding {
 namespace encoding {
-
-/// A text, or an array of ids of any shape.
-class Input {
- public:
-  explicit Input(nb::handle object) {
-    if (is_text(object)) {
-      source_.emplace(text_in(object));
-      return;
-    }
-    ids_ = nb::cast<InputArray>(call(imports->as_ids, object));
-    ids_.itemsize() == 4 ? view<std::int32_t>() : view<std::int64_t>();
-  }
-
-  [[nodiscard]] const Source& source() const { return *source_; }
-  [[nodiscard]] const InputArray& ids() const { return ids_; }
-
- private:
-  template <class T>
-  void view() {
-    source_.emplace(std::span(static_cast<const T*>(ids_.data()), ids_.size()));
-  }
-
-  InputArray ids_;
-  std::optional<Source> source_;
-};
-
-/// Returns the sizes of the dimensions that come before those of a row.
-Shape leading_shape(const Input& input, std::size_t rows) {
-  const InputArray& ids = input.ids();
-  return ids.is_valid() ? Shape(ids.shape_ptr(), ids.shape_ptr() + ids.ndim()) : Shape{rows};
-}
 
 /// Allocates through `numpy.empty`, which takes a fraction of the time that wrapping memory does.
 nb::object new_array(const Input& input, std::size_t rows, std::optional<std::size_t> columns,
@@ -127,25 +95,11 @@ every core. Nothing is normalised: a Tokenizer does that.)";
            "threads"_a.none() = 1, doc.c_str());
 }
 
-/// Returns SciPy's `(data, indices, indptr)`.
-template <class Index>
-nb::tuple sparse_arrays(const Codebook& book, const Source& source, const EncodeOptions& options) {
-  const auto [matrix, owner] = hand_over(unlocked_if(
-      source.size() > large_call, [&] { return book.sparse<float, Index>(source, options); }));
-  const Shape entries = {static_cast<std::size_t>(matrix->nonZeros())};
-  return nb::make_tuple(
-      numpy_view(matrix->valuePtr(), entries, owner),
-      numpy_view(matrix->innerIndexPtr(), entries, owner),
-      numpy_view(matrix->outerIndexPtr(), {static_cast<std::size_t>(matrix->rows()) + 1}, owner));
-}
-
 nb::tuple sparse(const Codebook& book, nb::handle source, nb::handle invalid, nb::handle unknown,
                  nb::handle threads) {
   const Input input(source);
-  const bool is_narrow = input.source().size() * book.max_weight() < INT32_MAX;
-  return (is_narrow ? sparse_arrays<std::int32_t>
-                    : sparse_arrays<std::ptrdiff_t>)(book, input.source(),
-                                                     encode_options(invalid, unknown, threads));
+  return sparse_arrays(book, input.source(), input.source().size(),
+                       encode_options(invalid, unknown, threads));
 }
 
 nb::object head_targets(const Codebook& book, nb::handle source, nb::handle invalid,

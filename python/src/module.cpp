@@ -132,6 +132,7 @@ NB_MODULE(_core, module) {
   binding::core::add_codebook(module);
   binding::add_dense_buffer(module);
   binding::add_decoding(module);
+  binding::add_ngrams(module);
   binding::add_chain(module);
   binding::add_tokenizer(module);
   binding::add_words(module);

@@ -64,33 +64,6 @@ inline void propose_coprime(Id symbols, Column width, std::vector<std::string>& 
   }
 }
 
-/// Shares out at most `width` columns among pairwise co-prime moduli, or returns none if they
-/// cannot number the symbols. The moduli lie an eighth of their mean apart: if they were nearly
-/// equal, two scripts that overlap in one block would overlap in all.
-inline std::vector<std::uint32_t> spread_moduli(Id symbols, Column width, unsigned count) {
-  std::vector<std::uint32_t> moduli;
-  const auto is_free = [&](Column m, std::size_t place) {
-    for (std::size_t i = 0; i < moduli.size(); ++i) {
-      if (i != place && std::gcd(m, moduli[i]) != 1) return false;
-    }
-    return true;
-  };
-  Column left = width;
-  for (unsigned place = 0; place < count; ++place) {
-    Column m = place + 1 == count ? left : width * (17 + 2 * place - count) / (16 * count);
-    while (m > 1 && !is_free(m, place)) --m;
-    if (m < 2) return {};
-    left -= moduli.emplace_back(m);
-  }
-  for (unsigned place = count; place-- > 0;) {
-    if (is_free(moduli[place] + left, place)) moduli[place] += std::exchange(left, 0);
-  }
-  if (std::accumulate(moduli.begin(), moduli.end(), std::uint64_t{1}, saturating_product) < symbols)
-    return {};
-  std::sort(moduli.begin(), moduli.end());
-  return moduli;
-}
-
 inline Summary quick_summary(const Alphabet& alphabet, const std::string& code) {
   const Codebook book(alphabet, parse_code(code));
   return summarize(book, minimum_distance(book, 1'500'000));
@@ -154,8 +127,11 @@ RUNEBOOK_API std::vector<Summary> plan_input(const Alphabet& alphabet, Column bu
   const bool has_length = alphabet.longest() > 1 && budget > 4;
   std::vector<Summary> summaries;
   for (const unsigned count : {4U, 3U, 2U}) {
-    const auto moduli = detail::spread_moduli(symbols, budget - (has_length ? 4 : 0), count);
-    if (moduli.empty()) continue;
+    const auto moduli =
+        detail::spread_moduli(budget - (has_length ? 4 : 0), count, [](Column) { return true; });
+    if (std::accumulate(moduli.begin(), moduli.end(), std::uint64_t{1},
+                        detail::saturating_product) < symbols)
+      continue;
     summaries.push_back(detail::quick_summary(
         alphabet, (has_length ? "length+" : "") + detail::ParameterList(moduli).line("coprime")));
   }

@@ -49,9 +49,7 @@ std::uint64_t BoundCode::add(const Part& part, BoundPart& bound) {
     blocks_.push_back(block);
     bound.placement.blocks.push_back(block);
   }
-  if (bound.facts.max_weight > limits::weight - max_weight_) {
-    fail<ConfigError>("the code has more than the limit of {} ones a row", limits::weight);
-  }
+  if (bound.facts.max_weight > limits::weight - max_weight_) refuse_weight();
   bound.placement.max_weight = static_cast<std::uint32_t>(bound.facts.max_weight);
   max_weight_ += bound.placement.max_weight;
   return bound.facts.period;

@@ -65,6 +65,29 @@ class ModuliSearch {
   std::vector<std::uint32_t> best_;
 };
 
+RUNEBOOK_API std::vector<std::uint32_t> spread_moduli(Column width, unsigned count,
+                                                      FunctionRef<bool(Column)> suits) {
+  std::vector<std::uint32_t> moduli;
+  const auto is_free = [&](Column m, std::size_t place) {
+    for (std::size_t i = 0; i < moduli.size(); ++i) {
+      if (i != place && std::gcd(m, moduli[i]) != 1) return false;
+    }
+    return suits(m);
+  };
+  Column left = width;
+  for (unsigned place = 0; place < count; ++place) {
+    Column m = place + 1 == count ? left : width * (17 + 2 * place - count) / (16 * count);
+    while (m > 1 && !is_free(m, place)) --m;
+    if (m < 2) return {};
+    left -= moduli.emplace_back(m);
+  }
+  for (unsigned place = count; place-- > 0;) {
+    if (is_free(moduli[place] + left, place)) moduli[place] += std::exchange(left, 0);
+  }
+  std::sort(moduli.begin(), moduli.end());
+  return moduli;
+}
+
 }  // namespace detail
 
 RUNEBOOK_API std::uint32_t shortest_choose(std::uint64_t symbols, unsigned k) {

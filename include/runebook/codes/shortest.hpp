@@ -3,7 +3,8 @@
 //     const runebook::Coprime shortest{runebook::shortest_moduli(2055, 3)};
 #pragma once
 
-#include "runebook/base/error.hpp"
+#include "runebook/base/function_ref.hpp"
+#include "runebook/codes/generator.hpp"
 
 namespace runebook {
 
@@ -16,6 +17,14 @@ enum class Moduli { coprime, prime };
 /// the least possible sum and, among such sets, the largest product.
 RUNEBOOK_API std::vector<std::uint32_t> shortest_moduli(std::uint64_t symbols, unsigned count,
                                                         Moduli kind = Moduli::coprime);
+
+namespace detail {
+/// Shares out at most `width` columns among `count` pairwise co-prime moduli that `suits` accepts,
+/// or returns none. The moduli lie an eighth of their mean apart: if they were nearly equal, two
+/// scripts that overlap in one block would overlap in all.
+RUNEBOOK_API std::vector<std::uint32_t> spread_moduli(Column width, unsigned count,
+                                                      FunctionRef<bool(Column)> suits);
+}  // namespace detail
 
 }  // namespace runebook
 

@@ -54,6 +54,10 @@ inline void check_width(std::uint64_t columns) {
   fail<ConfigError>("the code is wider than the limit of {} columns", limits::columns);
 }
 
+[[noreturn]] inline void refuse_weight() {
+  fail<ConfigError>("the code has more than the limit of {} ones a row", limits::weight);
+}
+
 constexpr std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
   return b != 0 && a > complete / b ? complete : a * b;
 }

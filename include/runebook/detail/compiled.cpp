@@ -20,6 +20,8 @@
 #include "runebook/io/npy_header-inl.hpp"
 #include "runebook/io/save_file-inl.hpp"
 #include "runebook/io/settings-inl.hpp"
+#include "runebook/ngrams/layout-inl.hpp"
+#include "runebook/ngrams/remainders-inl.hpp"
 #include "runebook/output/encode-inl.hpp"
 #include "runebook/text/alphabet-inl.hpp"
 #include "runebook/text/characters-inl.hpp"

@@ -86,10 +86,7 @@ std::size_t encode_csr(const BoundCode& code, const Source& source, const Encode
                        std::uint64_t largest_offset,
                        FunctionRef<CsrMemory(std::size_t, std::size_t)> memory_for) {
   const SparseJob<> job(code, source, options);
-  if (std::max(job.entries(), job.rows() + 1) > largest_offset) {
-    fail<SizeError>("{} rows with {} ones are too many for {}-bit sparse indices; use 64-bit ones",
-                    job.rows(), job.entries(), 8 * OffsetSize);
-  }
+  check_sparse_size(job.rows(), job.entries(), largest_offset, OffsetSize);
   const CsrMemory memory = memory_for(job.rows(), job.entries());
   const auto values = cells_in<std::byte>(memory.values, memory.value_bytes);
   const auto indices = cells_in<Cell<IndexSize>>(memory.indices);

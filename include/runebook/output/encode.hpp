@@ -107,6 +107,13 @@ std::vector<T> encode_ids(const BoundCode& code, const Source& source,
   return ids;
 }
 
+inline void check_sparse_size(std::uint64_t rows, std::uint64_t entries,
+                              std::uint64_t largest_offset, std::size_t offset_bytes) {
+  if (std::max(entries, rows + 1) <= largest_offset) return;
+  fail<SizeError>("{} rows with {} ones are too many for {}-bit sparse indices; use 64-bit ones",
+                  rows, entries, 8 * offset_bytes);
+}
+
 /// CSR arrays without their types. `fill_ones` writes values of 1 in the type that they had.
 struct CsrMemory {
   template <class Scalar, class Index, class Offset>

@@ -1,0 +1,57 @@
+// What the outputs of codebooks and n-gram codes share: their input, and their sparse result.
+#pragma once
+
+#include "arrays.hpp"
+#include "texts.hpp"
+
+namespace binding {
+
+/// A text, or an array of ids of any shape.
+class Input {
+ public:
+  explicit Input(nb::handle object) {
+    if (is_text(object)) {
+      source_.emplace(text_in(object));
+      return;
+    }
+    ids_ = nb::cast<InputArray>(call(imports->as_ids, object));
+    ids_.itemsize() == 4 ? view<std::int32_t>() : view<std::int64_t>();
+  }
+
+  [[nodiscard]] const Source& source() const { return *source_; }
+  [[nodiscard]] const InputArray& ids() const { return ids_; }
+
+ private:
+  template <class T>
+  void view() {
+    source_.emplace(std::span(static_cast<const T*>(ids_.data()), ids_.size()));
+  }
+
+  InputArray ids_;
+  std::optional<Source> source_;
+};
+
+/// Returns the sizes of the dimensions that come before those of a row.
+Shape leading_shape(const Input& input, std::size_t rows) {
+  const InputArray& ids = input.ids();
+  return ids.is_valid() ? Shape(ids.shape_ptr(), ids.shape_ptr() + ids.ndim()) : Shape{rows};
+}
+
+/// Returns SciPy's `(data, indices, indptr)` for a source that gives up to `rows` rows.
+template <class Code, class Rows>
+nb::tuple sparse_arrays(const Code& code, const Rows& source, std::size_t rows,
+                        const EncodeOptions& options) {
+  const auto with_indices = [&]<class Index>(Index) {
+    const auto [matrix, owner] = hand_over(unlocked_if(
+        rows > large_call, [&] { return code.template sparse<float, Index>(source, options); }));
+    const Shape entries = {static_cast<std::size_t>(matrix->nonZeros())};
+    return nb::make_tuple(
+        numpy_view(matrix->valuePtr(), entries, owner),
+        numpy_view(matrix->innerIndexPtr(), entries, owner),
+        numpy_view(matrix->outerIndexPtr(), {static_cast<std::size_t>(matrix->rows()) + 1}, owner));
+  };
+  return rows * code.max_weight() < INT32_MAX ? with_indices(std::int32_t{})
+                                              : with_indices(std::ptrdiff_t{});
+}
+
+}  // namespace binding
