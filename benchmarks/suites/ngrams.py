@@ -28,7 +28,7 @@ def with_numpy(code: Any, text: str) -> Array:
 
 def run(context: Context) -> Iterator[Row]:
     if find_spec("runebook") is None:
-        print("The suite ngrams needs the package runebook.", file=sys.stderr)
+        print("ngrams: the package is not installed, so it is not timed", file=sys.stderr)
         return
     import runebook
 

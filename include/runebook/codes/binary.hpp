@@ -9,7 +9,7 @@ namespace runebook {
 /// `binary:B`: the bits of the id, lowest first. A dense baseline.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Binary{21}};
-class Binary : public detail::BuiltIn<Binary> {
+class Binary {
  public:
   template <class... Arguments>
   requires Parameters<Arguments...>

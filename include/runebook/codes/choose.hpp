@@ -11,7 +11,7 @@ namespace runebook {
 ///
 /// Counted back from the last subset, a rank is a sum of one binomial for each one: the j-th from
 /// the right, lying s columns left of its rightmost place, adds C(s + j - 1, j).
-class Choose : public detail::BuiltIn<Choose> {
+class Choose {
  public:
   template <class... Arguments>
   requires Parameters<Arguments...>

@@ -9,7 +9,7 @@ namespace runebook {
 /// `coprime:m1,m2,..`: block j is one-hot of the id modulo mj.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(1), runebook::Coprime{3, 5, 11}};
-class Coprime : public detail::BuiltIn<Coprime> {
+class Coprime {
  public:
   template <class... Arguments>
   requires Parameters<Arguments...>

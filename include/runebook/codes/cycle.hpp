@@ -9,7 +9,7 @@ namespace runebook {
 /// `cycle:s1,s2,..`: block j makes one slow sweep over the alphabet. It only adds redundancy.
 ///
 ///     const auto code = runebook::concat(runebook::Coprime{3, 5, 11}, runebook::Cycle{4, 9});
-class Cycle : public detail::BuiltIn<Cycle> {
+class Cycle {
  public:
   template <class... Arguments>
   requires Parameters<Arguments...>

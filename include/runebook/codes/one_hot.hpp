@@ -8,7 +8,7 @@ namespace runebook {
 /// `onehot`: a column for each id of the capacity. The baseline to match.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(1), runebook::OneHot{}};
-class OneHot : public detail::BuiltIn<OneHot> {
+class OneHot {
  public:
   void bind(const Alphabet& alphabet) { capacity_ = alphabet.capacity(); }
 

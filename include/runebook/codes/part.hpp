@@ -138,7 +138,9 @@ class PartOf final : public Part {
 
  private:
   // A user's type may inherit a built-in generator and change its rows, so the type must match.
-  static constexpr bool built_in = std::derived_from<G, BuiltIn<G>>;
+  static constexpr bool built_in = requires {
+    requires std::same_as<decltype(&G::describe), void (G::*)(PartFacts&) const>;
+  };
 
   /// A formula gives one of a row's ones without a branch, so a loop over ids vectorises.
   static constexpr bool has_formulas = built_in && requires(const G& g) { g.formula(0); };

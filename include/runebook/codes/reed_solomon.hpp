@@ -12,7 +12,7 @@ namespace runebook {
 ///     const Codebook book{Alphabet::utf8(4), ReedSolomon{16, 12, 6}};
 ///
 /// The values are linear in the id's bits, so encoding and interpolation are XORs of table rows.
-class ReedSolomon : public detail::BuiltIn<ReedSolomon> {
+class ReedSolomon {
  public:
   template <class... Arguments>
   requires Parameters<Arguments...>

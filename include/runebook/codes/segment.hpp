@@ -9,8 +9,9 @@ namespace runebook {
 /// `length`: one-hot of the character's UTF-8 length. It only adds redundancy.
 ///
 ///     const auto code = runebook::concat(runebook::Length{}, runebook::Choose{45, 5});
-class Length : public detail::Spelling, public detail::BuiltIn<Length> {
+class Length : private detail::Spelling {
  public:
+  using Spelling::bind;
   static std::vector<Block> blocks() { return {Block::one_hot(4)}; }
   void ones(Id id, OnesLike auto& row) const { row.add(formula(0).column_of(word_of(id))); }
 
@@ -28,7 +29,7 @@ class Length : public detail::Spelling, public detail::BuiltIn<Length> {
 /// `segment[:S]`: one-hot of the UTF-8 length, of the first byte, and of each further byte.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Segment{}};
-class Segment : public detail::Spelling, public detail::BuiltIn<Segment> {
+class Segment : private detail::Spelling {
  public:
   template <class... Arguments>
   requires Parameters<Arguments...>

@@ -6,11 +6,8 @@
 
 namespace runebook::detail {
 
-/// Marks the generators that have a line, and whose rows need no checking. Each has a private
-/// `describe(PartFacts&)`, which its `PartOf` calls.
-template <class G>
-struct BuiltIn {};
-
+/// A built-in generator has a line, rows that need no checking, and a private
+/// `describe(PartFacts&)`, which its friend `PartOf` calls.
 template <class G>
 class PartOf;
 

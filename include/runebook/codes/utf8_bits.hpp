@@ -8,8 +8,9 @@ namespace runebook {
 /// `utf8bits`: the character's UTF-8 bytes, each lowest bit first. A dense baseline.
 ///
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(4), runebook::Utf8Bits{}};
-class Utf8Bits : public detail::Spelling, public detail::BuiltIn<Utf8Bits> {
+class Utf8Bits : private detail::Spelling {
  public:
+  using Spelling::bind;
   static std::vector<Block> blocks() { return {Block::free(32)}; }
 
   void ones(Id id, OnesLike auto& row) const { detail::add_bits(word_of(id), row); }

@@ -29,7 +29,7 @@ class Grid {
   [[nodiscard]] std::size_t columns() const { return columns_; }
   [[nodiscard]] Slice all() const { return {0, columns_}; }
   [[nodiscard]] std::size_t stride() const { return stride_; }
-  [[nodiscard]] std::size_t bytes() const { return lines_.size() * sizeof(Line); }
+  [[nodiscard]] std::size_t bytes() const { return lines_.size() * sizeof(CacheLine); }
 
   float* operator[](std::size_t row) {
     return reinterpret_cast<float*>(lines_.data()) + row * stride_;
@@ -54,14 +54,14 @@ class Grid {
 
  private:
   static constexpr std::size_t line = simd::cache_line / sizeof(float);
-  struct alignas(simd::cache_line) Line : std::array<float, line> {};
+  struct alignas(simd::cache_line) CacheLine : std::array<float, line> {};
 
   static Eigen::Index index(std::size_t size) { return static_cast<Eigen::Index>(size); }
 
   std::size_t rows_;
   std::size_t columns_;
   std::size_t stride_;
-  std::vector<Line> lines_;
+  std::vector<CacheLine> lines_;
 };
 
 /// The left operand of a matrix product is `rows` x `depth` cells of a grid, perhaps transposed.
