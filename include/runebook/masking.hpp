@@ -4,3 +4,4 @@
 #pragma once
 
 #include "runebook/batch/masking.hpp"
+#include "runebook/heads/heads.hpp"
