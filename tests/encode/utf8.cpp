@@ -3,9 +3,9 @@
 #include <string_view>
 #include <vector>
 
-#include "runebook/text/printable.hpp"
 #include "runebook/random.hpp"
 #include "runebook/runebook.hpp"
+#include "runebook/text/printable.hpp"
 #include "support/reference_utf8.hpp"
 #include "support/samples.hpp"
 #include "support/thrown.hpp"

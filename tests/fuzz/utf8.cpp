@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "runebook/simd/dispatch.hpp"
 #include "runebook/runebook.hpp"
+#include "runebook/simd/dispatch.hpp"
 #include "runebook/stream_encoder.hpp"
 #include "support/reference_utf8.hpp"
 #include "support/thrown.hpp"

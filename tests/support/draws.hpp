@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "runebook/text/markers.hpp"
 #include "runebook/heads/sampling.hpp"
+#include "runebook/text/markers.hpp"
 #include "support/catch.hpp"
 
 namespace support {

@@ -7,9 +7,9 @@
 #include <set>
 #include <string>
 
-#include "runebook/text/alphabet.hpp"
-#include "runebook/simd/dispatch.hpp"
 #include "runebook/random.hpp"
+#include "runebook/simd/dispatch.hpp"
+#include "runebook/text/alphabet.hpp"
 #include "support/catch.hpp"
 
 namespace support {
