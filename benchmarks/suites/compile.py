@@ -42,7 +42,7 @@ def run(context: Context) -> Iterator[Row]:
         return best_time(lambda: subprocess.run([*command, *flags, *files], check=True), repeats=2)
 
     peer = seconds(EIGEN)
-        for job, call in (("encode", ENCODES), ("encode and decode", f"book.decode({ENCODES})")):
+    for job, call in (("encode", ENCODES), ("encode and decode", f"book.decode({ENCODES})")):
         yield Row(f"compile header-only: {job}", seconds(CORE % call), "Eigen's headers", peer)
     for name, code in documented_programs():
         compiled = seconds(code, "-DRUNEBOOK_COMPILED")

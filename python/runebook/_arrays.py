@@ -64,7 +64,7 @@ def as_ids(source: ArrayLike) -> Array:
         raise TypeError("expected str, bytes or integer ids; a Tokenizer takes a list of texts")
     if ids.dtype == np.int32 and ids.flags.carray:
         return ids
-    return np.require(ids, np.int32 if ids.dtype == np.int32 else np.int64, "CA")
+    return np.require(ids, np.int32 if ids.dtype == np.int32 else np.int64, ["C", "A"])
 
 
 def as_csr(arrays: tuple[Array, Array, Array], columns: int, dtype: Any) -> Any:

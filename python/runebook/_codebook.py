@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from runebook import _core
-from runebook._arrays import as_csr, Array, ArrayLike, as_numpy, as_rows, without_ignored
+from runebook._arrays import Array, ArrayLike, as_csr, as_numpy, as_rows, without_ignored
 from runebook._errors import Error
 from runebook._options import real_number, seed_bits, whole_number
 

@@ -2,9 +2,8 @@ import pickle
 
 import numpy as np
 import pytest
-import torch
-
 import runebook
+import torch
 
 
 def defined_rows(code, ids):
