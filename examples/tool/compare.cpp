@@ -43,7 +43,7 @@ Codebook one_hot_over(const std::u32string& characters) {
   CorpusOneHot code;
   for (const char32_t c : characters) code.ids.push_back(all.char2int(c));
   std::sort(code.ids.begin(), code.ids.end());
-  return {all, std::move(code)};
+  return {all, code};
 }
 
 std::vector<Entrant> entrants_for(Arguments& args) {
