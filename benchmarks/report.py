@@ -17,6 +17,7 @@ DEFAULT = (
     "chain",
     "feed",
     "ngrams",
+    "embedding",
     "python",
     "files",
     "growth",

@@ -24,9 +24,11 @@ class Setup:
     setting: Any
     std: float
     rate: float
+    pools: bool
 
     def __str__(self) -> str:
         setting = "" if self.setting is None else f" {self.setting}"
+        setting += " pooled" * self.pools
         return f"{self.kind.__name__}{setting}, std {self.std}, rate {self.rate}"
 
 
@@ -48,7 +50,7 @@ class Run:
         self.input = setup.kind(words, setup.setting)
         self.input.encode(words)
         self.preprocessing_seconds = time.process_time() - start
-        self.model = tagger.Tagger(self.input.layer(setup.std), len(tags))
+        self.model = tagger.Tagger(self.input.layer(setup.std), len(tags), setup.pools)
         self.training_seconds = self.fit(train)
 
     def fit(self, sentences: Sequence[Sentence]) -> float:

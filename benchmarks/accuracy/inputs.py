@@ -1,4 +1,4 @@
-"""The ways to turn words into a network's input: runebook's codes, and their peers."""
+"""The ways to turn words into a network's input: their interface, and the usual ones."""
 
 import json
 import unicodedata
@@ -8,11 +8,9 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-import runebook
 import torch
 from numpy.typing import NDArray
-from runebook.torch import CodeEmbedding
-from tagger import WIDTH
+from tagger import WIDTH, FirstLayer
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
 from torch import nn
 
@@ -31,7 +29,7 @@ class Input(ABC):
         """Returns the features of all the units, and the number of units in each word."""
 
     @abstractmethod
-    def layer(self, std: float) -> nn.Module:
+    def layer(self, std: float) -> FirstLayer:
         """Returns the first layer, whose vectors start with this standard deviation."""
 
     def saved(self) -> bytes:
@@ -53,25 +51,6 @@ def table(rows: int, std: float, width: int = WIDTH) -> nn.Embedding:
     return nn.Embedding(rows, width, _weight=std * torch.randn(rows, width))
 
 
-class Code(Input):
-    def __init__(self, _: Words, line: str):
-        self.tokenizer = runebook.Tokenizer(line, space_between_words=False)
-
-    def encode(self, words: Words, normalize: bool = True) -> tuple[Array, Array]:
-        tokenizer = self.tokenizer
-        if not normalize:
-            book = tokenizer.codebook
-            tokenizer = runebook.Tokenizer(book, normalization=None, space_between_words=False)
-        batch = tokenizer([[word + " " for word in words]], is_split_into_words=True)
-        return batch["indices"][0], np.bincount(batch["word_ids"][0])
-
-    def layer(self, std: float) -> nn.Module:
-        return CodeEmbedding(self.tokenizer.codebook, WIDTH, std=std)
-
-    def saved(self) -> bytes:
-        return self.tokenizer.__getstate__().encode()
-
-
 class Characters(Input):
     """A learned vocabulary. Row 0 is UNK, which the characters below `least_count` train."""
 
@@ -90,14 +69,14 @@ class Characters(Input):
         points, sizes = code_points(words, normalize)
         return self.rows[points], sizes
 
-    def layer(self, std: float) -> nn.Module:
-        return table(int(self.rows.max()) + 1, std)
+    def layer(self, std: float) -> FirstLayer:
+        return FirstLayer(table(int(self.rows.max()) + 1, std))
 
-    def grown(self, layer: nn.Module, std: float) -> nn.Module:
+    def grown(self, layer: FirstLayer, std: float) -> FirstLayer:
         """Resizes an earlier layer. A new row starts near UNK, which its character was so far."""
-        old = layer.get_parameter("weight").detach()
+        old = layer.table.get_parameter("weight").detach()
         new = old[0] + std * torch.randn(int(self.rows.max()) + 1 - len(old), WIDTH)
-        return nn.Embedding(len(old) + len(new), WIDTH, _weight=torch.cat([old, new]))
+        return FirstLayer(nn.Embedding(len(old) + len(new), WIDTH, _weight=torch.cat([old, new])))
 
     def saved(self) -> bytes:
         return "".join(map(chr, np.flatnonzero(self.rows))).encode()
@@ -112,8 +91,8 @@ class Bytes(Input):
         units = np.frombuffer(b"".join(texts), np.uint8).astype(np.int32)
         return units, np.array([len(text) for text in texts])
 
-    def layer(self, std: float) -> nn.Module:
-        return table(256, std)
+    def layer(self, std: float) -> FirstLayer:
+        return FirstLayer(table(256, std))
 
 
 class Hashes(Input):
@@ -130,9 +109,11 @@ class Hashes(Input):
         buckets = (points[:, None].astype(np.uint64) * factor + term) >> (64 - self.BUCKET_BITS)
         return buckets.astype(np.int32) + (np.arange(len(factor)) << self.BUCKET_BITS), sizes
 
-    def layer(self, std: float) -> nn.Module:
+    def layer(self, std: float) -> FirstLayer:
         count = self.factors.shape[1]
-        return nn.Sequential(table(count << self.BUCKET_BITS, std, WIDTH // count), nn.Flatten())
+        return FirstLayer(
+            nn.Sequential(table(count << self.BUCKET_BITS, std, WIDTH // count), nn.Flatten())
+        )
 
 
 class Subwords(Input):
@@ -161,26 +142,8 @@ class Subwords(Input):
         encoded = tokenizer.encode(list(words), is_pretokenized=True)
         return np.array(encoded.ids), np.bincount(np.array(encoded.word_ids))
 
-    def layer(self, std: float) -> nn.Module:
-        return table(self.tokenizer.get_vocab_size(), std)
+    def layer(self, std: float) -> FirstLayer:
+        return FirstLayer(table(self.tokenizer.get_vocab_size(), std))
 
     def saved(self) -> bytes:
         return str(self.tokenizer.to_str()).encode()
-
-
-class WordCodes(Input):
-    """One vector of about unit length for each word. Word codes always normalise."""
-
-    def __init__(self, _words: Words, _setting: None):
-        self.vocabulary = runebook.Vocabulary([])
-
-    def encode(self, words: Words, normalize: bool = True) -> tuple[Array, Array]:
-        return self.vocabulary.vectors(words), np.ones(len(words), np.int64)
-
-    def layer(self, std: float) -> nn.Module:
-        linear = nn.Linear(self.vocabulary.vectors([]).shape[1], WIDTH, bias=False)
-        nn.init.normal_(linear.weight, std=std)
-        return linear
-
-    def saved(self) -> bytes:
-        return self.vocabulary.config.encode()

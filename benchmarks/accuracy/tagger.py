@@ -18,7 +18,7 @@ DROPOUT = 0.1
 
 @dataclass(frozen=True)
 class Example:
-    """A sentence as units, which are characters, bytes, subwords or words."""
+    """A sentence as units, which are characters, bytes or subwords."""
 
     features: Tensor
     word_sizes: Tensor
@@ -46,13 +46,34 @@ class Convolutions(nn.Module):
         return x
 
 
-class Tagger(nn.Module):
-    """Convolutions over the units, their maximum in each word, and convolutions over the words."""
+class FirstLayer(nn.Module):
+    """Gives each unit the vector that `table` has for its features."""
 
-    def __init__(self, embedding: nn.Module, tags: int):
+    def __init__(self, table: nn.Module):
+        super().__init__()
+        self.table = table
+
+    def forward(self, features: Tensor, sentence: Tensor) -> Tensor:
+        vectors: Tensor = self.table(features)
+        return vectors
+
+    def pooled(self, features: Tensor, sentence: Tensor, sizes: Tensor) -> Tensor:
+        """Sums the units of each word, over the root of their number."""
+        x = self(features, sentence)
+        sums = x.new_zeros(len(sizes), WIDTH).index_add(0, torch.repeat_interleave(sizes), x)
+        return sums * sizes.rsqrt()[:, None]
+
+
+class Tagger(nn.Module):
+    """Convolutions over the units, their maximum in each word, and convolutions over the words.
+
+    If it `pools`, the first layer gives a vector for each word, in place of the first two steps.
+    """
+
+    def __init__(self, embedding: FirstLayer, tags: int, pools: bool):
         super().__init__()
         self.embedding = embedding
-        self.over_units = Convolutions(5)
+        self.over_units = None if pools else Convolutions(5)
         self.over_words = Convolutions(3)
         self.output = nn.Sequential(
             nn.LayerNorm(WIDTH), nn.Dropout(DROPOUT), nn.Linear(WIDTH, tags)
@@ -60,11 +81,15 @@ class Tagger(nn.Module):
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         sizes = torch.cat([example.word_sizes for example in batch])
+        features = torch.cat([example.features for example in batch])
         of_word = torch.repeat_interleave(torch.tensor([len(e.word_sizes) for e in batch]))
-        x = self.embedding(torch.cat([example.features for example in batch]))
-        x = functional.dropout(x, DROPOUT, self.training)
-        x = self.over_units(x, of_word.repeat_interleave(sizes))
-        x = functional.embedding_bag(torch.arange(len(x)), x, sizes.cumsum(0) - sizes, mode="max")
+        of_unit = of_word.repeat_interleave(sizes)
+        if self.over_units is None:
+            x = self.embedding.pooled(features, of_unit, sizes)
+        else:
+            x = functional.dropout(self.embedding(features, of_unit), DROPOUT, self.training)
+            x, starts = self.over_units(x, of_unit), sizes.cumsum(0) - sizes
+            x = functional.embedding_bag(torch.arange(len(x)), x, starts, mode="max")
         x = self.over_words(functional.dropout(x, DROPOUT, self.training), of_word)
         logits: Tensor = self.output(x)
         return logits

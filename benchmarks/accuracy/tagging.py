@@ -3,7 +3,7 @@
 import argparse
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,9 @@ import tagging_report
 import training
 import treebank
 from experiment import Scores, Setup, Study
+from ngram_inputs import ROWS, Code, HalfCode, LearnedNgrams, N
 
-STDS = (0.1, 0.02, 0.5)
+STDS = (0.02, 0.1, 0.004)
 RATES = (0.012, 0.006, 0.024)
 
 
@@ -21,29 +22,26 @@ RATES = (0.012, 0.006, 0.024)
 class Entrant:
     kind: type[inputs.Input]
     settings: tuple[Any, ...] = (None,)
+    pools: bool = False
+    is_tuned: bool = True
 
 
 ENTRANTS = {
-    "wide-4": Entrant(inputs.Code, ("wide-4",)),
+    "default": Entrant(Code, ((N, ROWS),)),
+    "default-untuned": Entrant(Code, ((N, ROWS),), is_tuned=False),
+    "bigrams": Entrant(Code, ((2, 3072),)),
+    "unigrams": Entrant(HalfCode),
+    "wide-4": Entrant(Code, ("wide-4",)),
+    "segment-4": Entrant(Code, ("segment-4",)),
     "learned": Entrant(inputs.Characters, (2, 1, 3)),
-    "wide-half": Entrant(inputs.Code, ("utf8:4/length+coprime:207,239,269,305",)),
+    "learned-ngrams": Entrant(LearnedNgrams, (0.5, 1.0)),
     "hashing": Entrant(inputs.Hashes, (4, 2, 8)),
-    "bytes": Entrant(inputs.Bytes),
     "BPE": Entrant(inputs.Subwords, (400, 100, 1600)),
-    "segment-4": Entrant(inputs.Code, ("segment-4",)),
-    "coprime-4": Entrant(inputs.Code, ("coprime-4",)),
-    "rs-4": Entrant(inputs.Code, ("rs-4",)),
-    "word-codes": Entrant(inputs.WordCodes),
+    "bytes": Entrant(inputs.Bytes),
+    "default-pooled": Entrant(Code, ((N, ROWS),), pools=True),
+    "learned-ngrams-pooled": Entrant(LearnedNgrams, (0.5, 1.0), pools=True),
+    "BPE-pooled": Entrant(inputs.Subwords, (1600, 400, 6400), pools=True),
 }
-
-OTHER_SIZES: dict[str, dict[str, Any]] = {
-    "wide-4": {
-        "wide-quarter": "utf8:4/length+coprime:103,119,134,151",
-        "wide-double": "utf8:4/length+coprime:831,959,1084,1217",
-    },
-    "learned": {"learned-8": 8, "learned-24": 24},
-}
-"""These fill in the plot. They take over the tuning of the entrant that they are listed under."""
 
 
 @dataclass(frozen=True)
@@ -51,19 +49,16 @@ class Comparison:
     study: Study
     pool: training.Workers
 
-    def measure(self, name: str) -> tagging_report.Results:
+    def measure(self, name: str) -> tuple[Setup, list[Scores]]:
         entrant = ENTRANTS[name]
         options: dict[str, Any] = {"setting": entrant.settings, "std": STDS, "rate": RATES}
-        first = Setup(entrant.kind, entrant.settings[0], STDS[0], RATES[0])
-        tuned = self.pool.tune(first, options, self.study.held_out_accuracy)
-        sizes = {name: tuned.setting} | OTHER_SIZES.get(name, {})
-        results = {}
-        for label, setting in sizes.items():
-            setup = replace(tuned, setting=setting)
-            runs = [self.pool.submit(self.study.measure, setup, seed) for seed in self.pool.seeds]
-            results[label] = (setup, [run.result() for run in runs])
-            print(f"finished {label}", file=sys.stderr)
-        return results
+        setup = Setup(entrant.kind, entrant.settings[0], STDS[0], RATES[0], entrant.pools)
+        if entrant.is_tuned:
+            setup = self.pool.tune(setup, options, self.study.held_out_accuracy)
+        runs = [self.pool.submit(self.study.measure, setup, seed) for seed in self.pool.seeds]
+        scores = [run.result() for run in runs]
+        print(f"finished {name}", file=sys.stderr)
+        return setup, scores
 
     def add_script(self, setups: dict[str, Setup], language: str) -> dict[str, list[Scores]]:
         runs = [
@@ -91,12 +86,12 @@ def main() -> None:
 
     with training.Workers(arguments) as pool, ThreadPoolExecutor(len(ENTRANTS)) as waiters:
         comparison = Comparison(study, pool)
-        groups = waiters.map(comparison.measure, dict.fromkeys(arguments.inputs))
-        results = {name: result for group in groups for name, result in group.items()}
+        names = dict.fromkeys(arguments.inputs)
+        results = dict(zip(names, waiters.map(comparison.measure, names), strict=True))
         tagging_report.print_results(results)
         if arguments.plot:
             tagging_report.plot(results, arguments.plot)
-        setups = {name: results[name][0] for name in ("wide-4", "learned") if name in results}
+        setups = {name: results[name][0] for name in ("default", "learned") if name in results}
         if setups and len(treebank.languages(study.train)) > 1:
             language = study.newest_script()
             tagging_report.print_new_script(language, comparison.add_script(setups, language))

@@ -1,11 +1,12 @@
 """The tables and the plot of the tagging comparison."""
 
+from itertools import cycle
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-import inputs
 import matplotlib.pyplot as plt
 from experiment import Scores, Setup
+from ngram_inputs import Code
 from tables import mean, print_table, with_spread
 
 Results: TypeAlias = dict[str, tuple[Setup, list[Scores]]]
@@ -57,28 +58,18 @@ def print_new_script(language: str, results: dict[str, list[Scores]]) -> None:
 
 
 def plot(results: Results, path: Path) -> None:
-    """Joins the sizes of wide-4, and those of the learned embedding."""
+    """Draws each input's mean, with a bar from its worst seed to its best."""
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "runebook"})
     figure, axes = plt.subplots(figsize=(8, 5), layout="constrained")
-    curves: dict[str, list[tuple[float, float, float, float]]] = {}
-    for name, (setup, runs) in results.items():
-        if name.startswith("wide-"):
-            name = "wide-4 and its other sizes"
-        elif setup.kind is inputs.Characters:
-            name = "learned embedding"
+    for (name, (setup, runs)), marker in zip(results.items(), cycle("os^vD<>PX*ph"), strict=False):
         centre, means = mean(runs, "mean"), [run["mean"] for run in runs]
-        point = (
-            mean(runs, "weights"),
-            centre,
-            max(centre - min(means), 0),
-            max(max(means) - centre, 0),
-        )
-        curves.setdefault(name, []).append(point)
-    for (name, points), marker in zip(curves.items(), "os^vD<>PX*", strict=False):
-        weights, centres, below, above = zip(*sorted(points), strict=True)
-        axes.errorbar(weights, centres, (below, above), marker=marker, capsize=2, label=name)
-    axes.set(xscale="log", xlabel="weights of the input layer")
+        bar = ([max(centre - min(means), 0)], [max(max(means) - centre, 0)])
+        style: dict[str, Any] = {"marker": marker, "linestyle": "", "capsize": 2, "label": name}
+        style["color"] = "tab:blue" if issubclass(setup.kind, Code) else "tab:orange"
+        style["fillstyle"] = "none" if setup.pools else "full"
+        axes.errorbar(mean(runs, "weights"), centre, bar, **style)
+    axes.set(xscale="log", xlabel="weights of the input layer (runebook in blue)")
     axes.set(ylabel="words tagged correctly, mean of the languages (%)")
     axes.grid(alpha=0.3)
-    axes.legend()
+    figure.legend(loc="outside right center")
     figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -36,7 +36,7 @@ def run(context: Context) -> Iterator[Row]:
     for length in (40, 20_000, 2_000_000):
         text = context.text(length)
         peer = best_time(partial(with_numpy, code, text), repeats=3)
-        ours = context.ours("bench_ngrams", context.save("ngrams.txt", text))
+        ours = context.ours("bench_ngrams", context.save("ngrams.txt", text), only="indices|sparse")
         job = f"trigrams of {length:,} characters"
         yield Row(f"{job}, indices", ours["indices"], "NumPy", peer)
         yield Row(f"{job}, Python", best_time(partial(code.indices, text)), "NumPy", peer)

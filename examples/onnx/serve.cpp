@@ -14,21 +14,21 @@ int main(int argc, char** argv) try {
   const runebook::Tokenizer tokenizer = runebook::Tokenizer::load(argv[2]);
   const runebook::Batch batch = tokenizer.encode(std::span(argv + 3, argv + argc));
   // The model was exported with the tensors of `collate`, which are all int64.
-  auto indices = tokenizer.codebook().indices<std::int64_t>(batch.ids);
+  std::vector<std::int64_t> ids(batch.ids.begin(), batch.ids.end());
   const std::vector<std::uint8_t> flags = batch.mask();
   std::vector<std::int64_t> mask(flags.begin(), flags.end());
 
-  // The tensors refer to that memory. The mask has the first two of these dimensions.
-  const std::array<std::int64_t, 3> shape = {
-      std::ssize(batch), static_cast<std::int64_t>(batch.width), indices.cols()};
+  // The tensors refer to that memory.
+  const std::array<std::int64_t, 2> shape = {std::ssize(batch),
+                                             static_cast<std::int64_t>(batch.width)};
   const auto cpu = Ort::MemoryInfo::CreateCpu(OrtArenaAllocator, OrtMemTypeDefault);
   const std::array inputs = {
-      Ort::Value::CreateTensor(cpu, indices.data(), indices.size(), shape.data(), 3),
+      Ort::Value::CreateTensor(cpu, ids.data(), ids.size(), shape.data(), 2),
       Ort::Value::CreateTensor(cpu, mask.data(), mask.size(), shape.data(), 2)};
 
   const Ort::Env environment;
   Ort::Session session(environment, std::filesystem::path(argv[1]).c_str(), Ort::SessionOptions());
-  constexpr std::array input_names = {"indices", "attention_mask"};
+  constexpr std::array input_names = {"input_ids", "attention_mask"};
   constexpr std::array output_names = {"logits"};
   const std::vector<Ort::Value> outputs = session.Run(
       Ort::RunOptions(), input_names.data(), inputs.data(), inputs.size(), output_names.data(), 1);

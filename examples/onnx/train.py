@@ -11,7 +11,7 @@ from typing import Any
 
 import runebook
 import torch
-from runebook.torch import CodeEmbedding, collate
+from runebook.torch import TextEmbedding, collate
 
 WORDS = {
     "English": "the quick brown fox jumps over a lazy dog while we watch",
@@ -30,14 +30,14 @@ CHECKS = [
 
 
 class Classifier(torch.nn.Module):
-    def __init__(self, book: runebook.Codebook, width: int = 32):
+    def __init__(self, width: int = 32):
         super().__init__()
-        self.embedding = CodeEmbedding(book, width)
+        self.embedding = TextEmbedding(width)
         self.convolution = torch.nn.Conv1d(width, width, 3, padding=1)
         self.output = torch.nn.Linear(width, len(WORDS))
 
-    def forward(self, indices: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
-        features = self.convolution(self.embedding(indices).transpose(1, 2)).relu()
+    def forward(self, input_ids: torch.Tensor, attention_mask: torch.Tensor) -> torch.Tensor:
+        features = self.convolution(self.embedding(input_ids).transpose(1, 2)).relu()
         mask = attention_mask.unsqueeze(1).float()
         logits: torch.Tensor = self.output((features * mask).sum(2) / mask.sum(2))
         return logits
@@ -55,10 +55,10 @@ def train(tokenizer: runebook.Tokenizer) -> Classifier:
         shuffle=True,
         collate_fn=partial(collate, tokenizer=tokenizer),
     )
-    model = Classifier(tokenizer.codebook)
+    model = Classifier()
     optimiser = torch.optim.Adam(model.parameters(), lr=0.01)
     for batch in batches:
-        logits = model(batch["indices"], batch["attention_mask"])
+        logits = model(batch["input_ids"], batch["attention_mask"])
         optimiser.zero_grad()
         torch.nn.functional.cross_entropy(logits, batch["labels"]).backward()
         optimiser.step()
@@ -70,9 +70,9 @@ def export(model: Classifier, tokenizer: runebook.Tokenizer, path: Path) -> None
     varying = {0: torch.export.Dim.DYNAMIC, 1: torch.export.Dim.DYNAMIC}
     torch.onnx.export(
         model,
-        (example["indices"], example["attention_mask"]),
+        (example["input_ids"], example["attention_mask"]),
         path,
-        input_names=["indices", "attention_mask"],
+        input_names=["input_ids", "attention_mask"],
         output_names=["logits"],
         dynamic_shapes=(varying, varying),
         dynamo=True,
@@ -99,7 +99,7 @@ def main() -> None:
         return
 
     batch = collate(CHECKS, tokenizer)
-    trained = model(batch["indices"], batch["attention_mask"]).detach()
+    trained = model(batch["input_ids"], batch["attention_mask"]).detach()
     lines = subprocess.check_output([arguments.server, *files, *CHECKS]).splitlines()
     served = torch.tensor([json.loads(line) for line in lines])
     torch.testing.assert_close(served, trained, rtol=1e-5, atol=1e-4)

@@ -16,7 +16,8 @@ inline constexpr std::size_t chain_steps = 32;          ///< Steps in a chain.
 inline constexpr unsigned ngram = 8;                    ///< Ids in an n-gram.
 inline constexpr std::size_t line_bytes = 8U << 20;     ///< Fits all of Unicode in any order.
 inline constexpr std::size_t npy_header_bytes = 65536;  ///< The dictionary that starts a .npy file.
-inline constexpr unsigned threads = 64;                 ///< A request for more uses this many.
+inline constexpr std::size_t safetensors_header_bytes = 100'000'000;  ///< As the format says.
+inline constexpr unsigned threads = 64;  ///< A request for more uses this many.
 
 // These apply to word codes.
 inline constexpr std::size_t token_bytes = 65536;     ///< One token, as UTF-8.

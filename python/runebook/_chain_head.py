@@ -11,9 +11,9 @@ from torch.nn import functional
 from runebook import _core
 from runebook._arrays import IGNORED, Array, ArrayLike, as_numpy, is_tensor
 from runebook._chain import Chain, Model
-from runebook._code_embedding import EmbeddingBase
 from runebook._codebook import Codebook, IdSet
-from runebook._errors import Error, RowError
+from runebook._errors import Error
+from runebook._layer import EmbeddingBase, refuse_rows
 from runebook._options import whole_number
 
 
@@ -23,7 +23,6 @@ class ChainHead(EmbeddingBase):
     It predicts a character's blocks one after another, each from the hidden state and the blocks
     before it, through `hidden_features` ReLU units. By default there are `in_features` of them.
     `allowed` limits the head to some characters or ids. Hidden states have any leading shape.
-
 
     As an embedding, its `weight` is `columns`, the vectors of the earlier steps.
     """
@@ -57,6 +56,10 @@ class ChainHead(EmbeddingBase):
     def weight(self) -> Tensor:  # type: ignore[override]
         return self.columns
 
+    @property
+    def line(self) -> str:
+        return self.chain.codebook.line
+
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_tables": {}}
 
@@ -72,7 +75,7 @@ class ChainHead(EmbeddingBase):
         If the logits overflow, the loss is not finite, which tells a `GradScaler` to skip the step.
         """
         logs, is_excluded, _ = self._log_prob(hidden, ids)
-        _refuse(is_excluded, "the target is not among the allowed ids")
+        refuse_rows(is_excluded, "the target is not among the allowed ids")
         counted = (ids != 0) & (ids.long() != IGNORED)
         return -logs.sum() / counted.sum().clamp(min=1)
 
@@ -83,7 +86,7 @@ class ChainHead(EmbeddingBase):
         """
         logs, is_excluded, dtype = self._log_prob(hidden, ids)
         if dtype != torch.float16:
-            _refuse(logs.isnan(), "the logits hold NaN, or no column is possible")
+            refuse_rows(logs.isnan(), "the logits hold NaN, or no column is possible")
         return logs.masked_fill(is_excluded, -torch.inf).reshape(ids.shape)
 
     def _log_prob(self, hidden: Tensor, ids: Tensor) -> tuple[Tensor, Tensor, torch.dtype]:
@@ -98,7 +101,7 @@ class ChainHead(EmbeddingBase):
         flat = ids.reshape(-1).long()
         flat = flat.masked_fill(flat == IGNORED, 0)
         all_choices, *masks = self._tables_on(hidden.device)
-        _refuse((flat < 0) | (flat >= len(all_choices)), "the id is out of range")
+        refuse_rows((flat < 0) | (flat >= len(all_choices)), "the id is out of range")
         choices = all_choices[flat].long()
         rows = (choices[:, 0] >= 0).nonzero()[:, 0]
         sums = self.projection(self._rows_of(hidden).index_select(0, rows))
@@ -170,7 +173,7 @@ class ChainHead(EmbeddingBase):
         return head
 
     def extra_repr(self) -> str:
-        return repr(self.chain.codebook.line)
+        return repr(self.line)
 
     def _logits(self, sums: Tensor, step: int) -> Tensor:
         own = slice(self._offsets[step], self._offsets[step + 1])
@@ -265,11 +268,3 @@ def _apply(layer: torch.nn.Linear, x: Tensor, outputs: slice = slice(None)) -> T
         return functional.linear(x, layer.weight[outputs], layer.bias[outputs])
     result: Tensor = layer(x)
     return result[:, outputs]
-
-
-def _refuse(is_bad: Tensor, cause: str) -> None:
-    if is_bad.any():
-        row = int(is_bad.nonzero()[0])
-        error = RowError(f"row {row}: {cause}")
-        error.row = row
-        raise error

@@ -4,19 +4,10 @@ import functools
 
 import torch
 
+from runebook import _kernels
 from runebook._codebook import Codebook
+from runebook._layer import EmbeddingBase
 from runebook._options import real_number, whole_number
-
-
-class EmbeddingBase(torch.nn.Embedding):
-    """Code that initialises a model by the types of its layers skips a type that it does not know.
-
-    Our layers therefore count as embeddings, and have the options that such code may read.
-    """
-
-    padding_idx = max_norm = None
-    sparse = scale_grad_by_freq = False
-    norm_type = 2.0
 
 
 class CodeEmbedding(EmbeddingBase):
@@ -59,6 +50,9 @@ class CodeEmbedding(EmbeddingBase):
             fits = indices.dim() > 0 and indices.shape[-1] == self.max_weight
             if not torch.jit.is_scripting():  # type: ignore[attr-defined]
                 fits = fits and not self._holds_ids(indices)
+                if fits and _kernels.can_run(self.weight, indices):
+                    shape = (*indices.shape[:-1], self.embedding_dim)
+                    return _kernels.gather(self.weight, indices, "", shape)
             if not fits:
                 raise ValueError(
                     f'expected the "indices" of a batch, which are {self.max_weight} columns for a '

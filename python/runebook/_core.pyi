@@ -112,6 +112,19 @@ class NgramCode:
         self, source: _Source, invalid: str, threads: int
     ) -> tuple[Array, Array, Array]: ...
 
+def look_up(
+    code: NgramCode | Codebook | None,
+    equal_orders: bool,
+    ids: Array,
+    word_ids: Array | None,
+    words: int,
+    table: Array,
+    vectors: Array,
+    backward: bool,
+    threads: int,
+) -> None: ...
+def save_file(path: bytes, content: bytes, /) -> None: ...
+
 class IdSet:
     def __init__(self, ids: Array, alphabet: str | Codebook | None = None, /) -> None: ...
     @property

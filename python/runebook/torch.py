@@ -1,7 +1,8 @@
-"""The embedding layer, the chain head and a collate function for PyTorch."""
+"""The embedding layers, the chain head and a collate function for PyTorch."""
 
 from runebook._chain_head import ChainHead
 from runebook._code_embedding import CodeEmbedding
 from runebook._collate import collate
+from runebook._text_embedding import TextEmbedding
 
-__all__ = ["ChainHead", "CodeEmbedding", "collate"]
+__all__ = ["ChainHead", "CodeEmbedding", "TextEmbedding", "collate"]

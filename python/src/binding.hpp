@@ -64,6 +64,7 @@ void add_encoding(nb::class_<Codebook>& book);
 void add_dense_buffer(nb::module_& module);
 void add_decoding(nb::module_& module);
 void add_ngrams(nb::module_& module);
+void add_embedding(nb::module_& module);
 void add_chain(nb::module_& module);
 void add_tokenizer(nb::module_& module);
 void add_words(nb::module_& module);

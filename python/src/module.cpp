@@ -133,6 +133,7 @@ NB_MODULE(_core, module) {
   binding::add_dense_buffer(module);
   binding::add_decoding(module);
   binding::add_ngrams(module);
+  binding::add_embedding(module);
   binding::add_chain(module);
   binding::add_tokenizer(module);
   binding::add_words(module);

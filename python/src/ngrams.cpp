@@ -6,16 +6,13 @@
 namespace binding {
 namespace ngrams {
 
-/// A text is one sequence, and an array has its sequences along the last axis.
 Batch sequences_in(const Input& input, const EncodeOptions& options) {
-  const InputArray& array = input.ids();
-  if (array.is_valid() && array.ndim() == 0)
-    throw SizeError("the ids need an axis for their sequence");
+  detail::Sequences sequences = unlocked_if(input.source().size() > large_call, [&] {
+    return input.sequences(Alphabet::utf8(4), options);
+  });
   Batch batch;
-  batch.ids = unlocked_if(input.source().size() > large_call,
-                          [&] { return detail::ids_after({}, input.source(), options); });
-  const std::size_t length = array.is_valid() ? array.shape(array.ndim() - 1) : batch.ids.size();
-  for (std::size_t end = 0; end < batch.ids.size();) batch.offsets.push_back(end += length);
+  batch.ids = std::move(sequences.ids);
+  batch.offsets = std::move(sequences.starts);
   return batch;
 }
 

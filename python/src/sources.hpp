@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arrays.hpp"
+#include "runebook/ngrams/sequences.hpp"
 #include "texts.hpp"
 
 namespace binding {
@@ -20,6 +21,19 @@ class Input {
 
   [[nodiscard]] const Source& source() const { return *source_; }
   [[nodiscard]] const InputArray& ids() const { return ids_; }
+
+  /// A text is one sequence, and an array has its sequences along the last axis.
+  [[nodiscard]] detail::Sequences sequences(const Alphabet& alphabet,
+                                            const EncodeOptions& options) const {
+    if (ids_.is_valid() && ids_.ndim() == 0)
+      throw SizeError("the ids need an axis for their sequence");
+    detail::Sequences all(alphabet, *source_, options);
+    if (!ids_.is_valid()) return all;
+    all.starts = {0};
+    while (all.starts.back() < all.ids.size())
+      all.starts.push_back(all.starts.back() + ids_.shape(ids_.ndim() - 1));
+    return all;
+  }
 
  private:
   template <class T>

@@ -12,7 +12,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 def layers():
     """The folders that each folder may include, as the architecture page draws them."""
     drawing = re.search(r"```text\n(.*?)```", (ROOT / "docs/architecture.md").read_text(), re.S)[1]
-    rows = [re.findall(r"[a-z]+", line) for line in drawing.splitlines()]
+    rows = [re.findall(r"\w+", line) for line in drawing.splitlines()]
     return {
         folder: {folder, *(name for row in rows[i + 1 :] for name in row)}
         for i, row in enumerate(rows)

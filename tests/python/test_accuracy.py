@@ -89,11 +89,13 @@ def test_every_input_learns_to_tag(tmp_path):
     assert len(accuracy) == 14
     assert all(float(row[1]) > 90 for row in accuracy.values())
     assert accuracy["wide-4"][0] == "131,072"
-    assert robustness["wide-4"][2] == accuracy["wide-4"][1]
-    assert float(robustness["wide-4"][3]) < 90
-    assert float(new_script["learned, as it is"][2]) < 70 < float(new_script["wide-4, as it is"][2])
+    assert robustness["default"][2] == accuracy["default"][1]
+    assert float(robustness["default"][3]) < 90
+    assert (
+        float(new_script["learned, as it is"][2]) < 70 < float(new_script["default, as it is"][2])
+    )
     assert float(new_script["learned, resized"][2]) > 70
-    assert "learned embedding" in (tmp_path / "p.svg").read_text()
+    assert "learned-ngrams" in (tmp_path / "p.svg").read_text()
 
 
 def test_every_head_learns_to_predict(tmp_path):

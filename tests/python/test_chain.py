@@ -106,6 +106,7 @@ def test_the_loss_skips_padding_and_has_the_right_gradient():
     assert half(states.bfloat16(), ids).item() == pytest.approx(head(states, ids).item(), rel=0.05)
     assert half.sample(states.bfloat16()).shape == (2, 3)
     assert set(head.state_dict()) == {
+        "_extra_state",
         "projection.weight",
         "projection.bias",
         "columns",

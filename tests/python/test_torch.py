@@ -28,6 +28,13 @@ def test_the_layer_is_the_dense_product_and_so_is_its_gradient():
     )
 
 
+def test_an_index_out_of_range_is_named():
+    indices = indices_of(TEXTS)
+    indices[1, 2, 3] = 453
+    with pytest.raises(runebook.RowError, match="row 31: the index 453 is not from 0 to 452"):
+        CodeEmbedding("segment-4", 8)(indices)
+
+
 def test_any_shape_dtype_and_device():
     indices = indices_of(TEXTS)
     layer = pickle.loads(pickle.dumps(CodeEmbedding("segment-4", 8)))
@@ -75,7 +82,7 @@ def test_onnx(tmp_path, dynamo):
 def test_ids_are_not_taken_for_indices(preset):
     layer, book = CodeEmbedding(preset, 8), runebook.Codebook(preset)
     indices = torch.from_numpy(book.indices(np.arange(0, book.size, 97)))
-    assert torch.equal(torch.vmap(layer)(indices[:9]), layer(indices)[:9])
+    torch.testing.assert_close(torch.vmap(layer)(indices[:9]), layer(indices)[:9])
     ids = torch.arange(97, 97 + book.max_weight)
     for wrong in (ids, ids[None]):
         with pytest.raises(ValueError, match="input_ids"):

@@ -8,6 +8,7 @@
 #include "runebook/dense_buffer.hpp"
 #include "runebook/embedding.hpp"
 #include "runebook/io/npy.hpp"
+#include "runebook/text_embedding.hpp"
 #include "support/samples.hpp"
 #include "support/thrown.hpp"
 
@@ -56,6 +57,8 @@ TEST_CASE("every call leaves room on a stack of 64 KB") {
     });
     check("embed", [&] { return embed(book, text, noise.transpose()); });
     check("gradient", [&] { return embedding_gradient(book, ids, Matrix<float>::Ones(2000, 1)); });
+    check("layer", [&] { return TextEmbedding(book, noise.transpose()).by_text(text); });
+    check("n-grams", [&] { return NgramCode().sparse(text); });
     check("targets", [&] { return targets(book, text); });
     check("decode", [&] { return book.decode(noise); });
     check("sample", [&] {

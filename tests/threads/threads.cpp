@@ -3,8 +3,9 @@
 #include <thread>
 #include <vector>
 
+#include "runebook/batch.hpp"
 #include "runebook/embedding.hpp"
-#include "runebook/runebook.hpp"
+#include "runebook/text_embedding.hpp"
 #include "support/samples.hpp"
 
 namespace threads {
@@ -35,6 +36,15 @@ TEST_CASE("a const codebook serves several threads while its cache fills") {
   CHECK(agrees == std::vector{1, 1, 1, 1});
 }
 #endif
+
+TEST_CASE("the thread count changes no vector of a text embedding") {
+  const NgramCode code({.n = 3, .rows = 256});
+  const TextEmbedding layer(code, Matrix<float>::Random(code.dimension(), 32));
+  const std::vector texts(7, support::random_text(Alphabet::utf8(1), 2000, 1));
+  const Batch batch = encode_batch(make_codebook(), texts);
+  CHECK((layer(batch, {.threads = 3}) == layer(batch)));
+  CHECK((layer.by_text(batch, {.threads = 3}) == layer.by_text(batch)));
+}
 
 TEST_CASE("the thread count changes no output and no error") {
   const Codebook book = make_codebook("segment-4");

@@ -18,6 +18,7 @@
 #include "runebook/embedding/row_sums-inl.hpp"
 #include "runebook/heads/heads-inl.hpp"
 #include "runebook/io/npy_header-inl.hpp"
+#include "runebook/io/safetensors-inl.hpp"
 #include "runebook/io/save_file-inl.hpp"
 #include "runebook/io/settings-inl.hpp"
 #include "runebook/ngrams/layout-inl.hpp"
@@ -27,6 +28,7 @@
 #include "runebook/text/characters-inl.hpp"
 #include "runebook/text/id_reader-inl.hpp"
 #include "runebook/text/wide-inl.hpp"
+#include "runebook/text_embedding/layer-inl.hpp"
 #include "runebook/tokenizer/reader-inl.hpp"
 
 namespace runebook::detail {

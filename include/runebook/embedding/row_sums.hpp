@@ -124,13 +124,16 @@ std::size_t write_embedding(const BoundCode& code, const Source& source,
                     });
 }
 
+inline void check_weights(Column dimension, std::size_t rows, std::size_t columns) {
+  if (rows == dimension && columns != 0) return;
+  fail<SizeError>("the weights are {} x {}, but need a row for each of the code's {} columns", rows,
+                  columns, dimension);
+}
+
 /// Checks that `weights` suit the codebook, and returns their number of columns.
 template <class Derived>
 std::size_t embedding_width(const BoundCode& code, const Eigen::MatrixBase<Derived>& weights) {
-  if (std::cmp_not_equal(weights.rows(), code.dimension()) || weights.cols() == 0) {
-    fail<SizeError>("the weights are {} x {}, but need a row for each of the code's {} columns",
-                    weights.rows(), weights.cols(), code.dimension());
-  }
+  check_weights(code.dimension(), weights.rows(), weights.cols());
   return static_cast<std::size_t>(weights.cols());
 }
 

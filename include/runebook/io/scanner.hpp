@@ -1,5 +1,5 @@
-// Reads the tokens of the two small literals that the library stores: the dictionary in a .npy
-// header, and the JSON object beside an array. The core has no JSON library to do this.
+// Reads the tokens of the small literals that the library stores: the headers of .npy and
+// safetensors files, and the JSON object beside an array. The core has no JSON library to do this.
 #pragma once
 
 #include <charconv>
@@ -47,18 +47,23 @@ class Scanner {
     }
   }
 
+  std::uint64_t size() {
+    rest_ = trim(rest_);
+    return number(rest_.size(), 10);
+  }
+
   /// Reads the sizes of an array's dimensions.
   std::vector<std::uint64_t> shape(std::string_view open, std::string_view close) {
     constexpr std::uint64_t most_items = std::uint64_t{1} << 56;
     std::uint64_t extent = 1;  // The product of the sizes other than zero must not overflow either.
     std::vector<std::uint64_t> sizes;
     list(open, close, [&] {
-      const std::uint64_t size = sizes.emplace_back(number(rest_.size(), 10));
+      const std::uint64_t next = sizes.emplace_back(size());
       take("L");  // Python 2 wrote long integers so.
-      if (size > most_items / extent || sizes.size() > 64) {
+      if (next > most_items / extent || sizes.size() > 64) {
         fail<FileError>("the shape is larger than any file can be");
       }
-      extent *= size == 0 ? 1 : size;
+      extent *= next == 0 ? 1 : next;
     });
     return sizes;
   }

@@ -1,7 +1,6 @@
 // The n-gram code, and the inputs that it takes.
 #pragma once
 
-#include "runebook/batch/layout.hpp"
 #include "runebook/ngrams/layout.hpp"
 
 namespace runebook {
@@ -17,12 +16,11 @@ struct NgramOptions {
   unsigned slices = 8;
 };
 
-/// The last ids of a sequence that arrives in chunks. It starts empty.
-class NgramHistory {
- private:
-  friend class NgramCode;
-  std::vector<Id> ids_;
-};
+class NgramCode;
+
+namespace detail {
+inline const NgramLayout& layout_of(const NgramCode& code);
+}
 
 /// The co-prime code, applied to the numbers that the last 1 to n ids spell. docs/codes.md defines
 /// it. Immutable, cheap to copy, and safe to share between threads.
@@ -59,67 +57,47 @@ class NgramCode {
   /// Returns the ascending columns of each row's ones. The row of PAD holds `dimension()`.
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(const Source& source, const EncodeOptions& options = {}) const {
-    return indices_of<T>(read(source, {}, options), options);
+    return indices_of<T>({Alphabet::utf8(4), source, options}, options);
   }
 
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(const Batch& batch, const EncodeOptions& options = {}) const {
-    return indices_of<T>(read(batch), options);
+    return indices_of<T>({Alphabet::utf8(4), batch}, options);
   }
 
   /// Goes on from `history`, and adds the chunk to it unless there is an error.
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(NgramHistory& history, const Source& chunk,
                                   const EncodeOptions& options = {}) const {
-    const detail::Sequences input = read(chunk, history.ids_, options);
+    const detail::Sequences input(Alphabet::utf8(4), chunk, options, history);
     Matrix<T> rows = indices_of<T>(input, options);
-    remember(input, history);
+    input.remember(history);
     return rows;
   }
 
   template <Number Scalar = float, IndexNumber Index = int>
   [[nodiscard]] SparseMatrix<Scalar, Index> sparse(const Source& source,
                                                    const EncodeOptions& options = {}) const {
-    return sparse_of<Scalar, Index>(read(source, {}, options), options);
+    return sparse_of<Scalar, Index>({Alphabet::utf8(4), source, options}, options);
   }
 
   template <Number Scalar = float, IndexNumber Index = int>
   [[nodiscard]] SparseMatrix<Scalar, Index> sparse(const Batch& batch,
                                                    const EncodeOptions& options = {}) const {
-    return sparse_of<Scalar, Index>(read(batch), options);
+    return sparse_of<Scalar, Index>({Alphabet::utf8(4), batch}, options);
   }
 
   template <Number Scalar = float, IndexNumber Index = int>
   [[nodiscard]] SparseMatrix<Scalar, Index> sparse(NgramHistory& history, const Source& chunk,
                                                    const EncodeOptions& options = {}) const {
-    const detail::Sequences input = read(chunk, history.ids_, options);
+    const detail::Sequences input(Alphabet::utf8(4), chunk, options, history);
     SparseMatrix<Scalar, Index> rows = sparse_of<Scalar, Index>(input, options);
-    remember(input, history);
+    input.remember(history);
     return rows;
   }
 
  private:
-  static detail::Sequences read(const Source& source, const std::vector<Id>& earlier,
-                                const EncodeOptions& options) {
-    return {detail::ids_after(earlier, source, options), {0}, earlier.size()};
-  }
-
-  static detail::Sequences read(const Batch& batch) {
-    detail::Sequences input = read(batch.ids, {}, {});
-    const std::vector<std::size_t>& offsets = batch.offsets;
-    if (!std::is_sorted(offsets.begin(), offsets.end()) ||
-        (offsets.empty() ? 0 : offsets.back()) != batch.ids.size()) {
-      detail::fail<SizeError>("the batch's offsets do not ascend to its {} ids", batch.ids.size());
-    }
-    input.starts.insert(input.starts.end(), offsets.begin(), offsets.end());
-    return input;
-  }
-
-  /// It keeps enough ids for any code, so that several codes may take turns with one history.
-  static void remember(const detail::Sequences& input, NgramHistory& history) {
-    const auto kept = std::min<std::ptrdiff_t>(std::ssize(input.ids), limits::ngram - 1);
-    history.ids_.assign(input.ids.end() - kept, input.ids.end());
-  }
+  friend const detail::NgramLayout& detail::layout_of(const NgramCode& code);
 
   template <class T>
   [[nodiscard]] Matrix<T> indices_of(const detail::Sequences& input,
@@ -155,5 +133,7 @@ class NgramCode {
 
   std::shared_ptr<const detail::NgramLayout> code_;
 };
+
+inline const detail::NgramLayout& detail::layout_of(const NgramCode& code) { return *code.code_; }
 
 }  // namespace runebook

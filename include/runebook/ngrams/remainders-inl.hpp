@@ -1,9 +1,12 @@
 // Computes the rows of an n-gram code, in planes of 64 ids as output/planes.hpp does.
 //
-// The number that n ids spell is the sum of id[t - j] 2^(21 j). Modulo m, each power may be
-// replaced by its remainder. The sum x then stays below 2^24 m, which is at most 2^45, so doubles
-// hold it exactly. (x + 1/2) / m lies at least 2^-22 from a whole number, far more than multiplying
-// by 1 / m can be off, so truncating that product gives the exact quotient.
+// The number x that n ids spell is the sum of id[t - j] 2^(21 j), and x mod m is m times the
+// fractional part of x / m. In binary fractions of W bits, that part is the sum of id[t - j] times
+// the fractional part of 2^(21 j) / m, since whole numbers simply overflow. Rounding each fraction
+// up makes the sum too large by at most the sum s of the ids, in units of 2^-W, and rounding the
+// sum up to W / 2 bits adds at most 2^(W / 2) more. The product with m thus has the right whole
+// part if (s + 2^(W / 2)) m < 2^W. That always holds for W = 64, and for most text also for W = 32,
+// which fits twice as many ids in a register.
 #pragma once
 
 #include "runebook/base/parallel.hpp"
@@ -17,17 +20,18 @@ class NgramPlanes {
  public:
   static constexpr std::size_t ones = 8;  ///< The planes that are transposed together.
 
+  static constexpr unsigned number_digits = 3;  ///< The most ids that 64 bits hold.
+
   /// Takes the `count` ids from the index `first` on.
-  RUNEBOOK_INLINE NgramPlanes(const Sequences& input, unsigned n, std::size_t first,
+  RUNEBOOK_INLINE NgramPlanes(const NgramLayout& code, const Sequences& input, std::size_t first,
                               std::size_t count) {
+    const unsigned n = code.orders.back().n;
     std::array<Id, limits::ngram + plane_ids> ids{};
     const std::size_t before = std::min<std::size_t>(first, limits::ngram);
     std::copy_n(&input.ids[first - before], before + count, &ids[limits::ngram - before]);
-    for (unsigned j = 0; j < n; ++j) {
-      const Id* const earlier = &ids[limits::ngram - j];
-      for (std::size_t i = 0; i < plane_ids; ++i)
-        digits_[j][i] = static_cast<std::int32_t>(earlier[i]);
-    }
+    is_narrow_ = largest(ids) < code.narrow_ids;
+    for (unsigned j = 0; j < n; ++j)
+      std::memcpy(digits_[j].data(), &ids[limits::ngram - j], sizeof(Plane));
     // An id that lies before the start of a sequence is 0 to the first ids of that sequence.
     for (auto start = std::lower_bound(input.starts.begin(), input.starts.end(), first - before);
          start != input.starts.end() && *start < first + count; ++start) {
@@ -37,31 +41,67 @@ class NgramPlanes {
     }
   }
 
-  /// Returns the column of each id's one in a block.
-  [[nodiscard]] RUNEBOOK_INLINE Plane columns(const Block& block,
-                                              const NgramModulus& modulus) const {
-    Doubles sums;
-    const double first_factor = modulus.factors[0];
-    for (std::size_t i = 0; i < plane_ids; ++i) sums[i] = digits_[0][i] * first_factor;
-    for (unsigned j = 1; j < modulus.n; ++j) {
-      const double factor = modulus.factors[j];
-      RUNEBOOK_UNROLL
-      for (std::size_t i = 0; i < plane_ids; ++i) sums[i] += digits_[j][i] * factor;
+  /// Takes `plane_ids` numbers, as `write_numbers` gives them.
+  RUNEBOOK_INLINE NgramPlanes(const NgramLayout& code, const std::uint64_t* numbers) {
+    for (unsigned j = 0; j < number_digits; ++j) {
+      for (std::size_t i = 0; i < plane_ids; ++i)
+        digits_[j][i] = static_cast<Id>(numbers[i] >> 21 * j) % limits::capacity;
+      is_narrow_ &= largest(digits_[j]) < code.narrow_ids;
     }
-    const double width = block.width;
-    const double inverse = 1 / width;
-    Plane plane;
-    for (std::size_t i = 0; i < plane_ids; ++i) {
-      const double quotient = static_cast<std::int32_t>((sums[i] + 0.5) * inverse);
-      plane[i] = block.offset + static_cast<std::int32_t>(sums[i] - quotient * width);
+  }
+
+  /// Writes the number that each id spells with those before it, for n up to `number_digits`.
+  RUNEBOOK_INLINE void write_numbers(unsigned n, std::uint64_t* RUNEBOOK_RESTRICT numbers) const {
+    for (std::size_t i = 0; i < plane_ids; ++i) numbers[i] = digits_[0][i];
+    for (unsigned j = 1; j < n; ++j) {
+      for (std::size_t i = 0; i < plane_ids; ++i)
+        numbers[i] |= std::uint64_t{digits_[j][i]} << 21 * j;
     }
-    return plane;
+  }
+
+  /// Writes the column of each id's one in a block, or the code's dimension for PAD.
+  RUNEBOOK_INLINE void write(const NgramLayout& code, std::size_t block, Plane& out) const {
+    is_narrow_ ? write_as<std::uint32_t>(code, block, out)
+               : write_as<std::uint64_t>(code, block, out);
   }
 
  private:
-  using Doubles = std::array<double, plane_ids>;
+  template <std::size_t Count>
+  RUNEBOOK_INLINE static Id largest(const std::array<Id, Count>& ids) {
+    Id most = 0;
+    for (const Id id : ids) most = std::max(most, id);
+    return most;
+  }
+
+  template <class Word>
+  RUNEBOOK_INLINE void write_as(const NgramLayout& code, std::size_t index,
+                                Plane& RUNEBOOK_RESTRICT out) const {
+    const Block block = code.blocks[index];
+    const NgramModulus& modulus = code.moduli[index];
+    const Column filler = code.dimension;
+    constexpr unsigned half = 4 * sizeof(Word);
+    const auto fraction = [&](unsigned j) {
+      return static_cast<Word>(((modulus.fractions[j] - 1) >> (64 - 2 * half)) + 1);
+    };
+    alignas(simd::cache_line) std::array<Word, plane_ids> sums;
+    RUNEBOOK_UNROLL
+    for (std::size_t i = 0; i < plane_ids; ++i)
+      sums[i] = digits_[0][i] * fraction(0) + (Word{1} << half);
+    for (unsigned j = 1; j < modulus.n; ++j) {
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < plane_ids; ++i) sums[i] += digits_[j][i] * fraction(j);
+    }
+    RUNEBOOK_UNROLL
+    for (std::size_t i = 0; i < plane_ids; ++i) {
+      const Column column =
+          block.offset + static_cast<Column>((sums[i] >> half) * block.width >> half);
+      out[i] = std::max(column, filler & -Column{digits_[0][i] == marker::pad});
+    }
+  }
+
   /// digits_[j][i] is the id that lies j places before id i in its sequence, or 0.
-  alignas(simd::cache_line) std::array<Doubles, limits::ngram> digits_;
+  alignas(simd::cache_line) std::array<Plane, limits::ngram> digits_;
+  bool is_narrow_ = true;  ///< Whether 32 bits are enough for these ids.
 };
 
 /// Writes the rows of the ids from `first` to `end`.
@@ -73,14 +113,13 @@ void write_ngram_range(const NgramLayout& code, const Sequences& input, bool ski
   for (std::size_t at = first; at < end; at += plane_ids) {
     const std::span<const Id> ids(&input.ids[at], std::min(plane_ids, end - at));
     out = simd::dispatch([&, rows = out]<class Set>(Set) RUNEBOOK_INLINE {
-      const NgramPlanes digits(input, code.orders.back().n, at, ids.size());
+      const NgramPlanes digits(code, input, at, ids.size());
       std::byte* row = rows;
       for (std::size_t one = 0; one < weight; one += ones) {
         const std::size_t count = std::min(ones, weight - one);
         std::array<Plane, ones> planes;
-        for (std::size_t i = 0; i < ones; ++i)
-          planes[i] =
-              i < count ? digits.columns(code.blocks[one + i], code.moduli[one + i]) : Plane{};
+        for (std::size_t i = 0; i < count; ++i) digits.write(code, one + i, planes[i]);
+        std::fill(planes.begin() + count, planes.end(), Plane{});
         std::array<std::array<Column, ones>, plane_ids> transposed;
         for (std::size_t i = 0; i < plane_ids; i += ones) {
           Set::transpose(&planes[0][i], plane_ids, reinterpret_cast<std::byte*>(&transposed[i]),
@@ -88,10 +127,7 @@ void write_ngram_range(const NgramLayout& code, const Sequences& input, bool ski
         }
         row = rows;
         for (std::size_t i = 0; i < ids.size(); ++i) {
-          if (ids[i] == marker::pad) [[unlikely]] {
-            if (skips_pad) continue;
-            transposed[i].fill(code.dimension);
-          }
+          if (skips_pad && ids[i] == marker::pad) continue;
           std::array<Index, ones> some;
           for (std::size_t j = 0; j < ones; ++j) some[j] = transposed[i][j];
           // A copy of a constant size takes no call.

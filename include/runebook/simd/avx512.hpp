@@ -12,6 +12,9 @@ RUNEBOOK_BEGIN_INTRINSICS
 namespace runebook::detail::simd {
 
 struct Avx512 : Avx2 {
+  /// The set whose registers are half as wide.
+  using Half = Avx2;
+
   class Window {
    public:
     RUNEBOOK_AVX512 Window(const std::uint8_t* text, std::size_t available)

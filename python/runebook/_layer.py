@@ -1,0 +1,55 @@
+"""What the PyTorch layers share."""
+
+from typing import Any
+
+import torch
+
+from runebook._errors import RowError
+
+
+class EmbeddingBase(torch.nn.Embedding):
+    """A layer whose weights belong to one code. Its `state_dict` holds that code's line.
+
+    Code that initialises a model by the types of its layers skips a type that it does not know.
+    Our layers therefore count as embeddings, and have the options that such code may read.
+    """
+
+    padding_idx = max_norm = None
+    sparse = scale_grad_by_freq = False
+    norm_type = 2.0
+    line: str
+
+    def get_extra_state(self) -> torch.Tensor:
+        """Returns the line as a tensor, since safetensors can save nothing else."""
+        # Bytes would overflow in code that sums checkpoints to average them.
+        return torch.frombuffer(bytearray(self._saved_line().encode()), dtype=torch.uint8).int()
+
+    def set_extra_state(self, state: torch.Tensor) -> None:
+        if not state.is_meta and line_in(state) != self._saved_line():
+            raise RuntimeError(
+                f"the weights belong to the code {line_in(state)[:400]!r}, "
+                f"not to {self._saved_line()[:400]!r}"
+            )
+
+    def _saved_line(self) -> str:
+        return self.line
+
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *rest: Any) -> None:  # type: ignore[override]
+        # PyTorch would look at the line only after it has copied the weights.
+        # Weights that come without a line, as those of release 0.2 do, are taken on trust.
+        key = prefix + "_extra_state"
+        self.set_extra_state(state_dict.setdefault(key, self.get_extra_state()))
+        super()._load_from_state_dict(state_dict, prefix, *rest)
+
+
+def line_in(state: torch.Tensor) -> str:
+    """Averaging or casting a whole `state_dict` turns the line into floats, which is undone."""
+    return bytes(state.double().round().byte().flatten().tolist()).decode("latin-1")
+
+
+def refuse_rows(is_bad: torch.Tensor, cause: str) -> None:
+    if is_bad.any():
+        row = int(is_bad.flatten().nonzero()[0])
+        error = RowError(f"row {row}: {cause}")
+        error.row = row
+        raise error

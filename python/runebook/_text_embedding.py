@@ -1,0 +1,214 @@
+"""The PyTorch layer from ids to vectors."""
+
+import math
+import os
+from typing import Literal
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from runebook import _core, _kernels
+from runebook._codebook import Codebook
+from runebook._errors import Error
+from runebook._layer import EmbeddingBase, line_in, refuse_rows
+from runebook._ngrams import NgramCode
+from runebook._options import real_number, whole_number
+from runebook._tensor_codes import constant, formula_of
+
+_NO_WORD = -1
+
+
+class TextEmbedding(EmbeddingBase):
+    """Maps `input_ids`, of shape [..., length], to vectors [..., length, embedding_dim].
+
+    By default, a character's vector depends on that character and the two before it, and the layer
+    has as many weights as an embedding of 8,192 rows. `code` may be another `NgramCode`, a
+    `Codebook`, or the line of either. Padding gives zeros and no gradient.
+
+    A vector starts with the standard deviation `std`, where `torch.nn.Embedding` has 1. Each order
+    of n-grams counts half as much as the one before, so that rare, long ones overfit less. To
+    classify pooled texts, which long n-grams tell apart best, set `equal_orders`.
+
+    >>> TextEmbedding(64)(torch.tensor([[72, 105, 0]])).shape
+    torch.Size([1, 3, 64])
+    """
+
+    def __init__(
+        self,
+        embedding_dim: int,
+        code: NgramCode | Codebook | str | None = None,
+        *,
+        std: float = 0.02,
+        equal_orders: bool = False,
+        device: torch.device | str | None = None,
+        dtype: torch.dtype | None = None,
+    ):
+        width = whole_number("embedding_dim", embedding_dim, 1)
+        if code is None:
+            fitting = (count for count in (8, 10, 12, 6, 9, 7, 5, 4, 3, 2, 1) if width % count == 0)
+            code = NgramCode(slices=next(fitting))
+        elif not isinstance(code, NgramCode):
+            code = _kernels.code_of(code) if isinstance(code, str) else Codebook(code)
+        # Plain values keep the layer free of extension objects, which no exporter can trace.
+        self.line = code.line
+        self.std = real_number("std", std)
+        self.equal_orders = bool(equal_orders) and isinstance(code, NgramCode)
+        # The rows of a codebook are summed like so many orders of single characters.
+        orders = list(code.moduli) if isinstance(code, NgramCode) else [1] * code.max_weight
+        self._factors = tuple(1.0 if equal_orders else 2.0 ** (1 - n) for n in orders)
+        self._reach = orders[-1] - 1
+        self._slices = _slices_of(code)
+        if width % self._slices != 0:
+            raise Error(
+                f"embedding_dim must be a multiple of the code's {self._slices} slices, not {width}"
+            )
+        self._size = (code if isinstance(code, Codebook) else Codebook()).size
+        self._columns = formula_of(code)
+        super().__init__(code.dimension, width // self._slices, device=device, dtype=dtype)
+        self.embedding_dim = width
+
+    @property
+    def code(self) -> NgramCode | Codebook:
+        return _kernels.code_of(self.line)
+
+    def reset_parameters(self) -> None:
+        torch.nn.init.normal_(self.weight, std=self.std / math.hypot(*self._factors))
+
+    def forward(  # type: ignore[override]
+        self,
+        input_ids: Tensor,
+        pool: Tensor | Literal["text"] | None = None,
+        *,
+        words: int | None = None,
+        earlier: Tensor | None = None,
+    ) -> Tensor:
+        """Returns a vector for each character, or pools them.
+
+        `pool="text"` gives [..., embedding_dim]. The `word_ids` of a batch give
+        [..., words, embedding_dim], where `words` is by default the highest word id plus one.
+        Pooling sums the vectors, and divides by the root of their number. A word takes in the
+        space or marker after it.
+
+        `earlier` holds the ids that came before, with any padding on the left. Only the last
+        n - 1 matter.
+        """
+        ids = _integers("input_ids", input_ids)
+        if isinstance(pool, str):
+            if pool != "text":
+                raise Error(f'pool must be "text" or a tensor of word ids, not {pool!r}')
+            return self.forward(ids, torch.zeros_like(ids), words=1, earlier=earlier)[..., 0, :]
+        word_ids = None if pool is None else _integers("pool", pool, ids).long()
+        count = ids.shape[-1] if word_ids is None else _count_words(word_ids, words)
+        if earlier is None or self._reach == 0:
+            return self._vectors(ids, word_ids, count)
+        extra = self._reach
+        before = functional.pad(_integers("earlier", earlier), (extra, 0))[..., -extra:]
+        ids = torch.cat([before, ids], -1)
+        if word_ids is None:
+            return self._vectors(ids, None, count + extra)[..., extra:, :]
+        return self._vectors(ids, functional.pad(word_ids, (extra, 0), value=_NO_WORD), count)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the weights and the code's line as safetensors, for `load` here or in C++."""
+        from safetensors.torch import save
+
+        tensors = {"weight": self.weight.detach(), "_extra_state": self.get_extra_state()}
+        _core.save_file(os.fsencode(path), save(tensors, {"format": "pt"}))
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], name: str = "") -> "TextEmbedding":
+        """Opens a layer that was saved alone, or the one with this name in a model's file."""
+        from safetensors import SafetensorError, safe_open
+
+        prefix = name and name + "."
+        try:
+            with safe_open(path, "pt") as file:
+                saved = line_in(file.get_tensor(prefix + "_extra_state"))
+                weight = file.get_tensor(prefix + "weight").clone()
+            code = _kernels.code_of(saved.removesuffix(_kernels.EQUAL_ORDERS))
+            if weight.dim() != 2 or len(weight) != code.dimension or not weight.isfinite().all():
+                raise Error(f"the weights must be {code.dimension} rows of finite numbers")
+        except (SafetensorError, Error) as error:
+            raise Error(f"{os.fspath(path)}: {error}") from None
+        width = weight.shape[1] * _slices_of(code)
+        layer = cls(width, code, equal_orders=saved.endswith(_kernels.EQUAL_ORDERS), device="meta")
+        layer.weight = torch.nn.Parameter(weight)
+        return layer
+
+    def extra_repr(self) -> str:
+        return f"{self.embedding_dim}, {self.line!r}" + ", equal_orders=True" * self.equal_orders
+
+    def _saved_line(self) -> str:
+        return self.line + _kernels.EQUAL_ORDERS if self.equal_orders else self.line
+
+    def _vectors(self, ids: Tensor, word_ids: Tensor | None, count: int) -> Tensor:
+        weight = self.weight
+        if _kernels.can_run(weight, ids):
+            shape = (*ids.shape[:-1], count, self.embedding_dim)
+            return _kernels.gather(weight, ids, self._saved_line(), shape, word_ids)
+        ids = ids.long()
+        is_valid = (ids >= 0) & (ids < self._size)
+        _require(is_valid, f"the id is out of range; ids run from 0 to {self._size - 1}")
+        columns = self._columns(ids).unflatten(-1, (-1, self._slices))
+        factors = ((columns[..., :1] >= 0) & (ids != 0)[..., None, None]).to(weight.dtype)
+        if min(self._factors) < 1:
+            factors = factors * constant(self._factors, ids).to(weight.dtype)[:, None]
+        # ONNX keeps no assertion, so there a bad id shows as a row past the weights.
+        columns = torch.where(is_valid[..., None, None], columns.clamp(min=0), self.num_embeddings)
+        vectors = (functional.embedding(columns, weight).flatten(-2) * factors).sum(-2)
+        if word_ids is not None:
+            vectors = _pool(vectors, ids, word_ids, count)
+        return vectors.to(weight.dtype)
+
+
+def _slices_of(code: NgramCode | Codebook) -> int:
+    counts = {*map(len, code.moduli.values())} if isinstance(code, NgramCode) else {1}
+    if len(counts) > 1:
+        raise Error(f"an embedding needs as many moduli in each order, not {sorted(counts)}")
+    return counts.pop()
+
+
+def _integers(name: str, given: Tensor, like: Tensor | None = None) -> Tensor:
+    if not isinstance(given, Tensor):
+        raise TypeError(f"{name} must be a tensor; convert an array with torch.from_numpy")
+    if given.is_floating_point() or given.is_complex() or given.dtype == torch.bool:
+        raise TypeError(f"{name} must hold integers, not {given.dtype}")
+    if given.dim() == 0:
+        raise Error(f"{name} needs an axis for its sequence")
+    if like is not None and not torch.jit.is_tracing() and given.shape != like.shape:  # type: ignore[attr-defined]
+        raise Error(f"{name} must have the shape {tuple(like.shape)}, not {tuple(given.shape)}")
+    return given if given.dtype == torch.int32 else given.long()
+
+
+def _count_words(word_ids: Tensor, words: int | None) -> int:
+    if words is not None:
+        return words
+    highest = functional.pad(word_ids.flatten(), (0, 1), value=_NO_WORD).max()
+    # A trace would record a number as a constant.
+    count: int = highest + 1 if torch.jit.is_tracing() else highest.item() + 1  # type: ignore[attr-defined, assignment]
+    if torch.compiler.is_compiling():
+        torch._check(count >= 0)
+    return count
+
+
+def _require(is_fine: Tensor, cause: str) -> None:
+    """Off the CPU, an assertion in the device's queue saves waiting for it, as in nn.Embedding."""
+    if torch.jit.is_tracing() or torch._C._are_functorch_transforms_active():  # type: ignore[attr-defined]
+        return  # The lookup still fails.
+    if is_fine.is_cpu and type(is_fine) is Tensor and not torch.compiler.is_compiling():
+        refuse_rows(~is_fine, cause)
+    else:
+        torch._assert_async(is_fine.all(), cause)
+
+
+def _pool(vectors: Tensor, ids: Tensor, word_ids: Tensor, count: int) -> Tensor:
+    _require(word_ids < count, "the word id is past the number of words")
+    before = functional.pad(word_ids, (1, 0), value=_NO_WORD)[..., :-1]
+    # Row 0 collects the positions that belong to no word.
+    rows = (torch.where(word_ids >= 0, word_ids, before).clamp(min=_NO_WORD) + 1) * (ids != 0)
+    vectors = vectors.to(torch.promote_types(vectors.dtype, torch.float32))
+    sums = vectors.new_zeros((*ids.shape[:-1], count + 1, vectors.shape[-1]))
+    sums = sums.scatter_add(-2, rows[..., None].expand_as(vectors), vectors)
+    sizes = sums.new_zeros(sums.shape[:-1]).scatter_add(-1, rows, vectors.new_ones(rows.shape))
+    return (sums * sizes.clamp(min=1).rsqrt()[..., None])[..., 1:, :]
