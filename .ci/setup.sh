@@ -92,7 +92,7 @@ build() {
 need_python() {
   need_conda "$root/build/python" python=3.12 pip nanobind scikit-build-core numpy scipy pytest mypy \
     pytorch-cpu onnx onnxscript onnxruntime onnxruntime-cpp pyarrow datasets distributed \
-    tokenizers transformers polars matplotlib-base 'libblas=*=*openblas'
+    tokenizers transformers safetensors scikit-learn polars matplotlib-base 'libblas=*=*openblas'
 }
 
 # install_package [FOLDER]: installs the checkout into that or another environment.

@@ -18,6 +18,7 @@ DEFAULT = (
     "feed",
     "ngrams",
     "embedding",
+    "vectorizer",
     "python",
     "files",
     "growth",

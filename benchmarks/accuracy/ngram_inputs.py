@@ -51,7 +51,7 @@ class Code(Input):
         return LooksBack(TextEmbedding(WIDTH, self.code, std=std))
 
     def saved(self) -> bytes:
-        return self.tokenizer.__getstate__().encode()
+        return self.tokenizer.to_text().encode()
 
 
 class HalfCode(Code):

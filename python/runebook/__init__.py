@@ -5,7 +5,7 @@
 >>> batch["indices"].shape
 (2, 5, 5)
 
-`runebook.torch` has the layers for PyTorch.
+`runebook.torch` has the layers for PyTorch, and `runebook.sklearn` a vectorizer for scikit-learn.
 """
 
 from runebook import _core
@@ -15,6 +15,7 @@ from runebook._codebook import Block, Codebook, IdSet, Summary, plan, plan_input
 from runebook._core import normalize
 from runebook._dense_buffer import DenseBuffer
 from runebook._errors import Error, RowError, TextError
+from runebook._files import save_file
 from runebook._ngrams import NgramCode
 from runebook._tokenizer import Tokenizer
 from runebook._words import Vocabulary
@@ -46,4 +47,5 @@ __all__ = [
     "normalize",
     "plan",
     "plan_input",
+    "save_file",
 ]

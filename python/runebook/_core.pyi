@@ -162,6 +162,24 @@ class Chain:
     def sample(self, model: _Model, rows: int, sampling: Sampling, seed: int, /) -> Array: ...
     def save_head(self, weights: Sequence[Array], path: bytes, /) -> None: ...
 
+class Vectorizer:
+    def __init__(
+        self,
+        min_n: int,
+        max_n: int,
+        n_features: int,
+        lowercase: bool,
+        strip_accents: str,
+        invalid: str,
+        binary: bool,
+        norm: str,
+        /,
+    ) -> None: ...
+    def save(self, path: bytes, /) -> None: ...
+    def transform(
+        self, texts: Any, doubles: bool, threads: int, /
+    ) -> tuple[Array, Array, Array]: ...
+
 class Encoded:
     def ids(self) -> Array: ...
     def word_ids(self) -> Array: ...

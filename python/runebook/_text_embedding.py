@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from runebook import _core, _kernels
+from runebook import _kernels
 from runebook._codebook import Codebook
 from runebook._errors import Error
+from runebook._files import save_file
 from runebook._layer import EmbeddingBase, line_in, refuse_rows
 from runebook._ngrams import NgramCode
 from runebook._options import real_number, whole_number
@@ -114,7 +115,7 @@ class TextEmbedding(EmbeddingBase):
         from safetensors.torch import save
 
         tensors = {"weight": self.weight.detach(), "_extra_state": self.get_extra_state()}
-        _core.save_file(os.fsencode(path), save(tensors, {"format": "pt"}))
+        save_file(path, save(tensors, {"format": "pt"}))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], name: str = "") -> "TextEmbedding":

@@ -125,6 +125,10 @@ class Tokenizer:
         """The codebook, which turns ids into rows and back."""
         return self._codebook
 
+    def to_text(self) -> str:
+        """Returns what `save` writes, which `parse_settings` reads in C++."""
+        return self._core.saved()
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the file. An earlier one is replaced only once the new one is complete."""
         self._core.save(os.fsencode(path))

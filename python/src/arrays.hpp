@@ -19,7 +19,7 @@ inline std::span<const Id> ids_in(const Vector<std::int32_t>& ids) {
 
 /// Moves a result to the heap, where it lives as long as the arrays that name this owner.
 template <class T>
-std::pair<T*, nb::capsule> hand_over(T result) {
+requires std::is_object_v<T> std::pair<T*, nb::capsule> hand_over(T&& result) {
   auto kept = std::make_unique<T>();
   kept->swap(result);  // Eigen's sparse matrices would copy instead of moving.
   const nb::capsule owner(kept.get(), [](void* held) noexcept { delete static_cast<T*>(held); });

@@ -67,6 +67,7 @@ void add_ngrams(nb::module_& module);
 void add_embedding(nb::module_& module);
 void add_chain(nb::module_& module);
 void add_tokenizer(nb::module_& module);
+void add_vectorizer(nb::module_& module);
 void add_words(nb::module_& module);
 
 }  // namespace binding

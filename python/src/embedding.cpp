@@ -2,7 +2,6 @@
 // shapes.
 #include "runebook/embedding/row_sums.hpp"
 #include "runebook/embedding/slices.hpp"
-#include "runebook/io/save_file.hpp"
 #include "runebook/text_embedding/lookups.hpp"
 #include "sources.hpp"
 
@@ -84,10 +83,6 @@ void add_embedding(nb::module_& module) {
   module.def("look_up", embedding::look_up, "code"_a.none(), "equal_orders"_a, "ids"_a,
              "word_ids"_a.none(), "words"_a, "table"_a.noconvert(), "vectors"_a.noconvert(),
              "backward"_a, "threads"_a);
-  module.def("save_file", [](const nb::bytes& path, const nb::bytes& content) {
-    const std::filesystem::path name = path_in(path);
-    unlocked_if(true, [&] { save_file(name, {content.c_str(), content.size()}); });
-  });
 }
 
 }  // namespace binding

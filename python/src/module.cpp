@@ -1,7 +1,7 @@
 // The extension module runebook._core, with its exceptions and the properties of a codebook.
 #include "binding.hpp"
 #include "runebook/analysis/plan.hpp"
-#include "runebook/io/files.hpp"
+#include "runebook/io/save_file.hpp"
 #include "texts.hpp"
 
 namespace binding {
@@ -46,6 +46,12 @@ std::string int2char(const Codebook& book, nb::handle id) {
   std::string character;
   utf8::append(character, book.int2char(whole_number("the id", id)));
   return character;
+}
+
+void save_bytes(const nb::bytes& path, const nb::bytes& content) {
+  const std::filesystem::path name = path_in(path);
+  const std::string_view bytes = text_in(content).bytes();
+  unlocked_if(true, [&] { save_file(name, bytes); });
 }
 
 nb::tuple figures(const Summary& summary) {
@@ -136,6 +142,8 @@ NB_MODULE(_core, module) {
   binding::add_embedding(module);
   binding::add_chain(module);
   binding::add_tokenizer(module);
+  binding::add_vectorizer(module);
   binding::add_words(module);
+  module.def("save_file", binding::core::save_bytes);
   binding::core::wrap_methods(module);
 }

@@ -51,18 +51,24 @@ Shape leading_shape(const Input& input, std::size_t rows) {
   return ids.is_valid() ? Shape(ids.shape_ptr(), ids.shape_ptr() + ids.ndim()) : Shape{rows};
 }
 
-/// Returns SciPy's `(data, indices, indptr)` for a source that gives up to `rows` rows.
+/// Returns SciPy's `(data, indices, indptr)`.
+template <class Scalar, class Index>
+nb::tuple csr_arrays(SparseMatrix<Scalar, Index>&& rows) {
+  const auto [matrix, owner] = hand_over(std::move(rows));
+  const Shape entries = {static_cast<std::size_t>(matrix->nonZeros())};
+  return nb::make_tuple(
+      numpy_view(matrix->valuePtr(), entries, owner),
+      numpy_view(matrix->innerIndexPtr(), entries, owner),
+      numpy_view(matrix->outerIndexPtr(), {static_cast<std::size_t>(matrix->rows()) + 1}, owner));
+}
+
+/// Returns the same for a source that gives up to `rows` rows.
 template <class Code, class Rows>
 nb::tuple sparse_arrays(const Code& code, const Rows& source, std::size_t rows,
                         const EncodeOptions& options) {
   const auto with_indices = [&]<class Index>(Index) {
-    const auto [matrix, owner] = hand_over(unlocked_if(
+    return csr_arrays(unlocked_if(
         rows > large_call, [&] { return code.template sparse<float, Index>(source, options); }));
-    const Shape entries = {static_cast<std::size_t>(matrix->nonZeros())};
-    return nb::make_tuple(
-        numpy_view(matrix->valuePtr(), entries, owner),
-        numpy_view(matrix->innerIndexPtr(), entries, owner),
-        numpy_view(matrix->outerIndexPtr(), {static_cast<std::size_t>(matrix->rows()) + 1}, owner));
   };
   return rows * code.max_weight() < INT32_MAX ? with_indices(std::int32_t{})
                                               : with_indices(std::ptrdiff_t{});

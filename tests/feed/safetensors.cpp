@@ -35,6 +35,8 @@ TEST_CASE("tensors and layers are read by name from a model's file") {
   save_file(folder / "model", file_of(header, data));
   Safetensors file(folder / "model");
   CHECK(file.names().size() == 6);
+  CHECK(file.metadata("format") == "pt");
+  CHECK_THROWS_WITH(file.metadata("labels"), says("the metadata has no 'labels'"));
   CHECK(file.matrix("bias") == Matrix<float>{{-2.5}});
   CHECK(file.matrix("half") == Matrix<float>{{1, -0.5}});
   CHECK(file.matrix("empty").size() == 0);

@@ -21,6 +21,7 @@
 #include "runebook/io/safetensors-inl.hpp"
 #include "runebook/io/save_file-inl.hpp"
 #include "runebook/io/settings-inl.hpp"
+#include "runebook/ngrams/counts-inl.hpp"
 #include "runebook/ngrams/layout-inl.hpp"
 #include "runebook/ngrams/remainders-inl.hpp"
 #include "runebook/output/encode-inl.hpp"
@@ -30,6 +31,7 @@
 #include "runebook/text/wide-inl.hpp"
 #include "runebook/text_embedding/layer-inl.hpp"
 #include "runebook/tokenizer/reader-inl.hpp"
+#include "runebook/vectorizer/options-inl.hpp"
 
 namespace runebook::detail {
 

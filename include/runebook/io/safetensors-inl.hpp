@@ -101,7 +101,7 @@ RUNEBOOK_API void Safetensors::read_header(std::uint64_t file_bytes) {
   };
   object([&](const std::string& name) {
     if (name == "__metadata__") {
-      if (!in.take("null")) object([&](const std::string&) { in.string(); });
+      if (!in.take("null")) object([&](const std::string& key) { metadata_[key] = in.string(); });
       return;
     }
     Tensor tensor;
@@ -148,6 +148,13 @@ RUNEBOOK_API std::vector<std::string> Safetensors::names() const {
   all.reserve(tensors_.size());
   for (const auto& [name, tensor] : tensors_) all.push_back(name);
   return all;
+}
+
+RUNEBOOK_API std::string Safetensors::metadata(std::string_view key) const {
+  const auto found = metadata_.find(key);
+  if (found == metadata_.end())
+    detail::fail<FileError>("{}: the metadata has no {}", printable_path(path_), excerpt(key));
+  return found->second;
 }
 
 RUNEBOOK_API const Safetensors::Tensor& Safetensors::find(std::string_view name) const {

@@ -23,6 +23,9 @@ class Safetensors {
   /// Returns the names of all tensors, sorted.
   [[nodiscard]] RUNEBOOK_API std::vector<std::string> names() const;
 
+  /// Returns a string that was saved beside the tensors, and throws if there is none for this key.
+  [[nodiscard]] RUNEBOOK_API std::string metadata(std::string_view key) const;
+
   /// Reads a tensor of floats, which must be finite, or of int32, with its last dimension as
   /// columns. A vector is thus one row.
   Matrix<float> matrix(std::string_view name) {
@@ -53,6 +56,7 @@ class Safetensors {
   std::ifstream file_;
   std::uint64_t data_start_ = 0;
   std::map<std::string, Tensor, std::less<>> tensors_;
+  std::map<std::string, std::string, std::less<>> metadata_;
 };
 
 namespace detail {

@@ -40,6 +40,15 @@ inline std::string_view format_for(const Settings& settings) {
              : "2";
 }
 
+template <class T>
+std::string setting_text(const T& value) {
+  if constexpr (Named<T>) {
+    return std::string(name_of(value));
+  } else {
+    return fmt::format("{}", value);
+  }
+}
+
 /// Calls `visit(name, value, is_string)` for all that is saved, in order.
 template <class Visit>
 void for_each_saved(const Settings& settings, std::string_view format, const Visit& visit) {
@@ -48,13 +57,7 @@ void for_each_saved(const Settings& settings, std::string_view format, const Vis
   visit("format", format, false);
   visit("fingerprint", fingerprint_text(settings.codebook), true);
   for_each_option(settings, format, [&]<class T>(const char* name, T value) {
-    if constexpr (Named<T>) {
-      visit(name, name_of(value), std::is_enum_v<T>);
-    } else if constexpr (std::is_same_v<T, std::string>) {
-      visit(name, value, true);
-    } else {
-      visit(name, std::to_string(value), false);
-    }
+    visit(name, setting_text(value), std::is_enum_v<T> || std::is_same_v<T, std::string>);
   });
 }
 
@@ -65,14 +68,35 @@ T named_setting(std::string_view name, std::string_view text) {
   return *value;
 }
 
+inline std::string take_setting(KeyValues& items, std::string_view name) {
+  std::optional<std::string> value = items.take(name);
+  if (!value) fail<FileError>("the setting '{}' is missing", name);
+  return std::move(*value);
+}
+
+/// Takes what `setting_text` gave. A string is a version, such as 15.0.0.
+template <class T>
+void read_setting(KeyValues& items, std::string_view name, T& value) {
+  const std::string text = take_setting(items, name);
+  if constexpr (Named<T>) {
+    value = named_setting<T>(name, text);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    for (Splitter numbers(value = text, '.'); numbers.more();)
+      parse_number(numbers.next(), value, 999);
+  } else {
+    value = static_cast<T>(parse_number(text, text, INT32_MAX));
+  }
+}
+
+inline void refuse_other_settings(const KeyValues& items) {
+  if (!items.items().empty())
+    fail<FileError>("the setting {} is unknown or repeated", excerpt(items.items()[0].key));
+}
+
 /// Takes everything that `for_each_saved` gives, once each, or else `codebook` alone, which gets
 /// the normalisation `unsaved`.
 inline Settings settings_from(KeyValues items, Normalization unsaved) {
-  const auto take = [&](std::string_view name) {
-    std::optional<std::string> value = items.take(name);
-    if (!value) fail<FileError>("the setting '{}' is missing", name);
-    return std::move(*value);
-  };
+  const auto take = [&](std::string_view name) { return take_setting(items, name); };
   Settings settings{make_codebook(take("codebook"))};
   if (items.items().empty()) return {settings.codebook, {.normalization = unsaved}};
   const std::string format = take("format");
@@ -83,20 +107,9 @@ inline Settings settings_from(KeyValues items, Normalization unsaved) {
     fail<FileError>("the codebook line has changed: its fingerprint is {}, not {}",
                     fingerprint_text(settings.codebook), excerpt(saved));
   }
-  for_each_option(settings, format, [&]<class T>(const char* name, T& value) {
-    const std::string text = take(name);
-    if constexpr (Named<T>) {
-      value = named_setting<T>(name, text);
-    } else if constexpr (std::is_same_v<T, std::string>) {
-      for (Splitter numbers(value = text, '.'); numbers.more();)
-        parse_number(numbers.next(), value, 999);
-    } else {
-      value = static_cast<T>(parse_number(text, text, INT32_MAX));
-    }
-  });
-  if (!items.items().empty()) {
-    fail<FileError>("the setting {} is unknown or repeated", excerpt(items.items()[0].key));
-  }
+  for_each_option(settings, format,
+                  [&](const char* name, auto& value) { read_setting(items, name, value); });
+  refuse_other_settings(items);
   settings.batch.check();
   return settings;
 }

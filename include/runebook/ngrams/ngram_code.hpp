@@ -1,7 +1,7 @@
 // The n-gram code, and the inputs that it takes.
 #pragma once
 
-#include "runebook/ngrams/layout.hpp"
+#include "runebook/ngrams/counts.hpp"
 
 namespace runebook {
 
@@ -15,6 +15,9 @@ struct NgramOptions {
   /// The number of moduli in each order.
   unsigned slices = 8;
 };
+
+template <class T>
+concept Countable = TextLike<T> || IdArray<T> || BatchInput<T> || std::same_as<T, Batch>;
 
 class NgramCode;
 
@@ -96,8 +99,39 @@ class NgramCode {
     return rows;
   }
 
+  /// Returns the sum of the rows of each text, with sorted columns. It takes a list of texts, a
+  /// `Batch`, or one text or array of ids. For a list of sentences, it returns a row for each word
+  /// together with a space after it, and n-grams reach back over the earlier words.
+  template <CountNumber Scalar = float, IndexNumber Index = int, Countable Input = BracedTexts>
+  [[nodiscard]] SparseMatrix<Scalar, Index> counts(const Input& input,
+                                                   const EncodeOptions& options = {}) const {
+    return with_counting(input, options, detail::new_counts<Scalar, Index>);
+  }
+
+  /// Puts the same in `out`, whose memory it reuses. Bad input leaves `out` as it was.
+  template <CountNumber Scalar, IndexNumber Index, Countable Input = BracedTexts>
+  void counts_into(const Input& input, SparseMatrix<Scalar, Index>& out,
+                   const EncodeOptions& options = {}) const {
+    with_counting(input, options, [&](const auto&... both) { detail::counts_into(both..., out); });
+  }
+
  private:
   friend const detail::NgramLayout& detail::layout_of(const NgramCode& code);
+
+  template <class Input, class Use>
+  [[nodiscard]] auto with_counting(const Input& input, const EncodeOptions& options,
+                                   const Use& use) const {
+    const detail::IdReader reader(Alphabet::utf8(4), options);
+    const detail::Counting counting{*code_, reader, options.threads};
+    if constexpr (std::same_as<Input, Batch>) {
+      return use(counting, detail::CountInput(detail::Sequences(Alphabet::utf8(4), input)));
+    } else if constexpr (IdArray<Input>) {
+      return use(counting, detail::CountInput(detail::Sequences(Alphabet::utf8(4), input, {})));
+    } else {
+      detail::require_exact(options);
+      return use(counting, detail::CountInput(input));
+    }
+  }
 
   template <class T>
   [[nodiscard]] Matrix<T> indices_of(const detail::Sequences& input,

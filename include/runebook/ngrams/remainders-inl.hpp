@@ -18,8 +18,7 @@ namespace runebook::detail {
 /// Up to `plane_ids` neighbouring ids, each with those before it.
 class NgramPlanes {
  public:
-  static constexpr std::size_t ones = 8;  ///< The planes that are transposed together.
-
+  static constexpr std::size_t ones = 8;        ///< The planes that are transposed together.
   static constexpr unsigned number_digits = 3;  ///< The most ids that 64 bits hold.
 
   /// Takes the `count` ids from the index `first` on.
@@ -60,7 +59,7 @@ class NgramPlanes {
   }
 
   /// Writes the column of each id's one in a block, or the code's dimension for PAD.
-  RUNEBOOK_INLINE void write(const NgramLayout& code, std::size_t block, Plane& out) const {
+  RUNEBOOK_INLINE void write(const NgramLayout& code, std::size_t block, Column* out) const {
     is_narrow_ ? write_as<std::uint32_t>(code, block, out)
                : write_as<std::uint64_t>(code, block, out);
   }
@@ -75,7 +74,7 @@ class NgramPlanes {
 
   template <class Word>
   RUNEBOOK_INLINE void write_as(const NgramLayout& code, std::size_t index,
-                                Plane& RUNEBOOK_RESTRICT out) const {
+                                Column* RUNEBOOK_RESTRICT out) const {
     const Block block = code.blocks[index];
     const NgramModulus& modulus = code.moduli[index];
     const Column filler = code.dimension;
@@ -118,7 +117,7 @@ void write_ngram_range(const NgramLayout& code, const Sequences& input, bool ski
       for (std::size_t one = 0; one < weight; one += ones) {
         const std::size_t count = std::min(ones, weight - one);
         std::array<Plane, ones> planes;
-        for (std::size_t i = 0; i < count; ++i) digits.write(code, one + i, planes[i]);
+        for (std::size_t i = 0; i < count; ++i) digits.write(code, one + i, planes[i].data());
         std::fill(planes.begin() + count, planes.end(), Plane{});
         std::array<std::array<Column, ones>, plane_ids> transposed;
         for (std::size_t i = 0; i < plane_ids; i += ones) {

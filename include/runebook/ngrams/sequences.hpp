@@ -25,6 +25,8 @@ struct Sequences {
   std::vector<std::size_t> starts;  ///< Where each sequence starts, and then the number of ids.
   std::size_t first_row = 0;        ///< The ids before this index are history, and get no row.
 
+  Sequences() : starts{0} {}
+
   /// Reads one sequence.
   Sequences(const Alphabet& alphabet, const Source& source, EncodeOptions options,
             const NgramHistory& history = {})

@@ -64,7 +64,7 @@ inline void with_lookups(const NgramCode& ngrams, OrderWeights weights, const Se
   const auto write_planes = [&](const NgramPlanes& digits, Plane* planes) RUNEBOOK_INLINE {
     for (std::size_t term = 0; term < terms; ++term) {
       for (std::size_t slice = 0; slice < slices; ++slice)
-        digits.write(code, term * slices + slice, planes[slice * terms + term]);
+        digits.write(code, term * slices + slice, planes[slice * terms + term].data());
     }
   };
   const auto write = [&](std::size_t first, std::size_t count, Plane* planes) {

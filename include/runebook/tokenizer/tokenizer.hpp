@@ -19,6 +19,22 @@ struct TokenizerOptions {
   BatchOptions batch{};
 };
 
+namespace detail {
+
+inline std::optional<std::string> unicode_mismatch(std::string_view what, std::string_view saved) {
+  if (saved == unicode_version()) return {};
+  return fmt::format(
+      "the {} was saved under Unicode {}, but utf8proc here follows Unicode {}, so a character "
+      "that only one of them has can get other ids",
+      what, saved, unicode_version());
+}
+
+inline void print_warning(const std::string& message) {
+  fmt::print(stderr, "runebook: {}\n", message);
+}
+
+}  // namespace detail
+
 /// Immutable, cheap to copy, and safe to share between threads. Every offset, in a result or in an
 /// error, counts code units of the caller's original text.
 class Tokenizer {
@@ -52,7 +68,7 @@ class Tokenizer {
   /// Opens a file from `save`, the tool's OUT.json, or older settings, which have no normalisation.
   /// If there is a `unicode_mismatch`, it passes that to `warn`, which by default prints it.
   template <std::invocable<const std::string&> Warn = void (*)(const std::string&)>
-  static Tokenizer load(const std::filesystem::path& path, Warn warn = print_warning) {
+  static Tokenizer load(const std::filesystem::path& path, Warn warn = detail::print_warning) {
     const Tokenizer tokenizer(load_settings(path));
     if (const auto mismatch = tokenizer.unicode_mismatch())
       warn(fmt::format("{}: {}", printable_path(path), *mismatch));
@@ -62,11 +78,8 @@ class Tokenizer {
   /// Says so if the settings were saved under another version of Unicode than the linked utf8proc
   /// follows, and they normalise.
   [[nodiscard]] std::optional<std::string> unicode_mismatch() const {
-    if (normalization() == Normalization::none || settings_.unicode == unicode_version()) return {};
-    return fmt::format(
-        "the tokenizer was saved under Unicode {}, but utf8proc here follows Unicode {}, so a "
-        "character that only one of them has can get other ids",
-        settings_.unicode, unicode_version());
+    if (normalization() == Normalization::none) return {};
+    return detail::unicode_mismatch("tokenizer", settings_.unicode);
   }
 
   /// An earlier file is replaced only once the new one is complete.
@@ -131,10 +144,6 @@ class Tokenizer {
   }
 
  private:
-  static void print_warning(const std::string& message) {
-    fmt::print(stderr, "runebook: {}\n", message);
-  }
-
   Settings settings_;
   std::shared_ptr<const detail::IdReader> reader_;
 };
