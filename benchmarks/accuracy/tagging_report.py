@@ -1,11 +1,13 @@
 """The tables and the plot of the tagging comparison."""
 
+import statistics
 from itertools import cycle
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import matplotlib.pyplot as plt
 from experiment import Scores, Setup
+from matplotlib import ticker
 from ngram_inputs import Code
 from tables import mean, print_table, with_spread
 
@@ -58,18 +60,20 @@ def print_new_script(language: str, results: dict[str, list[Scores]]) -> None:
 
 
 def plot(results: Results, path: Path) -> None:
-    """Draws each input's mean, with a bar from its worst seed to its best."""
+    """Draws each input's mean, with a bar of one standard deviation over the seeds."""
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "runebook"})
     figure, axes = plt.subplots(figsize=(8, 5), layout="constrained")
     for (name, (setup, runs)), marker in zip(results.items(), cycle("os^vD<>PX*ph"), strict=False):
-        centre, means = mean(runs, "mean"), [run["mean"] for run in runs]
-        bar = ([max(centre - min(means), 0)], [max(max(means) - centre, 0)])
+        bar = statistics.stdev(run["mean"] for run in runs) if runs[1:] else 0
         style: dict[str, Any] = {"marker": marker, "linestyle": "", "capsize": 2, "label": name}
         style["color"] = "tab:blue" if issubclass(setup.kind, Code) else "tab:orange"
         style["fillstyle"] = "none" if setup.pools else "full"
-        axes.errorbar(mean(runs, "weights"), centre, bar, **style)
+        axes.errorbar(mean(runs, "weights"), mean(runs, "mean"), bar, **style)
     axes.set(xscale="log", xlabel="weights of the input layer (runebook in blue)")
     axes.set(ylabel="words tagged correctly, mean of the languages (%)")
+    axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+    axes.xaxis.set_minor_formatter(ticker.NullFormatter())
     axes.grid(alpha=0.3)
     figure.legend(loc="outside right center")
     figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -17,21 +17,23 @@ from runebook.torch import TextEmbedding
 from torch import Tensor, nn
 
 TOKENIZER = runebook.Tokenizer(normalization="nfkc-casefold", add_special_tokens=True)
-BATCH = 32
-EPOCHS = 10
+BATCH = 64
+EPOCHS = 20
 
 
 class Classifier(nn.Module):
-    def __init__(self, labels: Sequence[str], n: int = 5, rows: int = 16384, width: int = 64):
+    def __init__(self, labels: Sequence[str], width: int = 64):
         super().__init__()
         self.labels = list(labels)
-        code = runebook.NgramCode(n, rows, slices=2)
+        code = runebook.NgramCode(n=5, rows=16384, slices=2)  # Fewer slices are quicker to serve.
         self.embedding = TextEmbedding(width, code, equal_orders=True)
-        self.dropout = nn.Dropout(0.3)
+        self.dropout = nn.Dropout(0.5)
         self.output = nn.Linear(width, len(labels))
 
     def forward(self, texts: Sequence[str]) -> Tensor:
         ids = torch.from_numpy(TOKENIZER(texts)["input_ids"])
+        if self.training:  # Turning a few characters into padding makes the model overfit less.
+            ids = ids * (torch.rand(ids.shape) > 0.05)
         logits: Tensor = self.output(self.dropout(self.embedding(ids, pool="text")))
         return logits
 
@@ -76,14 +78,14 @@ def read_named(
 def train(model: Classifier, texts: Sequence[str], labels: Sequence[str], epochs: int) -> None:
     numbers = {label: number for number, label in enumerate(model.labels)}
     targets = torch.tensor([numbers[label] for label in labels])
-    optimizer = torch.optim.AdamW(model.parameters(), 0.01, fused=True)
+    optimizer = torch.optim.AdamW(model.parameters(), 0.004, fused=True)
     steps = epochs * math.ceil(len(texts) / BATCH)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0, steps)
     for _ in range(epochs):
         for chosen in torch.randperm(len(texts)).split(BATCH):
             logits = model([texts[i] for i in chosen.tolist()])
             optimizer.zero_grad()
-            nn.functional.cross_entropy(logits, targets[chosen], label_smoothing=0.05).backward()
+            nn.functional.cross_entropy(logits, targets[chosen]).backward()
             optimizer.step()
             schedule.step()
     model.eval()

@@ -53,7 +53,7 @@ def classify(path, lines):
 def test_cpp_gives_the_scores_of_pytorch(tmp_path, monkeypatch):
     read(tmp_path, CLEAN)
     path = tmp_path / "model.safetensors"
-    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "x.csv"), str(path), "--epochs", "9"])
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "x.csv"), str(path), "--epochs", "30"])
     train_classifier.main()
     torch.set_flush_denormal(False)
     model = train_classifier.Classifier(["hund", "猫"]).eval()

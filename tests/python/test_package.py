@@ -17,7 +17,10 @@ from distributed import LocalCluster
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = [
     pytest.param(code, id=f"{page.stem}-{i}")
-    for page in (ROOT / "README.md", ROOT / "docs" / "python.md", ROOT / "docs" / "chain.md")
+    for page in (
+        ROOT / "README.md",
+        *(ROOT / "docs" / f"{x}.md" for x in ("python", "chain", "classifying")),
+    )
     for i, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.S))
 ]
 

@@ -119,14 +119,23 @@ class NgramCounter {
     if (counting_.binary) std::fill(counts.begin(), counts.end(), 1);
     if (counting_.norm == Norm::none) return 1;
     double sum = 0;
-    // A run of whole numbers is summed exactly and quickly, and four squares cannot overflow.
-    std::size_t i = 0;
-    const auto term = [&](std::uint64_t count) {
-      return counting_.norm == Norm::l2 ? count * count : count;
-    };
-    for (; i + 2 <= counts.size(); i += 2)
-      sum += static_cast<double>(static_cast<std::int64_t>(term(counts[i]) + term(counts[i + 1])));
-    if (i < counts.size()) sum += static_cast<double>(term(counts[i]));
+    simd::vectorised([&, squares = counting_.norm == Norm::l2]() RUNEBOOK_INLINE {
+      if (!squares) {
+        sum = static_cast<double>(std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}));
+        return;
+      }
+      std::array<double, 8> sums{};
+      const auto square = [&](std::size_t i) RUNEBOOK_INLINE {
+        const double count = static_cast<std::int32_t>(counts[i]);
+        return count * count;
+      };
+      std::size_t i = 0;
+      for (; i + sums.size() <= counts.size(); i += sums.size()) {
+        for (std::size_t j = 0; j < sums.size(); ++j) sums[j] += square(i + j);
+      }
+      for (; i < counts.size(); ++i) sums[0] += square(i);
+      sum = std::accumulate(sums.begin(), sums.end(), 0.0);
+    });
     return 1 / std::max(counting_.norm == Norm::l2 ? std::sqrt(sum) : sum, 1.0);
   }
 

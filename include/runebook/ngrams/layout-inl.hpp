@@ -89,8 +89,8 @@ inline void add_modulus(NgramLayout& code, unsigned n, std::uint32_t modulus) {
   NgramModulus& added = code.moduli.emplace_back(NgramModulus{n, {}});
   std::uint64_t factor = 1 % modulus;
   for (unsigned j = 0; j < n; ++j, factor = factor * limits::capacity % modulus) {
-    const std::uint64_t high = factor << 32;
-    added.fractions[j] = (high / modulus << 32) + (high % modulus << 32) / modulus + 1;
+    const std::uint64_t scaled = factor << 32;
+    added.fractions[j] = (scaled / modulus << 16) + (scaled % modulus << 16) / modulus;
   }
   const std::uint64_t room = std::max<std::uint64_t>(0xFFFFFFFF / modulus, 0x10000) - 0x10000;
   code.narrow_ids = std::min(code.narrow_ids, room / n);

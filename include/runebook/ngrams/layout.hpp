@@ -18,7 +18,7 @@ namespace detail {
 /// One modulus of an order.
 struct NgramModulus {
   unsigned n;
-  /// fractions[j] is the fractional part of 2^(21 j) / modulus, rounded up to 64 binary places.
+  /// fractions[j] has the first 48 bits of the fractional part of 2^(21 j) / modulus.
   std::array<std::uint64_t, limits::ngram> fractions;
 };
 
@@ -29,7 +29,7 @@ struct NgramLayout {
   Column dimension = 0;
   bool tells_all_apart = true;
   std::vector<NgramModulus> moduli;  ///< One for each block.
-  /// Ids below this get their remainders in 32-bit arithmetic, as remainders-inl.hpp explains.
+  /// Ids below this get their remainders by a shorter formula, as remainders-inl.hpp explains.
   std::uint64_t narrow_ids = limits::capacity;
 };
 

@@ -1,12 +1,14 @@
 // Computes the rows of an n-gram code, in planes of 64 ids as output/planes.hpp does.
 //
 // The number x that n ids spell is the sum of id[t - j] 2^(21 j), and x mod m is m times the
-// fractional part of x / m. In binary fractions of W bits, that part is the sum of id[t - j] times
-// the fractional part of 2^(21 j) / m, since whole numbers simply overflow. Rounding each fraction
-// up makes the sum too large by at most the sum s of the ids, in units of 2^-W, and rounding the
-// sum up to W / 2 bits adds at most 2^(W / 2) more. The product with m thus has the right whole
-// part if (s + 2^(W / 2)) m < 2^W. That always holds for W = 64, and for most text also for W = 32,
-// which fits twice as many ids in a register.
+// fractional part of x / m. In binary fractions of 32 bits, that part is the sum of id[t - j] times
+// the fractional part of 2^(21 j) / m, since whole numbers simply overflow. If the sum is too large
+// by e units of 2^-32, its product with m still has the right whole part while e m < 2^32.
+//
+// For the narrow ids and moduli of most text, each fraction is rounded up to 32 bits, and the sum
+// up to 16, so e is at most the sum of the ids plus 2^16. Otherwise the next 16 bits of each
+// fraction times the top 16 of its id are added too. A term is then too small by less than 66, so
+// adding 1024 leaves e from 0 to 1024, which suits any modulus.
 #pragma once
 
 #include "runebook/base/parallel.hpp"
@@ -60,8 +62,7 @@ class NgramPlanes {
 
   /// Writes the column of each id's one in a block, or the code's dimension for PAD.
   RUNEBOOK_INLINE void write(const NgramLayout& code, std::size_t block, Column* out) const {
-    is_narrow_ ? write_as<std::uint32_t>(code, block, out)
-               : write_as<std::uint64_t>(code, block, out);
+    is_narrow_ ? write_as<true>(code, block, out) : write_as<false>(code, block, out);
   }
 
  private:
@@ -72,35 +73,37 @@ class NgramPlanes {
     return most;
   }
 
-  template <class Word>
+  template <bool Narrow>
   RUNEBOOK_INLINE void write_as(const NgramLayout& code, std::size_t index,
                                 Column* RUNEBOOK_RESTRICT out) const {
     const Block block = code.blocks[index];
     const NgramModulus& modulus = code.moduli[index];
     const Column filler = code.dimension;
-    constexpr unsigned half = 4 * sizeof(Word);
-    const auto fraction = [&](unsigned j) {
-      return static_cast<Word>(((modulus.fractions[j] - 1) >> (64 - 2 * half)) + 1);
+    const auto term = [&](unsigned j, std::size_t i) RUNEBOOK_INLINE {
+      const auto high = static_cast<std::uint32_t>(modulus.fractions[j] >> 16);
+      const std::uint32_t low = modulus.fractions[j] & 0xFFFF;
+      const Id id = digits_[j][i];
+      return Narrow ? id * (high + 1) : id * high + ((id >> 5) * low >> 11);
     };
-    alignas(simd::cache_line) std::array<Word, plane_ids> sums;
+    alignas(simd::cache_line) Plane sums;
     RUNEBOOK_UNROLL
-    for (std::size_t i = 0; i < plane_ids; ++i)
-      sums[i] = digits_[0][i] * fraction(0) + (Word{1} << half);
+    for (std::size_t i = 0; i < plane_ids; ++i) sums[i] = term(0, i) + (Narrow ? 1U << 16 : 1024);
     for (unsigned j = 1; j < modulus.n; ++j) {
       RUNEBOOK_UNROLL
-      for (std::size_t i = 0; i < plane_ids; ++i) sums[i] += digits_[j][i] * fraction(j);
+      for (std::size_t i = 0; i < plane_ids; ++i) sums[i] += term(j, i);
     }
     RUNEBOOK_UNROLL
     for (std::size_t i = 0; i < plane_ids; ++i) {
       const Column column =
-          block.offset + static_cast<Column>((sums[i] >> half) * block.width >> half);
+          block.offset + (Narrow ? (sums[i] >> 16) * block.width >> 16
+                                 : static_cast<Column>(std::uint64_t{sums[i]} * block.width >> 32));
       out[i] = std::max(column, filler & -Column{digits_[0][i] == marker::pad});
     }
   }
 
   /// digits_[j][i] is the id that lies j places before id i in its sequence, or 0.
   alignas(simd::cache_line) std::array<Plane, limits::ngram> digits_;
-  bool is_narrow_ = true;  ///< Whether 32 bits are enough for these ids.
+  bool is_narrow_ = true;  ///< Whether the shorter formula suits these ids.
 };
 
 /// Writes the rows of the ids from `first` to `end`.

@@ -1,4 +1,7 @@
 // Turns the columns of a row's ones into its distinct columns, sorted, and their counts.
+//
+// A column's place in the sorted row is its rank, which is the number of smaller ones. Finding the
+// ranks takes no branch that depends on a column, where a sort would mispredict one for each.
 #pragma once
 
 #include "runebook/ngrams/counts.hpp"
@@ -7,7 +10,8 @@
 namespace runebook::detail {
 
 /// `ones` runs of `count` columns each, which start `stride` apart. None is past the dimension,
-/// which stands for no column.
+/// which stands for no column. Each run has higher columns than the one before, and 32 more may be
+/// read after it.
 struct ColumnRuns {
   const Column* first;
   std::size_t count;
@@ -40,11 +44,13 @@ class Tally {
 
   /// Takes the last part of a row, which is usually all of it.
   void finish(const ColumnRuns& runs, CountedRows& out) {
-    if (in_table_ == 0) {
-      simd::vectorised([&]() RUNEBOOK_INLINE { rank(runs, out); });
-    } else {
+    if (in_table_ != 0) {
       add(runs);
       empty_table(out);
+    } else if (runs.count <= most_to_compare) {
+      simd::dispatch([&](auto set) RUNEBOOK_INLINE { sort_by_comparing(set, runs, out); });
+    } else {
+      simd::vectorised([&]() RUNEBOOK_INLINE { sort_by_bitmap(runs, out); });
     }
     if (!out.columns.empty() && out.columns.back() == dimension_) {
       out.columns.pop_back();
@@ -55,6 +61,7 @@ class Tally {
 
  private:
   static constexpr std::size_t group = 16;
+  static constexpr std::size_t most_to_compare = 96;
 
   static std::uint64_t bit(Column index) { return std::uint64_t{1} << index % 64; }
 
@@ -67,10 +74,40 @@ class Tally {
     return bits;
   }
 
-  /// A column's place in the sorted row is the number of smaller ones, which a bitmap gives by
-  /// counting bits. Only its words that are not zero are stored, in `lower_`, and `upper_` has a
-  /// bit for each word that says so. Unlike a sort, this takes no branch that depends on a column.
-  RUNEBOOK_INLINE void rank(const ColumnRuns& runs, CountedRows& out) {
+  /// For a short row, vector registers compare all pairs of a run. Equal columns get the same rank,
+  /// and leave gaps after it, which are then closed.
+  template <class Set>
+  RUNEBOOK_INLINE void sort_by_comparing(Set /*set*/, const ColumnRuns runs,
+                                         CountedRows& out) const {
+    std::size_t size = out.columns.size();
+    out.columns.resize(size + runs.count * runs.ones);
+    out.counts.resize(out.columns.size());
+    Column* const columns = out.columns.data();
+    std::uint32_t* const counts = out.counts.data();
+    std::array<std::uint32_t, most_to_compare> ranks;
+    std::array<Column, most_to_compare> sorted;
+    for (std::size_t one = 0; one < runs.ones; ++one) {
+      const Column* const run = runs.first + one * runs.stride;
+      Set::rank(run, runs.count, ranks.data());
+      std::array<std::uint8_t, most_to_compare> times{};
+      for (std::size_t i = 0; i < runs.count; ++i) {
+        sorted[ranks[i]] = run[i];
+        ++times[ranks[i]];
+      }
+      for (std::size_t i = 0; i < runs.count; ++i) {
+        columns[size] = sorted[i];
+        counts[size] = times[i];
+        size += times[i] != 0 ? 1 : 0;
+      }
+      if (runs.count != 0 && columns[size - 1] == dimension_) --size;
+    }
+    out.columns.resize(size);
+    out.counts.resize(size);
+  }
+
+  /// For a longer row, a bitmap of its columns gives the rank of each by counting bits. Only the
+  /// words that are not zero are stored, in `lower_`, and `upper_` has a bit for each of those.
+  RUNEBOOK_INLINE void sort_by_bitmap(const ColumnRuns& runs, CountedRows& out) {
     std::fill(upper_.begin(), upper_.end(), 0);
     std::uint64_t* const upper = upper_.data();
     std::uint32_t* const before_upper = before_upper_.data();

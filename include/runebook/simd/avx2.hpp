@@ -271,6 +271,23 @@ struct Avx2 : Portable {
     }
   }
 
+  RUNEBOOK_AVX2 static void rank(const std::uint32_t* values, std::size_t count,
+                                 std::uint32_t* ranks) {
+    for (std::size_t first = 0; first < count; first += 32) {
+      __m256i own[4];
+      __m256i smaller[4] = {};
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < 4; ++i) own[i] = load(values + first + 8 * i);
+      for (std::size_t j = 0; j < count; ++j) {
+        RUNEBOOK_UNROLL
+        for (std::size_t i = 0; i < 4; ++i)
+          smaller[i] = _mm256_sub_epi32(smaller[i], _mm256_cmpgt_epi32(own[i], all(values[j])));
+      }
+      RUNEBOOK_UNROLL
+      for (std::size_t i = 0; i < 4; ++i) store(ranks + first + 8 * i, smaller[i]);
+    }
+  }
+
   struct Bytes {
     static constexpr std::size_t width = 32;
     __m256i v;

@@ -47,6 +47,20 @@ struct Portable {
     return seen;
   }
 
+  /// Writes for each value how many of them are smaller. The values are below 2^31, and both arrays
+  /// have room up to the next multiple of 32.
+  static void rank(const std::uint32_t* values, std::size_t count,
+                   std::uint32_t* RUNEBOOK_RESTRICT ranks) {
+    constexpr std::size_t run = 16;
+    for (std::size_t first = 0; first < count; first += run) {
+      std::fill_n(ranks + first, run, 0);
+      for (std::size_t j = 0; j < count; ++j) {
+        for (std::size_t i = 0; i < run; ++i)
+          ranks[first + i] += values[j] < values[first + i] ? 1 : 0;
+      }
+    }
+  }
+
   /// Computes the dot product of each query with each row of a tile. The result is exact.
   template <std::size_t N>
   static void byte_dots(const Quad* tile, const TermGroup<N>& queries,
