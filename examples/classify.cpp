@@ -48,7 +48,7 @@ struct Classifier {
 }  // namespace classify
 
 int main(int argc, char** argv) try {
-  if (argc != 2) {
+  if (argc != 2 || argv[1][0] == '-') {
     std::cerr << "usage: classify MODEL.safetensors < LINES\n";
     return 2;
   }

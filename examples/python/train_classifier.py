@@ -7,7 +7,7 @@ import argparse
 import csv
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import runebook
@@ -38,27 +38,43 @@ class Classifier(nn.Module):
         return logits
 
 
+def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Yields each row that is not blank, with the number of its first line."""
+    try:
+        content = path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        number = error.object.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {number}: the text is not UTF-8; save it as CSV UTF-8") from None
+    csv.field_size_limit(2**31 - 1)
+    reader, number = csv.reader(io.StringIO(content), strict=True, skipinitialspace=True), 1
+    try:
+        for row in reader:
+            if any(map(str.strip, row)):
+                yield number, row
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(f"line {number}: {error}") from None
+
+
 def read_csv(path: Path, text_column: str, label_column: str) -> tuple[list[str], list[str]]:
     """Returns the texts and their labels, or raises a ValueError that names the line."""
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(io.StringIO(path.read_text("utf-8-sig")), strict=True)
-    try:
-        rows = [(reader.line_num, row) for row in reader if any(map(str.strip, row))]
-    except csv.Error as error:
-        raise ValueError(f"line {reader.line_num}: {error}") from None
-    header = [name.strip() for name in rows[0][1]] if rows else []
+    rows = read_rows(path)
+    header = [name.strip() for name in next(rows, (0, []))[1]]
     for name in (text_column, label_column):
         if header.count(name) != 1:
-            raise ValueError(f"the first line must name the column {name!r} once, not {header[:9]}")
+            raise ValueError(
+                f"the first line must name the column {name!r} once, between commas, "
+                f"but has {header!r:.200}"
+            )
     texts, labels = [], []
-    for number, row in rows[1:]:
+    for number, row in rows:
         if len(row) != len(header):
             raise ValueError(f"line {number}: expected {len(header)} columns, found {len(row)}")
         texts.append(row[header.index(text_column)])
         labels.append(row[header.index(label_column)].strip())
-        if not labels[-1] or not labels[-1].isprintable():
+        if not labels[-1] or min(labels[-1]) < " ":
             raise ValueError(
-                f"line {number}: the label {labels[-1][:60]!r} is not a printable name"
+                f"line {number}: the label {labels[-1][:60]!r} is empty or has a control character"
             )
     if len(set(labels)) < 2:
         raise ValueError("there must be at least two different labels")
@@ -92,9 +108,14 @@ def train(model: Classifier, texts: Sequence[str], labels: Sequence[str], epochs
 
 
 def save(model: Classifier, path: Path) -> None:
-    """The labels and the tokenizer go in the same file, so that they cannot get mixed up."""
+    """The labels and the tokenizer go in the same file, so that they cannot get mixed up.
+
+    The model becomes float16, which halves the file.
+    """
+    if not all(weight.half().isfinite().all() for weight in model.parameters()):
+        raise ValueError("training has diverged, so the model was not saved")
     metadata = {"labels": "\n".join(model.labels), "tokenizer": TOKENIZER.to_text()}
-    runebook.save_file(path, safetensors.torch.save(model.state_dict(), metadata))
+    runebook.save_file(path, safetensors.torch.save(model.half().state_dict(), metadata))
 
 
 def main() -> None:
@@ -120,7 +141,7 @@ def main() -> None:
     train(model, texts, labels, arguments.epochs)
     try:
         save(model, arguments.model)
-    except OSError as error:
+    except (OSError, ValueError) as error:
         parser.error(str(error))
     print(f"Saved a classifier of {len(model.labels)} labels, trained on {len(texts)} texts.")
 

@@ -44,7 +44,9 @@ class CodeEmbedding(EmbeddingBase):
     def forward(self, indices: torch.Tensor) -> torch.Tensor:
         if not isinstance(indices, torch.Tensor):
             raise TypeError("expected a tensor; convert an array with torch.from_numpy")
-        if not indices.is_floating_point() and indices.dtype != torch.int32:
+        if indices.is_floating_point():
+            raise TypeError("the indices must be integers")
+        if indices.dtype != torch.int32:
             indices = indices.long()
         if not torch.jit.is_tracing():  # type: ignore[attr-defined]
             fits = indices.dim() > 0 and indices.shape[-1] == self.max_weight

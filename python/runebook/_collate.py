@@ -22,6 +22,7 @@ def collate(
     text_pair: str | None = None,
     is_split_into_words: bool = False,
     label_keys: str | Sequence[str] = "labels",
+    labels_by_word: bool = False,
 ) -> dict[str, Any]:
     """Tokenizes samples into a dictionary of tensors. Bind the tokenizer with `functools.partial`.
 
@@ -30,7 +31,8 @@ def collate(
     into tensors where they are numbers or sequences of numbers, and are otherwise lists.
 
     Labels are the values under `label_keys`. If split words have a sequence with a label for each,
-    every row gets the label of its word, and the other rows get -100.
+    every row gets the label of its word, and the other rows get -100. With `labels_by_word`, there
+    is instead a label for each vector that `TextEmbedding` gives for `pool=batch["word_ids"]`.
     """
     names = (label_keys,) if isinstance(label_keys, str) else tuple(label_keys or ())
     records = [_as_record(sample, text, names, is_split_into_words) for sample in samples]
@@ -54,6 +56,8 @@ def collate(
             words = tensors["word_ids"]
             if pairs is not None:
                 words = words.masked_fill(tensors["token_type_ids"] == 1, -1)
+            if labels_by_word:
+                words = _present(words)
             padded = [_with_ignored(values[i], len(texts[i]), i, key) for i in range(len(values))]
             others[key] = _stack([padded[i][words[row]] for row, i in enumerate(origins)], key)
         else:
@@ -125,6 +129,14 @@ def _with_ignored(labels: Any, words: int, sample: int, key: str) -> Tensor:
     if len(labels) != words:
         raise Error(f"sample {sample} has {len(labels)} labels for {words} words under {key!r}")
     return torch.cat([labels, torch.full((1, *labels.shape[1:]), IGNORED)])
+
+
+def _present(word_ids: Tensor) -> Tensor:
+    """Returns each word id up to the highest, or -1 in a sequence that lacks that word."""
+    count = int(word_ids.max()) + 1 if word_ids.numel() else 0
+    return word_ids.new_full((len(word_ids), count + 1), -1).scatter(1, word_ids + 1, word_ids)[
+        :, 1:
+    ]
 
 
 def _stack(values: list[Any], key: str) -> Any:

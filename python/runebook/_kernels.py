@@ -19,8 +19,9 @@ from runebook._ngrams import NgramCode
 EQUAL_ORDERS = " equal-orders"
 """In a saved layer, this follows the line of an n-gram code whose orders count equally."""
 
-# Before 2.7, PyTorch cannot tell a layer whether it is being exported.
-_HAS_OPERATORS = hasattr(torch.compiler, "is_exporting")
+# Without this flag, which came with PyTorch 2.7, a layer cannot tell that it is being exported.
+# `is_exporting()` returns it, but in some versions also says yes under torch.compile.
+_HAS_OPERATORS = hasattr(torch.compiler, "_is_exporting_flag")
 
 
 @functools.lru_cache(maxsize=16)
@@ -32,7 +33,7 @@ def can_run(weight: Tensor, ids: Tensor) -> bool:
     """Tests whether the kernels can take a call. Exported graphs and transforms need plain ones."""
     if not (_HAS_OPERATORS and weight.is_cpu and ids.is_cpu and weight.is_floating_point()):
         return False
-    if torch.compiler.is_exporting() or torch.jit.is_tracing():  # type: ignore[attr-defined]
+    if torch.compiler._is_exporting_flag or torch.jit.is_tracing():  # type: ignore[attr-defined]
         return False
     # Narrow floats are converted for the kernels, which a few ids do not repay.
     if weight.dtype not in (torch.float32, torch.float64) and ids.numel() * 256 < len(weight):
@@ -94,8 +95,9 @@ def _array(tensor: Tensor) -> Array:
 
 def _define(name: str, derivative: str) -> None:
     def remember(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        ctx.save_for_backward(*inputs[1:3])
-        ctx.others = (*inputs[3:5], inputs[0].shape)
+        given, ids, word_ids, words, line, _ = inputs
+        ctx.save_for_backward(ids, word_ids)
+        ctx.others = (words, line, given.shape)
 
     def differentiate(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
         operator = getattr(torch.ops.runebook, derivative)

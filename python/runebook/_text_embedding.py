@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from runebook import _kernels
+from runebook import _core, _kernels
 from runebook._codebook import Codebook
-from runebook._errors import Error
+from runebook._errors import Error, RowError
 from runebook._files import save_file
 from runebook._layer import EmbeddingBase, line_in, refuse_rows
 from runebook._ngrams import NgramCode
@@ -18,6 +18,7 @@ from runebook._options import real_number, whole_number
 from runebook._tensor_codes import constant, formula_of
 
 _NO_WORD = -1
+_ETX = _core.markers["ETX"]
 
 
 class TextEmbedding(EmbeddingBase):
@@ -47,10 +48,16 @@ class TextEmbedding(EmbeddingBase):
     ):
         width = whole_number("embedding_dim", embedding_dim, 1)
         if code is None:
-            fitting = (count for count in (8, 10, 12, 6, 9, 7, 5, 4, 3, 2, 1) if width % count == 0)
+            fitting = (
+                count for count in (8, 10, 6, 9, 7, 11, 5, 13, 4, 3, 2, 1) if width % count == 0
+            )
             code = NgramCode(slices=next(fitting))
-        elif not isinstance(code, NgramCode):
-            code = _kernels.code_of(code) if isinstance(code, str) else Codebook(code)
+        elif isinstance(code, str):
+            code = _kernels.code_of(code)
+        elif not isinstance(code, NgramCode | Codebook):
+            raise TypeError(
+                f"after the width comes an NgramCode, a Codebook or a line, not {code!r}"
+            )
         # Plain values keep the layer free of extension objects, which no exporter can trace.
         self.line = code.line
         self.std = real_number("std", std)
@@ -91,29 +98,30 @@ class TextEmbedding(EmbeddingBase):
         Pooling sums the vectors, and divides by the root of their number. A word takes in the
         space or marker after it.
 
-        `earlier` holds the ids that came before, with any padding on the left. Only the last
-        n - 1 matter.
+        `earlier` holds the ids that came before, padded on either side. Only the last n - 1 matter.
         """
         ids = _integers("input_ids", input_ids)
-        if isinstance(pool, str):
-            if pool != "text":
-                raise Error(f'pool must be "text" or a tensor of word ids, not {pool!r}')
-            return self.forward(ids, torch.zeros_like(ids), words=1, earlier=earlier)[..., 0, :]
-        word_ids = None if pool is None else _integers("pool", pool, ids).long()
-        count = ids.shape[-1] if word_ids is None else _count_words(word_ids, words)
+        if pool is None or isinstance(pool, str):
+            if pool not in (None, "text") or words is not None:
+                raise Error(
+                    'pool must be "text" or a tensor of word ids, and words needs the latter'
+                )
+            word_ids, count = (torch.zeros_like(ids).long(), 1) if pool else (None, ids.shape[-1])
+        else:
+            word_ids = _word_ids(pool, ids)
+            count = _count_words(word_ids, words)
         if earlier is None or self._reach == 0:
-            return self._vectors(ids, word_ids, count)
-        extra = self._reach
-        before = functional.pad(_integers("earlier", earlier), (extra, 0))[..., -extra:]
-        ids = torch.cat([before, ids], -1)
-        if word_ids is None:
-            return self._vectors(ids, None, count + extra)[..., extra:, :]
-        return self._vectors(ids, functional.pad(word_ids, (extra, 0), value=_NO_WORD), count)
+            vectors = self._vectors(ids, word_ids, count)
+        else:
+            vectors = self._vectors_after(_integers("earlier", earlier), ids, word_ids, count)
+        return vectors[..., 0, :] if isinstance(pool, str) else vectors
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the weights and the code's line as safetensors, for `load` here or in C++."""
         from safetensors.torch import save
 
+        if not self.weight.isfinite().all():
+            raise Error("some weights are not finite, so the file could not be opened again")
         tensors = {"weight": self.weight.detach(), "_extra_state": self.get_extra_state()}
         save_file(path, save(tensors, {"format": "pt"}))
 
@@ -123,8 +131,13 @@ class TextEmbedding(EmbeddingBase):
         from safetensors import SafetensorError, safe_open
 
         prefix = name and name + "."
+        open(path, "rb").close()  # Unlike the errors of safetensors, this one names the file.
         try:
             with safe_open(path, "pt") as file:
+                keys = file.keys()
+                layers = [k.rpartition(".")[0] for k in keys if k.endswith("_extra_state")]
+                if name not in layers:
+                    raise Error(f"no layer has the name {name!r}; the file has {layers[:20]}")
                 saved = line_in(file.get_tensor(prefix + "_extra_state"))
                 weight = file.get_tensor(prefix + "weight").clone()
             code = _kernels.code_of(saved.removesuffix(_kernels.EQUAL_ORDERS))
@@ -142,6 +155,29 @@ class TextEmbedding(EmbeddingBase):
 
     def _saved_line(self) -> str:
         return self.line + _kernels.EQUAL_ORDERS if self.equal_orders else self.line
+
+    def _vectors_after(
+        self, earlier: Tensor, ids: Tensor, word_ids: Tensor | None, count: int
+    ) -> Tensor:
+        """Puts the last ids of `earlier` first, and drops their vectors."""
+        if not torch.jit.is_tracing() and earlier.shape[:-1] != ids.shape[:-1]:  # type: ignore[attr-defined]
+            raise Error(f"earlier must have {tuple(ids.shape[:-1])} sequences, as input_ids has")
+        extra = self._reach
+        earlier = functional.pad(earlier, (extra, 0))
+        places = torch.arange(earlier.shape[-1], device=ids.device)
+        last = (places * (earlier != 0)).amax(-1, True).clamp(min=extra - 1)
+        joined = torch.cat([earlier.gather(-1, last - extra + 1 + places[:extra]), ids], -1)
+        try:
+            if word_ids is None:
+                return self._vectors(joined, None, count + extra)[..., extra:, :]
+            return self._vectors(
+                joined, functional.pad(word_ids, (extra, 0), value=_NO_WORD), count
+            )
+        except RowError:
+            self._vectors(
+                ids, word_ids, count
+            )  # If the fault is here, this names the caller's row.
+            raise
 
     def _vectors(self, ids: Tensor, word_ids: Tensor | None, count: int) -> Tensor:
         weight = self.weight
@@ -170,21 +206,30 @@ def _slices_of(code: NgramCode | Codebook) -> int:
     return counts.pop()
 
 
-def _integers(name: str, given: Tensor, like: Tensor | None = None) -> Tensor:
+def _integers(name: str, given: Tensor) -> Tensor:
     if not isinstance(given, Tensor):
         raise TypeError(f"{name} must be a tensor; convert an array with torch.from_numpy")
     if given.is_floating_point() or given.is_complex() or given.dtype == torch.bool:
         raise TypeError(f"{name} must hold integers, not {given.dtype}")
     if given.dim() == 0:
         raise Error(f"{name} needs an axis for its sequence")
-    if like is not None and not torch.jit.is_tracing() and given.shape != like.shape:  # type: ignore[attr-defined]
-        raise Error(f"{name} must have the shape {tuple(like.shape)}, not {tuple(given.shape)}")
     return given if given.dtype == torch.int32 else given.long()
+
+
+def _word_ids(pool: Tensor, ids: Tensor) -> Tensor:
+    words = _integers("pool", pool).long()
+    if not torch.jit.is_tracing() and words.shape != ids.shape:  # type: ignore[attr-defined]
+        raise Error(f"pool must have the shape {tuple(ids.shape)}, not {tuple(words.shape)}")
+    # In a pair, word 0 comes again after an ETX. Pooling would mix the words of the two texts.
+    follows_word = functional.pad(words >= 0, (1, 0))[..., :-1]
+    follows_etx = functional.pad((ids == _ETX) & (words < 0) & follows_word, (1, 0))[..., :-1]
+    _require(~follows_etx | (words != 0), "number the words of a second text on from the first's")
+    return words
 
 
 def _count_words(word_ids: Tensor, words: int | None) -> int:
     if words is not None:
-        return words
+        return words if isinstance(words, torch.SymInt) else whole_number("words", words)
     highest = functional.pad(word_ids.flatten(), (0, 1), value=_NO_WORD).max()
     # A trace would record a number as a constant.
     count: int = highest + 1 if torch.jit.is_tracing() else highest.item() + 1  # type: ignore[attr-defined, assignment]
@@ -212,4 +257,4 @@ def _pool(vectors: Tensor, ids: Tensor, word_ids: Tensor, count: int) -> Tensor:
     sums = vectors.new_zeros((*ids.shape[:-1], count + 1, vectors.shape[-1]))
     sums = sums.scatter_add(-2, rows[..., None].expand_as(vectors), vectors)
     sizes = sums.new_zeros(sums.shape[:-1]).scatter_add(-1, rows, vectors.new_ones(rows.shape))
-    return (sums * sizes.clamp(min=1).rsqrt()[..., None])[..., 1:, :]
+    return (sums * sizes.clamp(min=1).rsqrt()[..., None]).narrow(-2, 1, count)

@@ -88,13 +88,14 @@ class NgramVectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=Non
         if self.decode_error not in ("strict", "replace"):
             raise Error(f'decode_error must be "strict" or "replace", not {self.decode_error!r}')
         dtype = np.dtype(self.dtype)
-        if dtype.kind != "f" and (self.norm or dtype.itemsize < (1 if self.binary else 4)):
+        holds_counts = dtype.kind in "biu" and (self.binary or dtype.itemsize >= 4)
+        if dtype.kind != "f" and (self.norm or not holds_counts):
             raise Error(f"{dtype} cannot hold these values; use a float, or norm=None and int32")
         low, high = (whole_number("an end of ngram_range", n, 1, 8) for n in self.ngram_range)
         return _core_for(
             low,
             high,
-            whole_number("n_features", self.n_features),
+            whole_number("n_features", self.n_features, 1, 2**22),
             bool(self.lowercase),
             str(self.strip_accents or "none"),
             "error" if self.decode_error == "strict" else "replace",

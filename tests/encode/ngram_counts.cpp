@@ -55,7 +55,7 @@ TEST_CASE("the counts of a text are the sum of its rows, for any length and thre
     CHECK(entries_of(code.counts(ids)) == std::vector<Entries>{summed(code, ids)});
   }
   CHECK(NgramCode().counts(std::vector<std::string>()).rows() == 0);
-  CHECK(NgramCode().counts({"a", "b"}).cols() == NgramCode().dimension());
+  CHECK(NgramCode().counts({"a", "b"}).cols() == static_cast<int>(NgramCode().dimension()));
 }
 
 TEST_CASE("many short texts fill a result that grows, and is reused") {

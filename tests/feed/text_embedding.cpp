@@ -143,6 +143,7 @@ TEST_CASE("a text embedding is saved with its code, and refuses that of another"
     CHECK((TextEmbedding::load(path)("text") == layer("text")));
     CHECK(TextEmbedding::load(path, "", layer.code()).line() == layer.line());
   }
+  CHECK_THROWS_WITH(TextEmbedding(code, random_weights(8, 1) / 0).save(path), says("not finite"));
   CHECK_THROWS_WITH(TextEmbedding::load(path, "", NgramCode("2-gram:5,3")),
                     says("layer.safetensors: the weights belong to the code"));
   CHECK_THROWS_WITH(TextEmbedding::load(path, "other"), says("no embedding with a code has"));

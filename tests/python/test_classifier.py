@@ -28,16 +28,24 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
     assert read(tmp_path, content) == EXPECTED
 
 
+def test_labels_in_any_script_and_spaces_after_commas(tmp_path):
+    labels = read(tmp_path, 'text, label\na, "x\u00a0y"\nb, می\u200cخواهم')[1]
+    assert labels == ["x\u00a0y", "می\u200cخواهم"]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("", "must name the column 'text'"),
-        (CLEAN.replace("label", "class"), "the column 'label' once, not \\['class'"),
+        (
+            CLEAN.replace("label", "class"),
+            "the column 'label' once, between commas, but has \\['class'",
+        ),
         (CLEAN + "a,b,c\n", "line 6: expected 2 columns, found 3"),
-        (CLEAN + 'a,"open\n', "line 6: unexpected end"),
-        (CLEAN + ",text\n", "line 6: the label '' is not"),
+        (CLEAN + 'a,"open\nb,c\n', "line 6: unexpected end"),
+        (CLEAN + ",text\n", "line 6: the label '' is empty"),
         (CLEAN.replace("猫,", "hund,"), "two different labels"),
-        (CLEAN.encode("utf-16"), "'utf-8' codec can't decode byte 0xff in position 0"),
+        (CLEAN.encode("utf-16"), "line 1: the text is not UTF-8"),
     ],
 )
 def test_a_bad_table_is_refused_with_its_place(tmp_path, content, message):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import runebook
 import torch
-from runebook.torch import collate
+from runebook.torch import TextEmbedding, collate
 
 TOKENIZER = runebook.Tokenizer("segment-4")
 TEXTS = ["Grüße", "世界 😀", "", "a longer text than the others"]
@@ -34,6 +34,15 @@ def test_any_sequence_of_numbers_is_a_row_of_labels(kind):
     tagged = [{"w": ["ab", "c"], "ner_tags": kind([5, 6])}, {"w": None, "ner_tags": None}]
     batch = collate(tagged, TOKENIZER, "w", is_split_into_words=True, label_keys="ner_tags")
     assert batch["ner_tags"].tolist() == [[5, 5, -100, 6], [-100] * 4]
+
+
+def test_labels_by_word_suit_the_pooled_vectors():
+    samples = [(["ab", "", "c", "defg", "cut"], [1, 2, 3, 4, 5]), ([], []), (["x"], [6])]
+    batch = collate(
+        samples, runebook.Tokenizer(max_length=8), is_split_into_words=True, labels_by_word=True
+    )
+    assert batch["labels"].tolist() == [[1, -100, 3, 4], [-100] * 4, [6, -100, -100, -100]]
+    assert TextEmbedding(8)(batch["input_ids"], batch["word_ids"]).shape == (3, 4, 8)
 
 
 def test_other_values_keep_a_row_for_each_sample():

@@ -102,7 +102,7 @@ def test_pooling(route, code, side):
 def test_word_ids_may_come_in_any_order(monkeypatch):
     torch.manual_seed(0)
     layer = TextEmbedding(8, SMALL, std=1, dtype=torch.float64)
-    ids, word_ids = torch.randint(4, (5, 300)), torch.randint(-3, 6, (5, 300))
+    ids, word_ids = torch.randint(3, (5, 300)), torch.randint(-3, 6, (5, 300))
     vectors = layer(ids, word_ids)
     monkeypatch.setattr(_kernels, "can_run", lambda *_: False)
     assert_same_with_gradient(layer, vectors, layer(ids, word_ids))
@@ -113,6 +113,8 @@ def test_it_goes_on_from_earlier_ids(route, code):
     layer = TextEmbedding(8, code, std=1)
     steps = [layer(IDS[:, t : t + 1], earlier=IDS[:, :t]) for t in range(IDS.shape[1])]
     torch.testing.assert_close(torch.cat(steps, 1), layer(IDS))
+    longer = torch.stack([layer(torch.cat([own[own != 0], IDS[0, :2]]))[-2:] for own in IDS])
+    torch.testing.assert_close(layer(IDS[0, :2].expand(4, 2), earlier=IDS), longer)
     rest = layer(IDS[3, 5:], "text", earlier=IDS[3, :5])
     torch.testing.assert_close(rest, layer(IDS[3])[5:].sum(0) / (IDS.shape[1] - 5) ** 0.5)
 
@@ -167,7 +169,8 @@ def test_an_id_out_of_range_is_named(route, bad):
 
 
 def test_bad_arguments_are_named():
-    layer = TextEmbedding(8, "segment-1")
+    layer, trigrams = TextEmbedding(8, "segment-1"), TextEmbedding(8, SMALL)
+    pair = runebook.Tokenizer()([["a"]], [["b"]], is_split_into_words=True)
     for call, message in (
         (lambda: layer(torch.tensor([135])), "ids run from 0 to 134"),
         (lambda: layer(IDS.numpy()), "from_numpy"),
@@ -175,6 +178,15 @@ def test_bad_arguments_are_named():
         (lambda: layer(IDS[0, 0]), "needs an axis"),
         (lambda: layer(IDS, "word"), "pool must be"),
         (lambda: layer(IDS, WORDS[0]), "must have the shape"),
+        (lambda: layer(IDS, "text", words=3), "words needs"),
+        (lambda: layer(IDS, WORDS, words=-1), "words must be from 0"),
+        (lambda: trigrams(IDS, earlier=IDS[:1]), "earlier must have"),
+        (lambda: trigrams(IDS - 72, earlier=IDS), "row 0: the id -1"),
+        (
+            lambda: trigrams(*(torch.from_numpy(pair[k]) for k in ("input_ids", "word_ids"))),
+            "row 2: number the words",
+        ),
+        (lambda: TextEmbedding(1000, 64), "after the width comes"),
         (lambda: TextEmbedding(12, SMALL), "multiple of the code's 8 slices"),
         (lambda: TextEmbedding(8, "1-gram:3,5+2-gram:7"), "as many moduli"),
         (lambda: TextEmbedding(SMALL, 8), "embedding_dim must be"),
@@ -238,6 +250,20 @@ def test_compile_and_export(route, code):
             version(IDS - 1, WORDS)
 
 
+def test_a_compiled_layer_keeps_its_kernels_on_the_cpu():
+    graphs = []
+    layer = TextEmbedding(8, SMALL)
+    torch.compile(layer, backend=lambda graph, _: graphs.append(graph.code) or graph)(IDS)
+    assert "runebook.gather" in graphs[0]
+
+
+def test_the_default_compiler_takes_the_tensor_route(monkeypatch):
+    """That is what it gets on a GPU."""
+    monkeypatch.setattr(_kernels, "can_run", lambda *_: False)
+    layer = TextEmbedding(2, "2-gram:7").requires_grad_(False)
+    torch.testing.assert_close(torch.compile(layer, fullgraph=True)(IDS, WORDS), layer(IDS, WORDS))
+
+
 @pytest.mark.parametrize(
     ("code", "dynamo"),
     [(CODES[2], True), (SMALL, False), ("utf8:4/segment+choose:9,3+rs:4,3,2+cycle:3", True)],
@@ -280,10 +306,13 @@ def test_files(tmp_path):
     model, path = Everything(SMALL).bfloat16(), tmp_path / "x.safetensors"
     safetensors.torch.save_model(model, path)
     TextEmbedding.load(path, "layer").save(tmp_path / "alone")
+    broken = TextEmbedding(8, SMALL, std=float("inf"))
+    with pytest.raises(runebook.Error, match="not finite"):
+        broken.save(tmp_path / "alone")
     loaded = TextEmbedding.load(tmp_path / "alone")
     assert loaded.code == SMALL
     assert torch.equal(loaded(IDS), model.layer(IDS))
-    with pytest.raises(runebook.Error, match=r"x\.safetensors: .*other\._extra_state"):
+    with pytest.raises(runebook.Error, match=r"x\.safetensors: .*'other'; the file has \['layer"):
         TextEmbedding.load(path, "other")
     path.write_bytes(path.read_bytes()[:-1])
     with pytest.raises(runebook.Error, match=r"x\.safetensors: "):

@@ -21,6 +21,12 @@ void naming_text(const CountInput& input, std::size_t index, const Read& read) t
   throw TextError(error.cause(), place);
 }
 
+/// Only the words of a sentence share a sequence.
+inline bool starts_sequence(const CountInput& input, std::size_t row) {
+  return input.sentences.empty() ||
+         std::binary_search(input.sentences.begin(), input.sentences.end(), row);
+}
+
 /// Counts rows on one thread.
 class NgramCounter {
  public:
@@ -33,17 +39,15 @@ class NgramCounter {
     rows_.counts.clear();
     rows_.ends.clear();
     rows_.scales.clear();
-    const std::vector<std::size_t>& sentences = input_.sentences;
     for (std::size_t row = first; row < end; ++row) {
       if (input_.texts.empty()) {
         add(input_.sequences[row]);
       } else {
         naming_text(input_, row, [&] { add(input_.texts[row]); });
       }
-      if (!sentences.empty()) add(std::array<Id, 1>{' '});
+      if (!input_.sentences.empty()) add(std::array<Id, 1>{' '});
       row_ends_.push_back(used_);
-      if (sentences.empty() || std::binary_search(sentences.begin(), sentences.end(), row + 1))
-        block_.starts.push_back(used_);
+      if (starts_sequence(input_, row + 1)) block_.starts.push_back(used_);
       if (used_ >= 16 * plane_ids || row + 1 == end) flush();
     }
   }
@@ -104,6 +108,7 @@ class NgramCounter {
       rows_.scales.push_back(scale(std::span(rows_.counts).subspan(before)));
       at = end;
     }
+    // What is left is the start of a long row.
     tally_.add({&columns_[at - first], used_ - at, ones, stride});
 
     const std::size_t kept = std::min<std::size_t>(used_ - block_.starts.back(), limits::ngram - 1);
@@ -178,16 +183,18 @@ RUNEBOOK_API void count_ngrams(
   // Threads that wrote to neighbouring counters would take each other's cache lines.
   std::vector<std::unique_ptr<NgramCounter>> counters(pieces);
   for (auto& counter : counters) counter = std::make_unique<NgramCounter>(counting, input);
+  // In a round, piece i takes the rows from rows[i] to rows[i + 1], and likewise the entries.
   std::vector<std::size_t> rows(pieces + 1);
   std::vector<std::size_t> entries(pieces + 1);
-  for (std::uint64_t done = 0; rows.back() != input.rows();) {
-    std::size_t row = rows[0] = rows.back();
-    for (std::size_t piece = 0; piece < pieces; rows[++piece] = row) {
-      for (const std::uint64_t goal = done + share; row < input.rows() && done < goal;) {
-        const auto next = std::upper_bound(input.sentences.begin(), input.sentences.end(), row);
-        for (const std::size_t end = input.sentences.empty() ? row + 1 : *next; row < end; ++row)
-          done += work_of(input, row);
-      }
+  std::uint64_t done = 0;
+  while (rows.back() != input.rows()) {
+    rows[0] = rows.back();
+    for (std::size_t i = 0; i < pieces; ++i) {
+      std::size_t row = rows[i];
+      const std::uint64_t goal = done + share;
+      while (row < input.rows() && (done < goal || !starts_sequence(input, row)))
+        done += work_of(input, row++);
+      rows[i + 1] = row;
     }
     for_each_piece(pieces, [&](std::size_t i) { counters[i]->count(rows[i], rows[i + 1]); });
     entries[0] = entries.back();

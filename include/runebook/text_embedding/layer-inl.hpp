@@ -98,6 +98,8 @@ RUNEBOOK_API TextEmbedding TextEmbedding::load(Safetensors& file, std::string_vi
 }
 
 RUNEBOOK_API void TextEmbedding::save(const std::filesystem::path& path) const {
+  if (!std::all_of(table_.get(), table_.get() + rows_ * columns_, detail::is_finite))
+    detail::fail<Error>("some weights are not finite, so the file could not be opened again");
   std::string text = line();
   if (orders_ == OrderWeights::equal && std::holds_alternative<NgramCode>(code_))
     text += detail::equal_orders;
