@@ -36,6 +36,48 @@ def pad_with_numpy(lines: list[str]) -> tuple[Array, Array]:
     return points, points != 0
 
 
+def with_options(job: str, text: str, lines: list[str]) -> Iterator[Row]:
+    """Hugging Face cannot keep graphemes whole, so there it only truncates."""
+    import runebook
+    from tokenizers import pre_tokenizers
+
+    def row(name: str, texts: Any, keys: tuple[str, ...], peer: Any, **options: Any) -> Row:
+        tokenizer = runebook.Tokenizer(**options)
+
+        def encode() -> list[Array]:
+            batch = tokenizer(texts)
+            return [batch[key] for key in ("input_ids", *keys)]
+
+        return Row(f"{job}, {name}", best_time(encode), "Hugging Face", best_time(peer))
+
+    chat, cutter, packer, splitter = (hugging_face(text) for _ in range(4))
+    mask = ("attention_mask",)
+    chat.add_special_tokens(["<user>", "<end>"])
+    user, end = runebook.Special("user"), runebook.Special("end")
+    peer = partial(pad_with_hugging_face, chat, [f"<user>{line}<end>" for line in lines])
+    yield row("parts", [[user, x, end] for x in lines], mask, peer, special_tokens=[user, end])
+
+    cutter.enable_truncation(48, direction="left")
+    peer = partial(pad_with_hugging_face, cutter, lines)
+    options = {"max_length": 48, "truncation_side": "left"}
+    yield row("left", lines, mask, peer, **options)
+    yield row("graphemes", lines, mask, peer, whole_graphemes=True, **options)
+
+    def pack() -> tuple[Array, Array]:
+        texts = [[*encoding.ids, 1] for encoding in packer.encode_batch_fast(lines)]
+        return np.concatenate(texts), np.concatenate([np.arange(len(ids)) for ids in texts])
+
+    packer.no_padding()
+    yield row("packed", lines, ("position_ids",), pack, max_length=512, packing=True)
+
+    def split() -> tuple[Array, list[Any]]:
+        encodings = splitter.encode_batch(lines)
+        return np.array([own.ids for own in encodings]), [own.word_ids for own in encodings]
+
+    splitter.pre_tokenizer = pre_tokenizers.Split(" ", "merged_with_previous")
+    yield row("words", lines, ("word_ids",), split, split_words=True)
+
+
 def batches(context: Context) -> Iterator[Row]:
     import pyarrow
     import runebook
@@ -59,6 +101,7 @@ def batches(context: Context) -> Iterator[Row]:
         yield Row(
             f"{job}, from Arrow", best_time(partial(pad, pyarrow.array(lines))), "a list", ours
         )
+        yield from with_options(job, text, lines)
 
 
 def outputs(context: Context, name: str) -> Iterator[Row]:

@@ -91,21 +91,39 @@ runebook::EncodeOptions TextOptions::applied_to(runebook::EncodeOptions options)
 void SequenceOptions::add_to(Command command) {
   command.flag("--stx", stx, "Start each record with STX");
   command.flag("--etx", etx, "End each record with ETX");
-  command.count("--truncate", truncate, "Cut each record to this many rows");
+  const auto names = [&](const char* option, std::vector<std::string>& list, const char* help) {
+    command.value(option, "NAME", help, [&list](const std::string& name) { list.push_back(name); })
+        .repeats();
+  };
+  names("--special", special_tokens, "Add a special token; repeat it for more");
+  names("--prefix", prefix, "Put this special token or marker before each record");
+  names("--suffix", suffix, "Put it after each record");
+  names("--separator", separator, "Put it between the texts of a pair, in place of ETX");
+  const Option cuts = command.count("--truncate", truncate, "Cut each record to this many rows");
   command.choice("--truncation", truncation, "Which text of a pair is cut (default longest-first)");
+  command.choice("--truncation-side", truncation_side, "The end that is cut off (default right)");
+  command.flag("--whole-graphemes", whole_graphemes, "Cut only between grapheme clusters");
+  command.count("--pack", pack, "End each record with EOT, and fill blocks of this many rows")
+      .excludes(cuts);
 }
 
-runebook::BatchOptions SequenceOptions::applied_to(runebook::BatchOptions options) const {
+void SequenceOptions::apply_to(runebook::Settings& settings) const {
+  settings.codebook = runebook::with_special_tokens(settings.codebook, special_tokens);
+  runebook::BatchOptions& options = settings.batch;
+  if (!prefix.empty()) options.prefix = prefix;
+  if (!suffix.empty()) options.suffix = suffix;
+  if (!separator.empty()) options.separator = separator;
+  options.truncation_side = truncation_side.value_or(options.truncation_side);
+  options.whole_graphemes |= whole_graphemes;
   options.stx |= stx;
   options.etx |= etx;
   options.truncation = truncation.value_or(options.truncation);
-  if (truncate != 0) {
-    options.max_length = truncate;
-    options.overflow = runebook::Overflow::truncate;
+  if (truncate != 0 || pack != 0) {
+    options.max_length = std::max(truncate, pack);
+    options.overflow = pack != 0 ? runebook::Overflow::pack : runebook::Overflow::truncate;
     options.overlap = 0;
   }
   options.check();
-  return options;
 }
 
 std::vector<fs::path> with_codebook_file(std::vector<fs::path> inputs, const std::string& spec) {

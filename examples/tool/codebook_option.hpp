@@ -42,9 +42,16 @@ struct SequenceOptions {
   bool etx = false;
   std::size_t truncate = 0;
   std::optional<runebook::Truncation> truncation;
+  std::optional<runebook::Side> truncation_side;
+  bool whole_graphemes = false;
+  std::size_t pack = 0;
+  std::vector<std::string> special_tokens;
+  std::vector<std::string> prefix;
+  std::vector<std::string> suffix;
+  std::vector<std::string> separator;
 
   void add_to(Command command);
-  [[nodiscard]] runebook::BatchOptions applied_to(runebook::BatchOptions options) const;
+  void apply_to(runebook::Settings& settings) const;
 };
 
 /// Returns `inputs` and the file that `spec` names, if any. No output may replace these.

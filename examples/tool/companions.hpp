@@ -21,16 +21,35 @@ class Companions {
   }
 
   void add_records(std::span<const std::int64_t> lengths) {
-    if (lengths_) lengths_->append(lengths);
+    if (lengths.empty()) return;
+    rows_ = std::accumulate(lengths.begin(), lengths.end(), rows_);
+    write_last();
+    if (lengths_) lengths_->append(lengths.first(lengths.size() - 1));
+    last_ = lengths.back();
+  }
+
+  /// Returns the rows of the records so far.
+  [[nodiscard]] std::uint64_t rows() const { return rows_; }
+
+  /// The padding of the last packed block counts towards the last record.
+  void lengthen_last_record(std::int64_t rows) {
+    if (last_) *last_ += rows;
   }
 
   void finish(Shape shape) {
+    write_last();
     description_.shape = std::move(shape);
     if (lengths_) description_.lengths_shape = lengths_->finish();
     if (json_ != nullptr) *json_ << to_json(description_);
   }
 
  private:
+  void write_last() {
+    if (lengths_ && last_) lengths_->append(std::span<const std::int64_t>(&*last_, 1));
+  }
+
+  std::optional<std::int64_t> last_;  ///< The length of the last record, which is not written yet.
+  std::uint64_t rows_ = 0;
   Description description_;
   std::optional<NpyOutput> lengths_;
   std::ostream* json_ = nullptr;

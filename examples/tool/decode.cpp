@@ -116,7 +116,8 @@ struct Stored {
   std::optional<Lengths> lengths;
 };
 
-/// Returns the ids of a file's characters, and of the markers that the rows can hold.
+/// Returns the ids of a file's characters, and of the markers and special tokens that the rows can
+/// hold.
 runebook::IdSet allowed_ids(const Arguments& arguments, const Description& description) {
   const runebook::Settings& settings = description.settings;
   std::vector<bool> seen(settings.codebook.size());
@@ -132,6 +133,14 @@ runebook::IdSet allowed_ids(const Arguments& arguments, const Description& descr
       if (seen[id]) ids.push_back(id);
     }
     if (ids.empty()) throw FileError("there is no character to allow");
+    for (const auto* names :
+         {&settings.batch.prefix, &settings.batch.suffix, &settings.batch.separator}) {
+      for (const std::string& name : *names)
+        ids.push_back(settings.codebook.alphabet().token_id(name));
+    }
+    for (Id id = settings.codebook.alphabet().first_special(); id < seen.size(); ++id)
+      ids.push_back(id);
+    if (settings.batch.packs()) ids.push_back(runebook::marker::eot);
     if (settings.batch.stx) ids.push_back(runebook::marker::stx);
     if (settings.batch.etx || arguments.options.stop_at_etx || !description.second_key.empty())
       ids.push_back(runebook::marker::etx);
@@ -261,7 +270,7 @@ void add_decode(Command tool) {
   add_key_option(command, arguments->keys, "Write each record as a JSON object with this key");
   command.flag("--stop-at-etx", arguments->options.stop_at_etx, "End each record at its first ETX");
   command.flag("--markers", arguments->options.show_markers,
-               "Show markers instead of dropping them");
+               "Show markers and special tokens instead of dropping them");
   command.threads(arguments->options.threads);
   command.path("-o,--output", arguments->out, "By default standard output");
 }

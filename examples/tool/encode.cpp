@@ -104,14 +104,15 @@ Description describe(const Arguments& arguments) {
   use_keys(arguments.keys, description);
   description.settings.encode = arguments.text_options.applied_to(description.settings.encode);
   description.settings.unicode = runebook::unicode_version();  // It is what makes these rows.
-  runebook::BatchOptions& batch = description.settings.batch;
-  batch = arguments.sequence.applied_to(batch);
+  arguments.sequence.apply_to(description.settings);
+  const runebook::BatchOptions& batch = description.settings.batch;
   if (batch.overflow == runebook::Overflow::windows) {
     throw ConfigError("the tool keeps one record for each line, so it makes no windows");
   }
   if (description.records == Records::none && (batch.marker_rows() != 0 || batch.max_length != 0)) {
     throw ConfigError(
-        "STX, ETX and a longest length, from options or from a saved tokenizer, apply to records; "
+        "STX, ETX, other tokens and a longest length, from options or from a saved tokenizer, "
+        "apply to records; "
         "pass --lines or --jsonl");
   }
   return description;
@@ -147,6 +148,12 @@ void run(const Arguments& arguments) {
     records.flush();
   } else {
     for_each_id_run(parts, tokenizer, [&](std::span<const Id> ids) { rows->write(ids); });
+  }
+  if (settings.batch.packs()) {
+    const std::uint64_t block = settings.batch.max_length;
+    const std::vector<Id> padding((block - companions.rows() % block) % block);
+    rows->write(padding);
+    companions.lengthen_last_record(std::ssize(padding));
   }
   companions.finish(rows->finish());
   outputs.commit();

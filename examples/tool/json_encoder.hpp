@@ -21,6 +21,8 @@ class JsonEncoder {
         chunk_bytes_(is_live ? 0 : std::size_t{1} << 19) {
     settings.batch.fixed_length = false;
     settings.batch.multiple = 1;
+    settings.batch.padding = runebook::Padding::none;
+    settings.batch.split_words = false;
     if (threads == 0) threads = std::thread::hardware_concurrency();
     // More workers would only wait for the one thread that reads and writes.
     for (unsigned i = is_live ? 1 : std::clamp(threads, 1U, 8U); i != 0; --i)
@@ -59,7 +61,8 @@ class JsonEncoder {
         visit_(ids, {});
         length += std::ssize(ids);
       };
-      if (settings_.batch.max_length != 0 && texts.size() == 2) {  // Each cut depends on both.
+      // Each cut of a pair depends on both texts, and a stream takes no parts.
+      if ((settings_.batch.max_length != 0 && texts.size() == 2) || !worker.json.parts().empty()) {
         add(worker.encode(texts));
       } else {
         for (std::size_t i = 0; i < texts.size(); ++i) stream_text(texts[i], i, texts.size(), add);
@@ -72,8 +75,13 @@ class JsonEncoder {
   void stream_text(std::string_view text, std::size_t index, std::size_t count,
                    const VisitIds& add) const try {
     runebook::Settings own = settings_;
-    own.batch.stx &= index == 0;
-    own.batch.etx |= index + 1 < count;
+    if (index != 0) {
+      own.batch.stx = false;
+      own.batch.prefix.clear();
+    } else if (count == 2) {
+      own.batch.suffix = own.batch.separator;
+      own.batch.etx = own.batch.separator.empty();
+    }
     runebook::StreamEncoder stream = Tokenizer(own).stream();
     for_each_id_run(text, stream, add);
   } catch (const runebook::TextError& error) {
@@ -83,12 +91,14 @@ class JsonEncoder {
 
   struct Worker {
     Worker(const std::vector<std::string>& keys, const runebook::Settings& settings)
-        : json(keys, settings.encode.invalid), encoder(Tokenizer(settings).batch_encoder()) {}
+        : json(keys, settings.encode.invalid, true), encoder(Tokenizer(settings).batch_encoder()) {}
 
     const std::vector<Id>& encode(std::span<const std::string_view> texts) {
-      return (texts.size() == 1 ? encoder.encode(texts)
-                                : encoder.encode(texts.first(1), texts.last(1)))
-          .ids;
+      const auto ids_of = [&](auto own) -> const std::vector<Id>& {
+        return (own.size() == 1 ? encoder.encode(own) : encoder.encode(own.first(1), own.last(1)))
+            .ids;
+      };
+      return json.parts().empty() ? ids_of(texts) : ids_of(json.parts());
     }
 
     void run(ByteRange range) {

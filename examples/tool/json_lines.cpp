@@ -42,9 +42,14 @@ void replace_lone_surrogates(std::string& line) {
                               simdjson::error_message(error)));
 }
 
-/// The outer optional is empty if there is no such string, and the inner one if its value is
-/// missing.
-using Found = std::optional<std::optional<std::string_view>>;
+/// A field's string, which is absent if the value is missing, or the JSON of a list.
+struct Value {
+  std::optional<std::string_view> text;
+  bool is_list = false;
+};
+
+/// It is empty if there is no such field.
+using Found = std::optional<Value>;
 
 Found find_in(json::value value, std::span<const std::string> steps);
 
@@ -76,9 +81,10 @@ Found find_in(json::value value, std::span<const std::string> steps) {
   }
   if (!steps.empty() && token.starts_with('{')) return find_in(value.get_object().value(), steps);
   if (!steps.empty() && token.starts_with('[')) return find_in(value.get_array().value(), steps);
+  if (token.starts_with('[')) return Value{simdjson::to_json_string(value).value(), true};
   if (!steps.empty() || !token.starts_with('"')) return std::nullopt;
   std::string_view text;
-  if (value.get_string().get(text) == simdjson::SUCCESS) return text;
+  if (value.get_string().get(text) == simdjson::SUCCESS) return Value{text};
   throw FileError(
       "the text has a lone surrogate or a bad escape; --invalid replace turns a lone surrogate "
       "into U+FFFD");
@@ -137,8 +143,8 @@ std::vector<std::string> steps_to(const std::string& key) try {
 
 class JsonLines::Parser {
  public:
-  Parser(const std::vector<std::string>& keys, runebook::Invalid invalid)
-      : texts_(keys.size()), invalid_(invalid) {
+  Parser(const std::vector<std::string>& keys, runebook::Invalid invalid, bool takes_parts)
+      : texts_(keys.size()), invalid_(invalid), takes_parts_(takes_parts) {
     for (const std::string& key : keys) fields_.push_back({key, steps_to(key)});
   }
 
@@ -159,23 +165,54 @@ class JsonLines::Parser {
           json_lines::find_in(record.get_object().value(), fields_[i].steps);
       if (record.current_location().error() == simdjson::SUCCESS)
         json_lines::refuse(simdjson::TRAILING_CONTENT, line);
-      if (!found)
+      if (!found || (found->is_list && !takes_parts_))
         throw FileError("there is no string under the key " + runebook::excerpt(fields_[i].key));
-      nulls += *found ? 0 : 1;
-      texts_[i] = found->value_or("");
+      nulls += found->text ? 0 : 1;
+      texts_[i] = found->text.value_or("");
+      fields_[i].is_list = found->is_list;
     }
+    parts.clear();
+    for (std::size_t i = 0; i < fields_.size() && (fields_[0].is_list || fields_.back().is_list);
+         ++i)
+      parts.push_back(fields_[i].is_list ? parts_in(texts_[i], fields_[i])
+                                         : runebook::TextParts{texts_[i]});
     return texts_;
   } catch (const simdjson::simdjson_error& error) {
     json_lines::refuse(error.error(), given);
   }
 
   std::uint64_t nulls = 0;
+  std::vector<runebook::TextParts> parts;
 
  private:
   struct Field {
     std::string key;
     std::vector<std::string> steps;
+    bool is_list = false;
+    std::shared_ptr<const nlohmann::json> list{};  ///< The parts refer to its strings.
   };
+
+  /// A list of several strings alone is more likely a sentence's words, which joining would spoil.
+  static runebook::TextParts parts_in(std::string_view json, Field& field) {
+    field.list =
+        std::make_shared<const nlohmann::json>(nlohmann::json::parse(json, nullptr, false));
+    runebook::TextParts own;
+    bool has_special = false;
+    for (const nlohmann::json& item : *field.list) {
+      if (item.is_string()) {
+        own.emplace_back(item.get_ref<const std::string&>());
+      } else if (item.size() == 1 && item.contains("special") && item["special"].is_string()) {
+        own.emplace_back(runebook::Special{item["special"].get_ref<const std::string&>()});
+        has_special = true;
+      }
+    }
+    if (field.list->is_array() && own.size() == field.list->size() &&
+        (has_special || own.size() < 2))
+      return own;
+    throw FileError(fmt::format(
+        "there is no string under the key {}, nor a list of strings and special tokens such as {}",
+        runebook::excerpt(field.key), R"([{"special": "user"}, "Hi"])"));
+  }
 
   /// The parser needs room after the end of a line, and takes only well-formed text.
   std::string& copy_of(std::string_view line) {
@@ -198,12 +235,14 @@ class JsonLines::Parser {
   std::vector<std::string_view> texts_;
   std::string first_text_;
   runebook::Invalid invalid_;
+  bool takes_parts_;
   simdjson::ondemand::parser parser_;
   Codebook all_ = runebook::make_codebook();
 };
 
-JsonLines::JsonLines(const std::vector<std::string>& keys, runebook::Invalid invalid)
-    : parser_(std::make_unique<Parser>(keys, invalid)) {}
+JsonLines::JsonLines(const std::vector<std::string>& keys, runebook::Invalid invalid,
+                     bool takes_parts)
+    : parser_(std::make_unique<Parser>(keys, invalid, takes_parts)) {}
 
 JsonLines::~JsonLines() = default;
 
@@ -220,6 +259,8 @@ void JsonLines::read(std::string_view line, std::uint64_t number, ByteRange rang
   } catch (const runebook::TextError& error) {
     throw FileError(line_name(number, range) + ", " +
                     describe_in_record(error, error.place().in_second_text));
+  } catch (const ConfigError& error) {  // A part names no special token.
+    throw FileError(line_name(number, range) + ", " + error.what());
   }
 }
 
@@ -228,6 +269,8 @@ void JsonLines::for_each_record(Input& input, const Visit& visit) {
     read(line, line_ = number, {}, visit);
   });
 }
+
+std::span<const runebook::TextParts> JsonLines::parts() const { return parser_->parts; }
 
 std::uint64_t JsonLines::nulls() const { return parser_->nulls; }
 

@@ -21,7 +21,8 @@ class JsonLines {
  public:
   using Visit = std::function<void(std::span<const std::string_view>)>;
 
-  JsonLines(const std::vector<std::string>& keys, runebook::Invalid invalid);
+  JsonLines(const std::vector<std::string>& keys, runebook::Invalid invalid,
+            bool takes_parts = false);
   ~JsonLines();
 
   /// Calls `visit` with the string under each key, unless the line is blank. A missing value (null,
@@ -29,6 +30,9 @@ class JsonLines {
   void read(std::string_view line, std::uint64_t number, ByteRange range, const Visit& visit);
   /// Does so for each line, and keeps the number of the current one in `line()`.
   void for_each_record(Input& input, const Visit& visit);
+
+  /// If a text of the current record is a list of parts, this has each of its texts as such a list.
+  [[nodiscard]] std::span<const runebook::TextParts> parts() const;
 
   [[nodiscard]] std::uint64_t line() const { return line_; }
 

@@ -132,9 +132,9 @@ class TableForPeople final : public RowWriter {
     book_.for_each_row(ids, [&](std::span<const runebook::Column> ones) {
       const Id id = *next++;
       const char32_t c = book_.int2char(id);
-      const std::string point =
-          runebook::is_marker(id) ? std::string(runebook::markers[runebook::marker_index(id)].name)
-                                  : fmt::format("U+{:04X}", std::uint32_t{c});
+      const std::string point = book_.alphabet().is_token(id)
+                                    ? runebook::printable(book_.alphabet().token_name(id))
+                                    : fmt::format("U+{:04X}", std::uint32_t{c});
       out_ << fmt::format("{}\t{:9} {:7} ", runebook::printable(c), point, id);
       for (const runebook::Column one : ones) out_ << ' ' << one;
       out_ << '\n';

@@ -13,13 +13,21 @@ class TextWriter {
              std::ostream& out)
       : description_(description), options_(options), out_(out) {
     if (description.records == Records::jsonl) frame_ = frame_for(description);
+    if (const std::vector<std::string>& names = description.settings.batch.separator;
+        !names.empty())
+      separator_ = description.settings.codebook.alphabet().token_id(names[0]);
   }
 
   void add(std::span<const Id> ids) {
     while (!ids.empty() && !stopped_) {
       const bool is_first_of_pair = frame_.pieces.size() == 3 && !in_second_text_;
+      // The tokens before a pair's first text may be the same as its separator.
+      const std::size_t before = is_first_of_pair ? description_.settings.batch.rows_before() : 0;
+      const auto lead =
+          static_cast<std::ptrdiff_t>(std::min(ids.size(), before - std::min(before, seen_)));
       const auto etx = is_first_of_pair || options_.stop_at_etx
-                           ? std::find(ids.begin(), ids.end(), runebook::marker::etx)
+                           ? std::find(ids.begin() + lead, ids.end(),
+                                       is_first_of_pair ? separator_ : runebook::marker::etx)
                            : ids.end();
       const std::size_t count = std::min<std::size_t>(etx - ids.begin() + 1, ids.size());
       text_.clear();
@@ -27,6 +35,7 @@ class TextWriter {
       write_text();
       if (etx != ids.end()) (is_first_of_pair ? in_second_text_ : stopped_) = true;
       ids = ids.subspan(count);
+      seen_ += count;
     }
   }
 
@@ -39,7 +48,7 @@ class TextWriter {
       out_ << (ends_in_return_ ? "\r\n" : "\n");
     }
     stopped_ = ends_in_return_ = in_second_text_ = false;
-    pieces_written_ = 0;
+    pieces_written_ = seen_ = 0;
     ++record_;
   }
 
@@ -72,7 +81,9 @@ class TextWriter {
   std::ostream& out_;
   RecordFrame frame_;
   std::size_t pieces_written_ = 0;
-  std::string held_;  ///< A first text waits here if its place is after the second.
+  Id separator_ = runebook::marker::etx;
+  std::size_t seen_ = 0;  ///< The ids of this record so far.
+  std::string held_;      ///< A first text waits here if its place is after the second.
   std::string text_;
   std::uint64_t record_ = 0;
   bool in_second_text_ = false;

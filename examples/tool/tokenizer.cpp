@@ -10,6 +10,7 @@ struct Arguments {
   std::string book{runebook::default_tokenizer_line};
   TextOptions text_options;
   SequenceOptions sequence;
+  std::size_t max_word_length = 0;
   std::string out = "-";
 };
 
@@ -17,7 +18,11 @@ void run(const Arguments& arguments) {
   runebook::Settings settings =
       load_codebook_option(arguments.book, runebook::TokenizerOptions().normalization).settings;
   settings.encode = arguments.text_options.applied_to(settings.encode);
-  settings.batch = arguments.sequence.applied_to(settings.batch);
+  arguments.sequence.apply_to(settings);
+  if (arguments.max_word_length != 0) {
+    settings.batch.split_words = true;
+    settings.batch.max_word_length = arguments.max_word_length;
+  }
   Outputs outputs(with_codebook_file({}, arguments.book));
   outputs.open(arguments.out) << to_text(Tokenizer(settings).settings());
   outputs.commit();
@@ -36,6 +41,8 @@ void add_tokenizer(Command tool) {
   arguments->text_options.add_invalid_option(command);
   arguments->text_options.add_unknown_option(command);
   arguments->sequence.add_to(command);
+  command.count("--split-words", arguments->max_word_length,
+                "Give batches word ids, split at white space and after this many characters");
   command.path("-o,--output", arguments->out, "By default standard output");
 }
 

@@ -17,6 +17,7 @@ from runebook._dense_buffer import DenseBuffer
 from runebook._errors import Error, RowError, TextError
 from runebook._files import save_file
 from runebook._ngrams import NgramCode
+from runebook._special import Special
 from runebook._tokenizer import Tokenizer
 from runebook._words import Vocabulary
 
@@ -40,6 +41,7 @@ __all__ = [
     "IdSet",
     "NgramCode",
     "RowError",
+    "Special",
     "Summary",
     "TextError",
     "Tokenizer",

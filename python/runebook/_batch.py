@@ -15,8 +15,8 @@ class Batch(MutableMapping[str, Any]):
     """NumPy arrays under the names that Hugging Face uses, with a row for each sequence.
 
     Iteration gives a model's inputs: "input_ids", "attention_mask" and "indices", and for pairs
-    "token_type_ids". The keys "offset_mapping", "word_ids", "special_tokens_mask", "length" and
-    "overflow_to_sample_mapping" can always be read too, and cost nothing until they are.
+    "token_type_ids". The keys "offset_mapping", "word_ids", "position_ids", "special_tokens_mask",
+    "length" and "overflow_to_sample_mapping" can always be read, and cost nothing until they are.
     Without padding, a value is a list with an array for each sequence. "indices" and `masked`
     follow changes to "input_ids". The other keys describe the text as it was encoded.
     """
@@ -140,6 +140,7 @@ _COMPUTE: dict[str, Callable[[_core.Encoded], Array]] = {
     "token_type_ids": lambda encoded: encoded.type_ids().astype(np.int32),
     "offset_mapping": lambda encoded: encoded.offsets(),
     "word_ids": _word_ids,
+    "position_ids": lambda encoded: encoded.position_ids(),
     "special_tokens_mask": lambda encoded: encoded.special_mask(),
     "length": lambda encoded: encoded.lengths(),
     "overflow_to_sample_mapping": lambda encoded: encoded.strings(),

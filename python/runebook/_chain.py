@@ -8,6 +8,7 @@ from runebook import _core
 from runebook._arrays import IGNORED, Array, ArrayLike, as_numpy, as_rows, without_ignored
 from runebook._codebook import Codebook, IdSet, sampling_arguments
 from runebook._options import whole_number
+from runebook._tokenizer import Tokenizer
 
 Model: TypeAlias = Callable[[Array, Array], ArrayLike]
 """`model(rows, prefixes)` returns the logits of the next step for each prefix.
@@ -21,9 +22,15 @@ class Chain:
 
     A softmax over those columns at each step gives an exact distribution over the `allowed`
     characters or ids, or over all ids but PAD. It is immutable, and safe to share between threads.
+    A `Tokenizer` stands for the code `segment` over its ids.
     """
 
-    def __init__(self, codebook: Codebook | str, allowed: str | ArrayLike | IdSet | None = None):
+    def __init__(
+        self, codebook: Codebook | Tokenizer | str, allowed: str | ArrayLike | IdSet | None = None
+    ):
+        if isinstance(codebook, Tokenizer):
+            alphabet = codebook.codebook.line.partition("/")[0]
+            codebook = f"{alphabet}/segment" + ":2" * alphabet.startswith("utf8:1;")
         book = Codebook(codebook)
         self._core = _core.Chain(book, None if allowed is None else book.id_set(allowed))
 

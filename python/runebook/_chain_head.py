@@ -15,6 +15,7 @@ from runebook._codebook import Codebook, IdSet
 from runebook._errors import Error
 from runebook._layer import EmbeddingBase, refuse_rows
 from runebook._options import whole_number
+from runebook._tokenizer import Tokenizer
 
 
 class ChainHead(EmbeddingBase):
@@ -23,13 +24,14 @@ class ChainHead(EmbeddingBase):
     It predicts a character's blocks one after another, each from the hidden state and the blocks
     before it, through `hidden_features` ReLU units. By default there are `in_features` of them.
     `allowed` limits the head to some characters or ids. Hidden states have any leading shape.
+    A `Tokenizer` in place of the codebook stands for the code `segment` over its ids.
 
     As an embedding, its `weight` is `columns`, the vectors of the earlier steps.
     """
 
     def __init__(
         self,
-        codebook: Codebook | str,
+        codebook: Codebook | Tokenizer | str,
         in_features: int,
         hidden_features: int | None = None,
         *,

@@ -49,6 +49,8 @@ def collate(
     others = {}
     named = () if names == ("labels",) else names  # Samples need no labels, unless they are named.
     for key in dict.fromkeys([*named, *(key for record in records for key in record)]):
+        if "position_ids" in batch:
+            raise Error(f"a packed block holds several samples, so it cannot carry their {key!r}")
         values = _take(records, key)
         if key in names:
             values = [_as_labels(value) for value in values]

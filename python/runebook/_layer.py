@@ -25,7 +25,7 @@ class EmbeddingBase(torch.nn.Embedding):
         return torch.frombuffer(bytearray(self._saved_line().encode()), dtype=torch.uint8).int()
 
     def set_extra_state(self, state: torch.Tensor) -> None:
-        if not state.is_meta and line_in(state) != self._saved_line():
+        if not state.is_meta and not _extends(self._saved_line(), line_in(state)):
             raise RuntimeError(
                 f"the weights belong to the code {line_in(state)[:400]!r}, "
                 f"not to {self._saved_line()[:400]!r}"
@@ -40,6 +40,13 @@ class EmbeddingBase(torch.nn.Embedding):
         key = prefix + "_extra_state"
         self.set_extra_state(state_dict.setdefault(key, self.get_extra_state()))
         super()._load_from_state_dict(state_dict, prefix, *rest)
+
+
+def _extends(line: str, earlier: str) -> bool:
+    """Tests whether two lines are the same, but for special tokens that were added since."""
+    (alphabet, _, code), (old_alphabet, _, old_code) = line.partition("/"), earlier.partition("/")
+    more = old_alphabet + ("," if ";" in old_alphabet else ";")
+    return code == old_code and (alphabet == old_alphabet or alphabet.startswith(more))
 
 
 def line_in(state: torch.Tensor) -> str:

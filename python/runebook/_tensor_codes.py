@@ -23,6 +23,7 @@ from runebook._ngrams import NgramCode
 Formula: TypeAlias = Callable[[Tensor], Tensor]
 Numbers: TypeAlias = tuple[Any, ...]
 
+_EOT = _core.markers["EOT"]
 _MARKERS = tuple(_core.markers.values())
 
 
@@ -41,8 +42,9 @@ def _part(book: Codebook, part: str, offset: int) -> tuple[Formula, int]:
     """Returns the formula and the number of columns of the part that starts at `offset`."""
     name, _, listed = part.partition(":")
     sizes = tuple(map(int, listed.split(","))) if listed else ()
-    alphabet = book.line.partition("/")[0]
-    capacity = int(alphabet.partition("@")[2] or book.size)
+    alphabet = book.line.partition("/")[0].partition(";")[0]
+    end = book.size - len(book.special_tokens)
+    capacity = int(alphabet.partition("@")[2] or end)
     if name in ("coprime", "onehot"):
         return _coprime({1: list(sizes or [capacity])}), sum(sizes) or capacity
     if name == "cycle":
@@ -54,8 +56,8 @@ def _part(book: Codebook, part: str, offset: int) -> tuple[Formula, int]:
     if name == "rs":
         return _reed_solomon(book, offset, *sizes[:2]), sizes[0] * sizes[1]
     # The other parts spell a character in UTF-8. Only a custom alphabet has a list of those.
-    first = book.size - len(_MARKERS) if alphabet.startswith("utf8:") else 0
-    code_points = tuple(ord(book.int2char(i)) for i in range(first, book.size))
+    first = end - len(_MARKERS) if alphabet.startswith("utf8:") else 0
+    code_points = tuple(ord(book.int2char(i)) for i in range(first, end))
     spell = partial(_utf8, first, code_points)
     if name == "length":
         return partial(_length, spell), 4
@@ -99,14 +101,16 @@ def _coprime(orders: dict[int, list[int]]) -> Formula:
 def _remainders(factors: Numbers, moduli: Numbers, starts: Numbers, ids: Tensor) -> Tensor:
     """`factors[j]` holds what the id that lies j places back counts, modulo each modulus."""
     sums = ids[..., None] * constant(factors[0], ids)
+    goes_on = ids != _EOT
     for own in factors[1:]:
-        ids = functional.pad(ids, (1, 0))[..., :-1]
+        ids = functional.pad(ids * goes_on, (1, 0))[..., :-1]
         sums = sums + ids[..., None] * constant(own, ids)
     return sums % constant(moduli, ids) + constant(starts, ids)
 
 
 def _cycles(sizes: Numbers, starts: Numbers, capacity: int, ids: Tensor) -> Tensor:
-    return ids[..., None] * constant(sizes, ids) // capacity + constant(starts, ids)
+    ids = ids.clamp(max=capacity - 1)[..., None]
+    return ids * constant(sizes, ids) // capacity + constant(starts, ids)
 
 
 def _bits(count: int, numbers: Tensor) -> Tensor:
@@ -158,7 +162,10 @@ def _utf8(first: int, code_points: Numbers, ids: Tensor) -> Tensor:
     digits = c // constant(_PLACES, ids)[tails[..., 0]]
     lead = digits[..., :1] + constant((0, 0xC0, 0xE0, 0xF0), ids)[tails]
     rest = torch.where(constant((0, 1, 2), ids) < tails, digits[..., 1:] % 64 + 0x80, -1)
-    return torch.cat([torch.where(marks > 0, marks, lead), rest], -1)
+    spelled = torch.cat([torch.where(marks > 0, marks, lead), rest], -1)
+    special = ids[..., None] - first - len(code_points)
+    digits = special // constant((64, 1, 1, 1), ids) % 64 * constant((1, 1, 0, 0), ids)
+    return torch.where(special < 0, spelled, digits + constant((0x80, 0x80, -1, -1), ids))
 
 
 _MARK_BYTES = tuple(range(0xF8, 0xFF))

@@ -19,6 +19,7 @@ from runebook._tensor_codes import constant, formula_of
 
 _NO_WORD = -1
 _ETX = _core.markers["ETX"]
+_FIRST_SPECIAL = Codebook().size
 
 
 class TextEmbedding(EmbeddingBase):
@@ -71,7 +72,7 @@ class TextEmbedding(EmbeddingBase):
             raise Error(
                 f"embedding_dim must be a multiple of the code's {self._slices} slices, not {width}"
             )
-        self._size = (code if isinstance(code, Codebook) else Codebook()).size
+        self._size = code.size if isinstance(code, Codebook) else _core.most_ids
         self._columns = formula_of(code)
         super().__init__(code.dimension, width // self._slices, device=device, dtype=dtype)
         self.embedding_dim = width
@@ -220,10 +221,12 @@ def _word_ids(pool: Tensor, ids: Tensor) -> Tensor:
     words = _integers("pool", pool).long()
     if not torch.jit.is_tracing() and words.shape != ids.shape:  # type: ignore[attr-defined]
         raise Error(f"pool must have the shape {tuple(ids.shape)}, not {tuple(words.shape)}")
-    # In a pair, word 0 comes again after an ETX. Pooling would mix the words of the two texts.
-    follows_word = functional.pad(words >= 0, (1, 0))[..., :-1]
-    follows_etx = functional.pad((ids == _ETX) & (words < 0) & follows_word, (1, 0))[..., :-1]
-    _require(~follows_etx | (words != 0), "number the words of a second text on from the first's")
+    # In a pair, word 0 comes again after a separator. Pooling would mix the words of the two texts.
+    separates = (
+        ((ids == _ETX) | (ids >= _FIRST_SPECIAL)) & (words < 0) & ((words >= 0).cumsum(-1) > 0)
+    )
+    restarts = functional.pad(separates, (1, 0))[..., :-1] & (words == 0)
+    _require(~restarts, "number the words of a second text on from the first's")
     return words
 
 

@@ -11,9 +11,11 @@ from runebook._batch import Batch
 from runebook._codebook import Codebook, Side
 from runebook._errors import Error
 from runebook._options import whole_number
+from runebook._special import Names, as_names
 from runebook._texts import as_list, as_sentences, as_texts, is_missing
 
 _MODEL_INPUTS = ("input_ids", "attention_mask", "indices")
+_KEYS_OF_OVERFLOW = {"windows": ("overflow_to_sample_mapping",), "pack": ("position_ids",)}
 
 
 class Tokenizer:
@@ -24,6 +26,15 @@ class Tokenizer:
     `return_overflowing_tokens` it is split into windows that share `stride` characters.
     `add_special_tokens` puts STX and ETX around each sequence, and `stx` or `etx` overrides that
     for one of them. `invalid` and `unknown` are as for `Codebook.ids`.
+
+    `special_tokens` names tokens that get the ids after the codebook's. Text never becomes one. A
+    text that is a list of strings and `Special`s places them, and `prefix`, `suffix` and
+    `separator` put them around each text and between the texts of a pair.
+
+    `truncation_side="left"` keeps the end of a text, and `whole_graphemes` cuts only between
+    grapheme clusters. `packing` puts the texts end to end, each with an EOT after it, into blocks
+    of `max_length`. `split_words` gives "word_ids" by splitting at white space, and after
+    `max_word_length` characters without any.
 
     A tokenizer is immutable, and safe to share between threads and processes.
     """
@@ -44,6 +55,15 @@ class Tokenizer:
         stx: bool | None = None,
         etx: bool | None = None,
         space_between_words: bool = True,
+        special_tokens: Names = None,
+        prefix: Names = None,
+        suffix: Names = None,
+        separator: Names = None,
+        truncation_side: Side = "right",
+        whole_graphemes: bool = False,
+        packing: bool = False,
+        split_words: bool = False,
+        max_word_length: int = 16,
         invalid: Literal["error", "replace"] = "error",
         unknown: Literal["error", "unk"] = "error",
     ):
@@ -58,7 +78,9 @@ class Tokenizer:
         stx = bool(add_special_tokens if stx is None else stx)
         etx = bool(add_special_tokens if etx is None else etx)
         # A sequence needs room for a character beside its markers, and a window for a new one.
-        limit = 0 if max_length is None else whole_number("max_length", max_length, 1 + stx + etx)
+        prefix, suffix = as_names("prefix", prefix), as_names("suffix", suffix)
+        markers = 0 if packing else stx + etx + len(prefix) + len(suffix)
+        limit = 0 if max_length is None else whole_number("max_length", max_length, 1 + markers)
         stride = whole_number("stride", stride or 0)
         multiple = whole_number("pad_to_multiple_of", pad_to_multiple_of or 1, 1)
         windows = return_overflowing_tokens
@@ -67,10 +89,12 @@ class Tokenizer:
             (padding == "max_length" and not limit, 'padding="max_length" needs max_length'),
             (windows and not limit, "return_overflowing_tokens needs max_length"),
             (windows and not truncates, "return_overflowing_tokens contradicts truncation=False"),
+            (packing and not limit, "packing needs max_length"),
+            (packing and (truncation or windows), "packing neither truncates nor makes windows"),
             (stride and not windows, "stride needs return_overflowing_tokens"),
             (
-                stride and stride >= limit - stx - etx,
-                f"stride must be less than {limit - stx - etx}, "
+                stride and stride >= limit - markers,
+                f"stride must be less than {limit - markers}, "
                 "which is max_length without the special tokens",
             ),
             (multiple > 1 and not pads, "pad_to_multiple_of needs padding"),
@@ -79,6 +103,7 @@ class Tokenizer:
         ):
             if is_broken:
                 raise Error(rule)
+        cutting = "windows" if windows else "truncate" if truncates else "error"
         core = _core.Tokenizer(
             Codebook(codebook),
             normalization=str(normalization or "none"),
@@ -88,12 +113,20 @@ class Tokenizer:
             max_length=limit,
             fixed_length=padding == "max_length",
             multiple=multiple,
-            overflow="windows" if windows else "truncate" if truncates else "error",
+            overflow="pack" if packing else cutting,
             overlap=stride,
             stx=stx,
             etx=etx,
             only_second=truncation == "only_second",
             space_between_words=bool(space_between_words),
+            special_tokens=as_names("special_tokens", special_tokens),
+            prefix=prefix,
+            suffix=suffix,
+            separator=as_names("separator", separator),
+            truncation_side=str(truncation_side),
+            whole_graphemes=bool(whole_graphemes),
+            split_words=bool(split_words),
+            max_word_length=whole_number("max_word_length", max_word_length, 1),
         )
         self._adopt(core)
 
@@ -109,7 +142,8 @@ class Tokenizer:
         self._core = core
         self._own_codebook = core.codebook  # Holding it spares each batch a new wrapper.
         self._codebook = Codebook(core.codebook)
-        self._keys = _MODEL_INPUTS + ("overflow_to_sample_mapping",) * core.makes_windows
+        self._keys = _MODEL_INPUTS + _KEYS_OF_OVERFLOW.get(core.overflow, ())
+        self._keys += ("word_ids",) * core.splits_words
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tokenizer) and self.__getstate__() == other.__getstate__()
@@ -124,6 +158,11 @@ class Tokenizer:
     def codebook(self) -> Codebook:
         """The codebook, which turns ids into rows and back."""
         return self._codebook
+
+    @property
+    def special_tokens(self) -> dict[str, int]:
+        """The id of each special token, by its name."""
+        return self._codebook.special_tokens
 
     def to_text(self) -> str:
         """Returns what `save` writes, which `parse_settings` reads in C++."""
@@ -153,6 +192,7 @@ class Tokenizer:
     ) -> Batch:
         """Encodes an iterable of str or bytes, or a column. A missing text is an empty one.
 
+        A text may also be a list of strings and `Special`s.
         One string counts as a batch of one. `text_pair` has a second text for each. With
         `is_split_into_words`, each text is a list of words. `return_offsets_mapping` only adds
         "offset_mapping" to the keys that iteration gives, as `datasets.map` needs.

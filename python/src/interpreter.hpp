@@ -53,6 +53,8 @@ struct Imports {
   nb::handle as_text = get("runebook._texts", "as_text");
   nb::handle arrow_capsules = get("runebook._texts", "arrow_capsules");
   nb::handle whole_number = get("runebook._options", "whole_number");
+  nb::handle special = get("runebook._special", "Special");
+  nb::handle name = PyUnicode_InternFromString("name");
   nb::handle error = get("runebook._errors", "Error");
   nb::handle text_error = get("runebook._errors", "TextError");
   nb::handle row_error = get("runebook._errors", "RowError");

@@ -68,7 +68,17 @@ void add_codebook(nb::module_& module) {
           "line"_a = default_line)
       .def(nb::init<const Codebook&>())
       .def_prop_ro("line", &Codebook::line, "The canonical line, which is all that needs saving.")
-      .def_prop_ro("size", &Codebook::size, "The number of ids, markers included.")
+      .def_prop_ro("size", &Codebook::size, "The number of ids, with markers and special tokens.")
+      .def_prop_ro(
+          "special_tokens",
+          [](const Codebook& self) {
+            const nb::dict ids;
+            Id id = self.alphabet().first_special();
+            for (const std::string& name : self.alphabet().special_tokens())
+              ids[nb::cast(name)] = id++;
+            return ids;
+          },
+          "The id of each special token, by its name.")
       .def_prop_ro("dimension", &Codebook::dimension, "The number of columns in a dense row.")
       .def_prop_ro("max_weight", &Codebook::max_weight,
                    "The most ones in a row, which is the width of `indices`.")
@@ -107,6 +117,7 @@ void add_constants(nb::module_& module) {
   const nb::dict ids;
   for (const Marker& marker : markers) ids[nb::cast(marker.name)] = marker.id;
   module.attr("markers") = ids;
+  module.attr("most_ids") = Alphabet::any().size();
   module.attr("version") = fmt::format("{}.{}.{}", RUNEBOOK_VERSION_MAJOR, RUNEBOOK_VERSION_MINOR,
                                        RUNEBOOK_VERSION_PATCH);
 }

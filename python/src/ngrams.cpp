@@ -8,7 +8,7 @@ namespace ngrams {
 
 Batch sequences_in(const Input& input, const EncodeOptions& options) {
   detail::Sequences sequences = unlocked_if(input.source().size() > large_call, [&] {
-    return input.sequences(Alphabet::utf8(4), options);
+    return input.sequences(Alphabet::any(), options);
   });
   Batch batch;
   batch.ids = std::move(sequences.ids);

@@ -4,8 +4,8 @@
 #include <variant>
 
 #include "arrays.hpp"
+#include "parts.hpp"
 #include "runebook/masking.hpp"
-#include "texts.hpp"
 
 namespace binding {
 namespace tokenizing {
@@ -31,7 +31,7 @@ struct Inputs {
 /// A batch keeps its texts, so that the offsets can be computed when they are asked for.
 struct Encoded {
   Batch batch;
-  std::variant<Inputs<Texts>, Inputs<Sentences>> inputs;
+  std::variant<Inputs<Texts>, Inputs<Sentences>, Inputs<PartLists>> inputs;
 
   [[nodiscard]] Shape shape() const {
     return batch.options.padding == Padding::none ? Shape{batch.ids.size()}
@@ -102,7 +102,8 @@ class PythonTokenizer {
   }
 
   bool cuts_only_pairs_ = tokenizer.settings().batch.truncation == Truncation::only_second &&
-                          tokenizer.settings().batch.overflow != Overflow::error;
+                          tokenizer.settings().batch.overflow != Overflow::error &&
+                          !tokenizer.settings().batch.packs();
   BatchEncoder shared_ = tokenizer.batch_encoder();
 };
 
@@ -122,6 +123,8 @@ void add_encoded(nb::module_& module) {
            [](const Encoded& self) { return to_numpy(self.batch.special_mask(), self.shape()); })
       .def("type_ids",
            [](const Encoded& self) { return to_numpy(self.batch.type_ids(), self.shape()); })
+      .def("position_ids",
+           [](const Encoded& self) { return to_numpy(self.batch.position_ids(), self.shape()); })
       .def("lengths", [](const Encoded& self) { return to_numpy(self.batch.lengths); })
       .def("offsets", &Encoded::offsets)
       .def("strings",
@@ -159,24 +162,32 @@ void add_encoded(nb::module_& module) {
 void add_tokenizer(nb::module_& module) {
   using namespace tokenizing;
   add_encoded(module);
+  using Strings = std::vector<std::string>;
   const auto make = [](PythonTokenizer* self, const Codebook& book, std::string_view normalization,
                        nb::handle invalid, nb::handle unknown, std::string_view padding,
                        std::size_t max_length, bool fixed_length, std::size_t multiple,
                        std::string_view overflow, std::size_t overlap, bool stx, bool etx,
-                       bool only_second, bool space_between_words) {
+                       bool only_second, bool space_between_words, const Strings& special_tokens,
+                       const Strings& prefix, const Strings& suffix, const Strings& separator,
+                       std::string_view truncation_side, bool whole_graphemes, bool split_words,
+                       std::size_t max_word_length) {
     EncodeOptions options = encode_options(invalid, unknown);
     options.normalization = choice<Normalization>("normalization", normalization);
     new (self) PythonTokenizer(
-        {book,
+        {with_special_tokens(book, special_tokens),
          options,
          {choice<Padding>("padding_side", padding), max_length, fixed_length, multiple,
           choice<Overflow>("overflow", overflow), overlap, stx, etx,
-          only_second ? Truncation::only_second : Truncation::longest_first, space_between_words}});
+          only_second ? Truncation::only_second : Truncation::longest_first, space_between_words,
+          prefix, suffix, separator, choice<Side>("truncation_side", truncation_side),
+          whole_graphemes, split_words, max_word_length}});
   };
   nb::class_<PythonTokenizer>(module, "Tokenizer")
       .def("__init__", make, "book"_a, nb::kw_only(), "normalization"_a, "invalid"_a.none(),
            "unknown"_a.none(), "padding"_a, "max_length"_a, "fixed_length"_a, "multiple"_a,
-           "overflow"_a, "overlap"_a, "stx"_a, "etx"_a, "only_second"_a, "space_between_words"_a)
+           "overflow"_a, "overlap"_a, "stx"_a, "etx"_a, "only_second"_a, "space_between_words"_a,
+           "special_tokens"_a, "prefix"_a, "suffix"_a, "separator"_a, "truncation_side"_a,
+           "whole_graphemes"_a, "split_words"_a, "max_word_length"_a)
       .def_static("parse",
                   [](std::string_view saved) { return PythonTokenizer(parse_settings(saved)); })
       .def_static(
@@ -191,18 +202,23 @@ void add_tokenizer(nb::module_& module) {
                    [](const PythonTokenizer& self) {
                      return self.tokenizer.settings().batch.padding != Padding::none;
                    })
-      .def_prop_ro("makes_windows",
+      .def_prop_ro("overflow",
                    [](const PythonTokenizer& self) {
-                     return self.tokenizer.settings().batch.overflow == Overflow::windows;
+                     return name_of(self.tokenizer.settings().batch.overflow);
                    })
+      .def_prop_ro(
+          "splits_words",
+          [](const PythonTokenizer& self) { return self.tokenizer.settings().batch.split_words; })
       .def("saved", [](const PythonTokenizer& self) { return to_text(self.tokenizer.settings()); })
       .def("unicode_mismatch",
            [](const PythonTokenizer& self) { return self.tokenizer.unicode_mismatch(); })
       .def(
           "encode",
           [](PythonTokenizer& self, nb::handle texts, nb::handle pairs, bool has_words) {
-            return has_words ? self.encode<Sentences>(texts, pairs)
-                             : self.encode<Texts>(texts, pairs);
+            if (has_words) return self.encode<Sentences>(texts, pairs);
+            return PartLists::suit(texts) || PartLists::suit(pairs)
+                       ? self.encode<PartLists>(texts, pairs)
+                       : self.encode<Texts>(texts, pairs);
           },
           "texts"_a.none(), "pairs"_a.none(), "has_words"_a)
       .def(

@@ -112,8 +112,8 @@ TEST_CASE("a user's generator makes a chain if its blocks do tell the ids apart"
 
 TEST_CASE("log-probabilities and the best ids equal brute force, and add up to one") {
   const IdSet some(make_codebook().ids("abcdé世界界😀\n"));
-  for (const char* line :
-       {"segment-2", "coprime-2", "rs-2", "european", "utf8:1/onehot", "rs-4", "segment-4"}) {
+  for (const char* line : {"segment-2", "coprime-2", "rs-2", "european", "utf8:1/onehot",
+                           "utf8:2;a,b/segment", "rs-4", "segment-4"}) {
     INFO(line);
     const Codebook book = make_codebook(line);
     const Chain chain(book, book.size() > 100000 ? &some : nullptr);

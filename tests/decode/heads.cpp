@@ -40,7 +40,8 @@ std::vector<double> defined_probabilities(const Codebook& book, const Matrix<flo
 
 TEST_CASE("the most probable id and log-probabilities follow the definition") {
   Random random(7);
-  for (const char* name : {"segment-2", "coprime-choose-2", "rs-2", "utf8:2/binary:12+segment"}) {
+  for (const char* name : {"segment-2", "coprime-choose-2", "rs-2", "utf8:2/binary:12+segment",
+                           "utf8:2;a,b/segment"}) {
     for (const Head head : {Head::softmax, Head::sigmoid, Head::softmax, Head::sigmoid}) {
       INFO(name);
       const Codebook book = make_codebook(name);

@@ -130,7 +130,8 @@ TEST_CASE("so do the other codes, their concatenations, and a user's generator")
         "utf8:2/segment:4+binary:3+binary:1", "utf8:3/length+coprime:255+coprime:256",
         "utf8:2/coprime:7,9+segment", "utf8:3/choose:200,20", "utf8:2/utf8bits+rs:4,4,2",
         "chars:41-5A,4E00-4E40,0@999/segment+cycle:3", "utf8:2/rs:8,8,8",
-        "chars:21-7E@20000/onehot", "utf8:1/coprime:1,2,3,5,7,11,13,17"}) {
+        "chars:21-7E@20000/onehot", "utf8:2;a,b,c/segment", "chars:41-5A;a,b/utf8bits+cycle:5",
+        "utf8:1/coprime:1,2,3,5,7,11,13,17"}) {
     INFO(line);
     check_against_brute_force(make_codebook(line));
   }

@@ -25,7 +25,7 @@ std::uint32_t distance_of_all_pairs(const Codebook& book) {
 
 TEST_CASE("the minimum distance is that of all pairs, and a bound never exceeds it") {
   std::vector<Codebook> books = {{Alphabet::utf8(1), support::Digits{}}};
-  for (const char* alphabet : {"utf8:1/", "chars:21-E0@255/"}) {
+  for (const char* alphabet : {"utf8:1/", "chars:21-E0@255/", "chars:21-E0@255;a,b/"}) {
     for (const char* code :
          {"segment", "utf8bits", "binary:9", "onehot", "rs:4,4,4", "rs:8,8,3", "rs:16,9,7",
           "coprime:3,5,7,11,13+choose:9,3", "choose:30,2+cycle:40,200,7",

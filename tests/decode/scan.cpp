@@ -60,7 +60,8 @@ void check_scan(const char* line) {
 TEST_CASE("the quick scan is exact for every family") {
   for (const char* line :
        {"rs-3", "redundant-heavy-3", "utf8:3/rs:4,4,3+rs:64,5,3+length+cycle:700",
-        "utf8:3/choose:400,2+choose:30,3+coprime:3,700,1", "utf8:3/rs:16,8,4+cycle:100"})
+        "utf8:3/choose:400,2+choose:30,3+coprime:3,700,1", "utf8:3/rs:16,8,4+cycle:100",
+        "utf8:3;a,b,c/length+coprime:255,256+cycle:9"})
     check_scan(line);
 }
 

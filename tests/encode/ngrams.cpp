@@ -15,11 +15,14 @@ Matrix<std::int64_t> defined_rows(const NgramCode& code, std::span<const Id> ids
   std::int64_t* out = rows.data();
   for (std::size_t t = 0; t < ids.size(); ++t) {
     std::int64_t offset = 0;
+    std::size_t reach = 0;
+    while (reach < std::min<std::size_t>(t, limits::ngram) && ids[t - reach - 1] != marker::eot)
+      ++reach;
     for (const NgramOrder& order : code.orders()) {
       for (const std::int64_t modulus : order.moduli) {
         std::int64_t rest = 0;
         for (std::size_t j = order.n; j-- != 0;)
-          rest = ((rest << 21) + (j <= t ? ids[t - j] : 0)) % modulus;
+          rest = ((rest << 21) + (j <= reach ? ids[t - j] : 0)) % modulus;
         *out++ = ids[t] == marker::pad ? code.dimension() : offset + rest;
         offset += modulus;
       }
@@ -42,7 +45,7 @@ Matrix<std::int64_t> indices_in(const SparseMatrix<float>& sparse, const NgramCo
 std::vector<Id> random_ids(std::size_t count, std::uint64_t seed) {
   Random random(seed);
   std::vector<Id> ids(count);
-  constexpr std::array<Id, 4> ends = {3, 128, 65536, 1112071};
+  constexpr std::array<Id, 4> ends = {6, 128, 65536, 1112071 + limits::special_tokens};
   for (Id& id : ids) {
     const Id end = ends[random.below(ends.size())];
     id = random.below(8) == 0 ? end - 1 : static_cast<Id>(random.below(end));
@@ -78,7 +81,7 @@ TEST_CASE("the bits of an n-gram line never change") {
   const Matrix<Column> rows = code.indices<Column>(IdRange{0, 1112071});
   for (const Column column : rows.reshaped<Eigen::RowMajor>())
     hash = (hash ^ column) * 0x100000001B3;
-  CHECK(hash == 0x26894E5E79389F41);
+  CHECK(hash == 0xCD38AA6C2C7D13DE);
   CHECK(NgramCode("2-gram:1009").indices("ab") == Matrix<std::int32_t>{{97}, {361}});
 }
 

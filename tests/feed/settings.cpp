@@ -43,7 +43,7 @@ TEST_CASE("stored settings open whole, and save to the same text") {
 
 TEST_CASE("settings that were changed or cut are refused") {
   CHECK_THROWS_WITH(parse_settings(with("utf8:4", "utf8:3")), says("line has changed"));
-  CHECK_THROWS_WITH(parse_settings(with("format=1", "format=4")), says("reads formats 1 to 3"));
+  CHECK_THROWS_WITH(parse_settings(with("format=1", "format=5")), says("reads formats 1 to 4"));
   CHECK_THROWS_WITH(parse_settings(with("etx=false\n", "")), says("'etx' is missing"));
   CHECK_THROWS_WITH(parse_settings(with("=left", "=up")), says("'padding' cannot be 'up'"));
   CHECK_THROWS_WITH(parse_settings(with("stx=", "etx=true\nstx=")), says("unknown or repeated"));

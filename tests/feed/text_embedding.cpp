@@ -123,7 +123,7 @@ TEST_CASE("a pooled text has more terms than a float can count") {
 TEST_CASE("a text embedding refuses what does not suit it") {
   const TextEmbedding layer = small_layer();
   const Codebook book = make_codebook();
-  CHECK_THROWS_WITH(layer(std::vector{97, 1112071}), says("row 1: the id 1112071 is out of range"));
+  CHECK_THROWS_WITH(layer(std::vector{97, 1116167}), says("row 1: the id 1116167 is out of range"));
   CHECK_THROWS_WITH(layer.by_word(encode_batch(book, {"a b"})), says("split into words"));
   const std::vector<std::vector<std::string>> words = {{"a"}};
   CHECK_THROWS_WITH(layer.by_word(BatchEncoder(book).encode(words, words)), says("of a pair"));

@@ -56,8 +56,8 @@ def test_a_code_is_its_line():
 
 def test_bad_input_names_its_cause():
     code = runebook.NgramCode()
-    with pytest.raises(runebook.RowError, match="row 3: the id 1112071"):
-        code.indices([[1, 2], [3, 1112071]])
+    with pytest.raises(runebook.RowError, match="row 3: the id 1116167"):
+        code.indices([[1, 2], [3, 1116167]])
     with pytest.raises(runebook.TextError, match="offset 1"):
         code.sparse(b"a\xff")
     with pytest.raises(runebook.Error, match="an axis"):

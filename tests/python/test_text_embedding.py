@@ -148,6 +148,8 @@ def test_the_defaults():
     [
         *runebook.PRESETS,
         "utf8:4/binary:30+utf8bits+length",
+        "utf8:3;" + ",".join(map(str, range(70))) + "/segment+cycle:9+utf8bits+choose:37,4",
+        "chars:41-5A@99;a,b/segment+onehot",
         "utf8:2/segment:4+onehot+choose:40,38+choose:300,12",
         "chars:1F600,0,41-5A,4E16@99/segment+utf8bits+cycle:7+onehot+rs:8,5,2",
     ],
@@ -162,7 +164,7 @@ def test_the_tensor_formulas_give_the_bits_of_every_family(line):
     assert np.array_equal(dense[:, 1:], book.dense(ids))
 
 
-@pytest.mark.parametrize("bad", [-1, 1112071, 2**32 + 97])
+@pytest.mark.parametrize("bad", [-1, 1116167, 2**32 + 97])
 def test_an_id_out_of_range_is_named(route, bad):
     with pytest.raises(runebook.RowError, match=r"row 3: the id .*is out of range"):
         TextEmbedding(8, SMALL)(torch.tensor([[97, 98], [99, bad]]))

@@ -82,7 +82,7 @@ inline std::vector<Summary> summarize_all(const Alphabet& alphabet,
 }  // namespace detail
 
 RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet) {
-  const Id symbols = alphabet.capacity();
+  const Id symbols = alphabet.extent();
   std::vector<std::string> codes;
   for (unsigned ones = 2; ones <= detail::most_planned_ones; ++ones) {
     codes.push_back(fmt::format("choose:{},{}", shortest_choose(symbols, ones), ones));
@@ -98,7 +98,7 @@ RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet) {
 }
 
 RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet, Column width) {
-  const Id symbols = alphabet.capacity();
+  const Id symbols = alphabet.extent();
   const auto bits = static_cast<Column>(std::bit_width(symbols - 1));
   if (width < bits || width > limits::block_width) {
     detail::fail<ConfigError>("{} ids need {} to {} columns, not {}", symbols, bits,
@@ -121,7 +121,7 @@ RUNEBOOK_API std::vector<Summary> plan(const Alphabet& alphabet, Column width) {
 }
 
 RUNEBOOK_API std::vector<Summary> plan_input(const Alphabet& alphabet, Column budget) {
-  const Id symbols = alphabet.capacity();
+  const Id symbols = alphabet.extent();
   if (budget >= symbols) return {detail::quick_summary(alphabet, "onehot")};
   // The UTF-8 length gives a rare character a column in common with the rest of its script.
   const bool has_length = alphabet.longest() > 1 && budget > 4;

@@ -1,9 +1,11 @@
-// Lays strings, pairs and lists of words out as a batch.
+// Lays strings, pairs, and lists of words or parts out as a batch.
 //
 //     runebook::BatchEncoder encoder(book, {.stx = true, .etx = true});
 //     for (const auto& texts : batches) consume(encoder.encode(texts));
 #pragma once
 
+#include "runebook/batch/cutter.hpp"
+#include "runebook/batch/frame.hpp"
 #include "runebook/batch/offsets.hpp"
 #include "runebook/codebook/codebook.hpp"
 
@@ -19,10 +21,10 @@ class BatchEncoder {
 
   template <BatchInput Texts = BracedTexts>
   Batch& encode(const Texts& texts) & {
-    start(texts, !TextList<Texts>);
+    start(texts, SentenceList<Texts>, !PlainInput<Texts>);
     const std::size_t room = options_.room();
     for (const auto& text : texts) {
-      const Stored stored = read(text, options_.overflow == Overflow::windows ? SIZE_MAX : room);
+      const Stored stored = read(text, cutter().needs(room));
       if (stored.count > room && options_.overflow == Overflow::error) {
         refuse(text, room,
                fmt::format("the string has {} characters, but max_length leaves room for {}; ask "
@@ -41,12 +43,16 @@ class BatchEncoder {
       detail::fail<SizeError>("there are {} first texts, but {} second ones", count_of(texts),
                               count_of(pairs));
     }
-    if (const std::size_t least = 2 + std::max<std::size_t>(options_.overlap, 1);
+    if (const std::size_t least =
+            options_.rows_between() + 1 + std::max<std::size_t>(options_.overlap, 1);
         options_.room() < least) {
       detail::fail<ConfigError>("a pair with these options needs a max_length of at least {}",
                                 least + options_.marker_rows());
     }
-    start(texts, !TextList<Texts> || !TextList<Pairs>);
+    constexpr bool has_words = SentenceList<Texts> || SentenceList<Pairs>;
+    constexpr bool has_parts = !PlainInput<Texts> || !PlainInput<Pairs>;
+    static_assert(!(has_words && has_parts), "a pair cannot have both words and parts");
+    start(texts, has_words, has_parts);
     auto second = std::ranges::begin(pairs);
     for (const auto& first : texts) add_pair(first, *second++);
     return lay_out();
@@ -65,16 +71,22 @@ class BatchEncoder {
  private:
   friend class Tokenizer;
 
-  BatchEncoder(std::shared_ptr<const detail::IdReader> reader, const BatchOptions& options)
-      : reader_(std::move(reader)), options_(options) {
-    options.check();
-  }
+  BatchEncoder(std::shared_ptr<const detail::IdReader> reader, const BatchOptions& options,
+               const std::shared_ptr<const detail::Frame>& frame = nullptr)
+      : reader_(std::move(reader)),
+        options_(options),
+        frame_(frame ? frame : detail::frame_of(options, *reader_)) {}
 
-  /// A text has `count` ids, of which those that can be used start at `characters_[at]`.
+  /// A text has `count` ids. Those that can be used are `held` in `characters_` from `at` on, and
+  /// the first `dropped` come before those.
   struct Stored {
     std::size_t at;
-    std::size_t count;
+    std::size_t count = 0;
+    std::size_t held = 0;
+    std::size_t dropped = 0;
   };
+
+  [[nodiscard]] detail::Cutter cutter() const { return {*reader_, options_}; }
 
   /// The texts of a sequence start at these places in `characters_`.
   struct Sources {
@@ -92,7 +104,9 @@ class BatchEncoder {
   }
 
   template <class Texts>
-  void start(const Texts& texts, bool has_words) {
+  void start(const Texts& texts, bool has_words, bool has_parts) {
+    if (has_words && options_.packs())
+      detail::fail<ConfigError>("packing would mix the word ids of sentences; use split_words");
     batch_.options = options_;
     if (batch_.reader_ != reader_) batch_.reader_ = reader_;
     batch_.lengths.clear();
@@ -102,6 +116,7 @@ class BatchEncoder {
     batch_.origins.reserve(batch_.lengths.capacity());
     words_.clear();
     has_words_ = has_words;
+    has_parts_ = has_parts;
     in_second_ = false;
     used_ = string_ = 0;
   }
@@ -113,12 +128,20 @@ class BatchEncoder {
     return place;
   }
 
-  /// Stores up to `wanted` ids of a string or a list of words, and checks and counts them all.
+  /// Stores up to `wanted` ids of a string, or a list of words or parts, and checks and counts them
+  /// all.
   template <class Item>
   Stored read(const Item& item, std::size_t wanted) {
-    Stored stored{used_, 0};
+    Stored stored{used_};
     if constexpr (TextLike<Item>) {
-      add(item, no_word, wanted, stored);
+      add(item, has_parts_ ? 0 : no_word, wanted, stored);
+    } else if constexpr (PartList<Item>) {
+      std::size_t origin = 0;
+      for (const TextPart& part : item) {
+        part.special ? place(*part.special, wanted, stored)
+                     : add(part.text, 0, wanted, stored, origin);
+        origin += part.text.size();
+      }
     } else {
       std::int32_t index = 0;
       for (const auto& word : item) {
@@ -135,7 +158,7 @@ class BatchEncoder {
                                          const std::string& cause) const {
     TextPlace place;
     detail::locate_ids(batch_, item, index + 1, [&](Span span, auto word, bool is_utf8) {
-      const bool is_space = span.begin == span.end;
+      const bool is_space = word && span.begin == span.end;
       place = within_input({static_cast<std::uint64_t>(is_space ? 0 : span.begin), is_utf8}, word);
     });
     throw TextError(cause, place);
@@ -143,12 +166,13 @@ class BatchEncoder {
 
   template <class First, class Second>
   void add_pair(const First& first_text, const Second& second_text) {
-    const std::size_t room = options_.room() - 1;
+    const std::size_t room = options_.room() - options_.rows_between();
     const bool has_windows = options_.overflow == Overflow::windows;
     in_second_ = false;
-    Stored first = read(first_text, room);
+    const std::size_t wanted = cutter().needs(options_.room());
+    Stored first = read(first_text, has_windows ? room : wanted);
     in_second_ = true;
-    const Stored second = read(second_text, has_windows ? SIZE_MAX : room);
+    const Stored second = read(second_text, wanted);
     if (first.count + second.count <= room) return add_sequences(&first, second, second.count);
 
     const auto too_long = [&](std::string_view advice) {
@@ -165,34 +189,45 @@ class BatchEncoder {
       // If both must be cut, each gets half of the room. Of an odd number of rows, the longer text
       // keeps one more, or the second text if they were equally long.
       const std::size_t half = first.count > second.count ? room - room / 2 : room / 2;
-      first.count = std::min(first.count, std::max(half, room - std::min(second.count, room)));
+      truncate(first, std::max(half, room - std::min(second.count, room)));
     } else if (const std::size_t least = std::min(second.count, options_.overlap + 1);
                first.count + least > room) {
       in_second_ = false;
       refuse(first_text, room - least,
              too_long("the first text is never cut, so it must leave room for the second"));
     }
-    add_sequences(&first, second, room - first.count);
+    add_sequences(&first, second, room - first.held);
   }
 
-  /// Reads one string or word on to the end of `stored`.
-  RUNEBOOK_API void add(const TextView& text, std::int32_t word, std::size_t wanted,
-                        Stored& stored);
+  /// Reads one string, word or piece on to the end of `stored`. A piece starts at `origin`.
+  RUNEBOOK_API void add(const TextView& text, std::int32_t word, std::size_t wanted, Stored& stored,
+                        std::size_t origin = 0);
+  RUNEBOOK_API void place(std::string_view name, std::size_t wanted, Stored& stored);
+  /// Takes in `count` new ids, and forgets those that truncation is sure to drop.
+  RUNEBOOK_API void take(std::size_t count, std::int32_t word, std::size_t wanted, Stored& stored);
+  /// Leaves only the ids that truncation keeps, which are at most `room`.
+  RUNEBOOK_API void truncate(Stored& stored, std::size_t room) const;
   /// Records the sequences of the next string or pair. Each takes up to `room` ids of `last`.
   RUNEBOOK_API void add_sequences(const Stored* first, Stored last, std::size_t room);
   RUNEBOOK_API Batch& lay_out();
-  /// Copies a value for each character into the sequences, and writes those of the markers.
-  template <class T>
-  void fill(const std::vector<T>& values, T stx, T etx, std::vector<T>& rows) const;
+  RUNEBOOK_API void pack();
+  /// Copies a value for each character into the sequences, and `marker(id)` for each id of the
+  /// frame.
+  template <class T, class Marker>
+  void fill(const std::vector<T>& values, const Marker& marker, std::vector<T>& rows) const;
 
   std::shared_ptr<const detail::IdReader> reader_;
   BatchOptions options_;
+  std::shared_ptr<const detail::Frame> frame_;
   Batch batch_;
-  std::vector<Id> characters_;       ///< The first `used_` of these are the ids of all the texts.
-  std::vector<std::int32_t> words_;  ///< With words, this has the word of each of those ids.
-  std::vector<Sources> sources_;     ///< There is one for each sequence.
+  std::vector<Id> characters_;  ///< The first `used_` of these are the ids of all the texts.
+  /// With words, this has the word of each of those ids. With parts, only special tokens are in
+  /// none.
+  std::vector<std::int32_t> words_;
+  std::vector<Sources> sources_;  ///< There is one for each sequence.
   std::size_t used_ = 0;
   bool has_words_ = false;
+  bool has_parts_ = false;
   std::size_t string_ = 0;  ///< The string with this index is being read.
   bool in_second_ = false;
 };

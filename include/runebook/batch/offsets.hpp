@@ -9,7 +9,8 @@
 namespace runebook {
 
 /// The code units from `begin` up to `end` in a row's string, or in its word if the input was split
-/// into words. A marker has an empty span beside its text, and padding has -1 for both.
+/// into words. The pieces of a list of parts count as joined. A marker or special token has an
+/// empty span beside its text, and padding has -1 for both.
 struct Span {
   std::int64_t begin = -1;
   std::int64_t end = -1;
@@ -19,25 +20,36 @@ struct Span {
 
 namespace detail {
 
-/// Calls `visit(span, word, is_utf8)` for the first `count` ids of a string or a list of words.
+/// Calls `visit(span, word, is_utf8)` for the first `count` ids of a string, or a list of words or
+/// parts.
 template <class Item, class Visit>
 void locate_ids(const Batch& batch, const Item& item, std::size_t count, const Visit& visit) {
   std::int64_t last_end = 0;
+  std::int64_t origin = 0;  // The code units of the earlier parts.
   const auto locate = [&](TextView text, std::optional<std::size_t> word) {
     if (count != 0 && word > 0U && batch.options.space_between_words) {
       visit(Span{last_end, last_end}, word, text.is_utf8());
       --count;
     }
     if (count == 0) return;
-    reader_of(batch).locate(text, [&](std::size_t begin, std::size_t end) {
-      last_end = static_cast<std::int64_t>(end);
-      visit(Span{static_cast<std::int64_t>(begin), last_end}, word, text.is_utf8());
+    reader_of(batch)->locate(text, [&](std::size_t begin, std::size_t end) {
+      last_end = origin + static_cast<std::int64_t>(end);
+      visit(Span{origin + static_cast<std::int64_t>(begin), last_end}, word, text.is_utf8());
       if (count % 4096 == 0) check_interrupt();
       return --count != 0;
     });
   };
   if constexpr (TextLike<Item>) {
     locate(item, std::nullopt);
+  } else if constexpr (PartList<Item>) {
+    for (const TextPart& part : item) {
+      if (part.special && count != 0) {
+        visit(Span{origin, origin}, std::optional<std::size_t>(), true);
+        --count;
+      }
+      locate(part.text, std::nullopt);
+      origin += static_cast<std::int64_t>(part.text.size());
+    }
   } else {
     std::size_t index = 0;
     for (const auto& word : item) locate(word, index++);
@@ -48,12 +60,15 @@ void locate_ids(const Batch& batch, const Item& item, std::size_t count, const V
 /// Writes the spans of the first or the last text of each sequence, and of the markers around it.
 template <BatchInput Texts>
 void write_spans(const Batch& batch, const Texts& texts, bool are_last, std::vector<Span>& out) {
+  const BatchOptions& options = batch.options;
+  const std::size_t rows_after = are_last ? options.rows_after() : options.rows_between();
   const auto characters = [&](std::size_t i) {
-    return are_last ? batch.lengths[i] - batch.lead_rows(i) - std::size_t{batch.options.etx}
-                    : batch.origins[i].first_text_rows - std::size_t{batch.options.stx} - 1;
+    return (are_last ? batch.lengths[i] - batch.lead_rows(i)
+                     : batch.origins[i].first_text_rows - options.rows_before()) -
+           rows_after;
   };
   const auto skipped = [&](std::size_t i) {
-    return are_last ? batch.origins[i].first_character : 0;
+    return are_last ? batch.origins[i].first_character : batch.origins[i].first_text_dropped;
   };
   std::vector<Span> spans;
   std::size_t i = 0;
@@ -63,16 +78,19 @@ void write_spans(const Batch& batch, const Texts& texts, bool are_last, std::vec
     while (end < batch.size() && batch.origins[end].string == string) ++end;
     if (end == i) fail<SizeError>("the batch has only {} strings, but more were given", string);
     spans.clear();
-    locate_ids(batch, item, skipped(end - 1) + characters(end - 1),
-               [&](Span span, auto, bool) { spans.push_back(span); });
+    const std::size_t dropped = skipped(i);
+    std::size_t seen = 0;
+    locate_ids(batch, item, skipped(end - 1) + characters(end - 1), [&](Span span, auto, bool) {
+      if (seen++ >= dropped) spans.push_back(span);
+    });
     for (; i < end; ++i) {
-      const std::span<const Span> own = std::span(spans).subspan(skipped(i), characters(i));
+      const std::span<const Span> own =
+          std::span(spans).subspan(skipped(i) - dropped, characters(i));
       const Span whole = own.empty() ? Span{0, 0} : Span{own.front().begin, own.back().end};
       const bool is_second = are_last && batch.origins[i].first_text_rows != 0;
       Span* row = out.data() + batch.first_row(i) + (is_second ? batch.lead_rows(i) : 0);
-      if (!is_second && batch.options.stx) *row++ = {whole.begin, whole.begin};
-      row = std::copy(own.begin(), own.end(), row);
-      if (!are_last || batch.options.etx) *row = {whole.end, whole.end};
+      if (!is_second) row = std::fill_n(row, options.rows_before(), Span{whole.begin, whole.begin});
+      std::fill_n(std::copy(own.begin(), own.end(), row), rows_after, Span{whole.end, whole.end});
     }
     if (++string % 256 == 0) check_interrupt();
   }
@@ -89,18 +107,18 @@ inline void require_pairs(const Batch& batch, bool pairs) {
 /// Returns the span of each row, given the same texts that the batch was made from.
 template <BatchInput Texts = BracedTexts>
 std::vector<Span> offset_mapping(const Batch& batch, const Texts& texts) {
-  detail::require_pairs(batch, false);
+  detail::require_pairs(batch.documents(), false);
   std::vector<Span> spans(batch.ids.size());
-  detail::write_spans(batch, texts, true, spans);
+  detail::write_spans(batch.documents(), texts, true, spans);
   return spans;
 }
 
 template <BatchInput Texts = BracedTexts, BatchInput Pairs = BracedTexts>
 std::vector<Span> offset_mapping(const Batch& batch, const Texts& texts, const Pairs& pairs) {
-  detail::require_pairs(batch, true);
+  detail::require_pairs(batch.documents(), true);
   std::vector<Span> spans(batch.ids.size());
-  detail::write_spans(batch, texts, false, spans);
-  detail::write_spans(batch, pairs, true, spans);
+  detail::write_spans(batch.documents(), texts, false, spans);
+  detail::write_spans(batch.documents(), pairs, true, spans);
   return spans;
 }
 

@@ -13,7 +13,8 @@ namespace runebook {
 class StreamEncoder {
  public:
   /// `origin` is the offset of the first code unit, for a stream that starts inside a file. Of
-  /// `sequence`, the markers, `max_length` and truncation apply; a stream is never padded.
+  /// `sequence`, the markers, `max_length` and truncation apply; a stream is never padded. If it
+  /// truncates on the left or between graphemes, only `finish` can tell which characters stay.
   explicit StreamEncoder(const Codebook& book, const EncodeOptions& options = {},
                          std::uint64_t origin = 0, const BatchOptions& sequence = {})
       : StreamEncoder(detail::exact_reader(book.alphabet(), options), origin, sequence) {}
@@ -24,6 +25,7 @@ class StreamEncoder {
     characters_ = 0;
     started_ = false;
     held_.clear();
+    waiting_.clear();
   }
 
   /// Returns the ids that no later chunk can change, which last until the next call. After an error
@@ -59,7 +61,9 @@ class StreamEncoder {
   /// its offsets count on from here unless `restart` is called.
   std::span<const Id> finish() & {
     std::size_t count = encode(held()).size();
-    if (sequence_.etx) ids_[count++] = marker::etx;
+    const auto [first, end] = detail::Cutter(*reader_, sequence_).kept(waiting_, sequence_.room());
+    append(std::span(waiting_).subspan(first, end - first), count);
+    append(frame_->after, count);
     restart(offset_);
     return {ids_.data(), count};
   }
@@ -76,9 +80,12 @@ class StreamEncoder {
   friend class Tokenizer;
 
   StreamEncoder(std::shared_ptr<const detail::IdReader> reader, std::uint64_t origin,
-                const BatchOptions& sequence)
-      : reader_(std::move(reader)), sequence_(sequence), offset_(origin) {
-    sequence.check();
+                const BatchOptions& sequence,
+                const std::shared_ptr<const detail::Frame>& frame = nullptr)
+      : reader_(std::move(reader)),
+        sequence_(sequence),
+        frame_(frame ? frame : detail::frame_of(sequence, *reader_)),
+        offset_(origin) {
     if (sequence.overflow == Overflow::windows) {
       detail::fail<ConfigError>("a stream is one sequence, so it cannot be split into windows");
     }
@@ -86,23 +93,38 @@ class StreamEncoder {
 
   [[nodiscard]] TextView held() const { return encoding_.with_bytes(held_); }
 
-  /// Reading leaves spare room after the ids, so an ETX fits too.
+  /// Writes ids after the first `count` of `ids_`, and counts them.
+  void append(std::span<const Id> ids, std::size_t& count) {
+    if (ids_.size() < count + ids.size()) ids_.resize(count + ids.size());
+    for (const Id id : ids) ids_[count++] = id;
+  }
+
   std::span<const Id> encode(TextView text) {
-    const std::size_t stx_rows = sequence_.stx && !started_ ? 1 : 0;
-    const std::size_t room = sequence_.room() - characters_;
+    std::size_t lead = 0;
+    if (!started_) append(frame_->before, lead);
+    const detail::Cutter cutter(*reader_, sequence_);
+    const std::size_t needed = cutter.needs(sequence_.room());
+    const std::size_t wanted = cutter.keeps_end() ? SIZE_MAX : needed - characters_;
     std::size_t count = 0;
     try {
-      count = reader_->read(text, ids_, stx_rows, room);
+      count = reader_->read(text, ids_, lead, wanted);
     } catch (const TextError& error) {
       throw error.shifted(offset_);
     }
-    if (count > room && sequence_.overflow == Overflow::error) refuse_length(text, room);
-    count = std::min(count, room);
-    if (stx_rows != 0) ids_[0] = marker::stx;
+    if (const std::size_t room = sequence_.room() - characters_;
+        sequence_.overflow == Overflow::error && count > room)
+      refuse_length(text, room);
+    count = std::min(count, wanted);
     offset_ += text.size();
     characters_ += count;
     started_ = true;
-    return {ids_.data(), stx_rows + count};
+    if (sequence_.overflow != Overflow::truncate ||
+        !(cutter.keeps_end() || sequence_.whole_graphemes))
+      return {ids_.data(), lead + count};
+    waiting_.insert(waiting_.end(), ids_.data() + lead, ids_.data() + lead + count);
+    waiting_.erase(waiting_.begin(), waiting_.begin() + static_cast<std::ptrdiff_t>(
+                                                            cutter.needless(waiting_, needed)));
+    return {ids_.data(), lead};
   }
 
   [[noreturn]] RUNEBOOK_COLD void refuse_length(TextView text, std::size_t room) const {
@@ -117,12 +139,14 @@ class StreamEncoder {
 
   std::shared_ptr<const detail::IdReader> reader_;
   BatchOptions sequence_;
+  std::shared_ptr<const detail::Frame> frame_;
   std::uint64_t offset_;  ///< The first code unit that is not encoded yet has this offset.
   std::size_t characters_ = 0;
   bool started_ = false;
   std::string held_;   ///< The bytes that wait for the next chunk.
   TextView encoding_;  ///< An empty view in the encoding of `held_`.
   std::vector<Id> ids_;
+  std::vector<Id> waiting_;  ///< The ids that truncation has yet to decide on.
 };
 
 }  // namespace runebook

@@ -22,20 +22,20 @@ inline std::vector<Block> steps_of(const BoundCode::BoundPart& part) {
 }
 
 RUNEBOOK_API std::vector<Block> chain_blocks(const BoundCode& code) {
-  const Id capacity = code.alphabet().capacity();
+  const Id extent = code.alphabet().extent();
   std::vector<Block> blocks;
   std::uint64_t period = 1;
   for (const BoundCode::BoundPart& part : code.parts()) {
     std::vector<Block> own = steps_of(part);
     if (own.empty()) continue;
-    if (part.facts.period >= capacity) return own;
+    if (part.facts.period >= extent) return own;
     // Unless one part will do alone, the first few may do together.
     const std::uint64_t longer = std::lcm(period, std::max<std::uint64_t>(part.facts.period, 1));
-    if (period >= capacity || longer == period) continue;
+    if (period >= extent || longer == period) continue;
     blocks.insert(blocks.end(), own.begin(), own.end());
     period = longer;
   }
-  if (period >= capacity) return blocks;
+  if (period >= extent) return blocks;
   // A cycle will do for the rest, if it moves on before those parts repeat.
   for (const BoundCode::BoundPart& part : code.parts()) {
     for (std::size_t i = 0; part.facts.period == 1 && i < part.facts.separations.size(); ++i) {

@@ -39,7 +39,7 @@ class Codebook {
 
   [[nodiscard]] const Alphabet& alphabet() const& { return code().alphabet(); }
   [[nodiscard]] Alphabet alphabet() const&& { return alphabet(); }
-  /// Returns the number of ids, markers included.
+  /// Returns the number of ids, markers and special tokens included.
   [[nodiscard]] Id size() const { return alphabet().size(); }
   [[nodiscard]] Id capacity() const { return alphabet().capacity(); }
   /// Returns the number of columns in a dense row.

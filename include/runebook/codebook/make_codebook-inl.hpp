@@ -80,6 +80,13 @@ RUNEBOOK_NOINLINE inline auto apart(auto parse, std::string_view line) { return 
 RUNEBOOK_API Code parse_code(std::string_view line) {
   return detail::apart(detail::parse_parts, line);
 }
+RUNEBOOK_API Codebook with_special_tokens(const Codebook& book,
+                                          std::span<const std::string> names) {
+  if (names.empty()) return book;
+  const std::string line = book.line();
+  return {book.alphabet().with_special_tokens(names), parse_code(line.substr(line.find('/') + 1))};
+}
+
 RUNEBOOK_API Codebook make_codebook(std::string_view line) {
   return detail::apart(detail::parse_line, line);
 }

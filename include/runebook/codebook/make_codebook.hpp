@@ -22,6 +22,9 @@ RUNEBOOK_API Code parse_code(std::string_view line);
 ///     const runebook::Codebook book = runebook::make_codebook("utf8:4/coprime:23,31,37,43");
 RUNEBOOK_API Codebook make_codebook(std::string_view line = default_line);
 
+/// Returns the codebook with more special tokens. Every id and row that it had stays as it is.
+RUNEBOOK_API Codebook with_special_tokens(const Codebook& book, std::span<const std::string> names);
+
 }  // namespace runebook
 
 #ifndef RUNEBOOK_COMPILED

@@ -17,7 +17,7 @@ class Binary {
     parameters_.check("binary:B", 1);
   }
 
-  void bind(const Alphabet& alphabet) { capacity_ = alphabet.capacity(); }
+  void bind(const Alphabet& alphabet) { extent_ = alphabet.extent(); }
 
   [[nodiscard]] std::vector<Block> blocks() const { return {Block::free(width())}; }
 
@@ -27,7 +27,7 @@ class Binary {
 
   [[nodiscard]] std::uint32_t max_weight() const {
     // The id with the most ones is the last id, or else the largest 2^n - 1 below it.
-    return std::min(width(), static_cast<std::uint32_t>(std::bit_width(capacity_)) - 1);
+    return std::min(width(), static_cast<std::uint32_t>(std::bit_width(extent_)) - 1);
   }
 
   [[nodiscard]] std::uint64_t period() const { return width() < 32 ? mask() + 1 : complete; }
@@ -41,7 +41,7 @@ class Binary {
   friend class detail::PartOf<Binary>;
 
   void describe(detail::PartFacts& facts) const {
-    const Column used = std::min(width(), static_cast<Column>(std::bit_width(capacity_ - 1)));
+    const Column used = std::min(width(), static_cast<Column>(std::bit_width(extent_ - 1)));
     facts.add_shapes(used, 0, max_weight());
     facts.key.period = period();
     facts.add_separation({1, period()});
@@ -51,7 +51,7 @@ class Binary {
   [[nodiscard]] std::uint64_t mask() const { return (1ULL << std::min(width(), 32U)) - 1; }
 
   detail::ParameterList parameters_;
-  Id capacity_ = limits::capacity;
+  Id extent_ = limits::capacity;
 };
 
 }  // namespace runebook

@@ -34,7 +34,7 @@ class Coprime {
     Column offset = std::accumulate(m.begin(), m.end(), Column{0});
     terms_.clear();
     key_period_ = 1;
-    for (std::size_t j = m.size(); j-- > 0 && key_period_ < alphabet.capacity();) {
+    for (std::size_t j = m.size(); j-- > 0 && key_period_ < alphabet.extent();) {
       offset -= m[j];
       terms_.push_back({{offset, m[j], 1}, 0});
       key_period_ *= m[j];

@@ -18,7 +18,10 @@ class Cycle {
     lay_out(limits::capacity);
   }
 
-  void bind(const Alphabet& alphabet) { lay_out(alphabet.capacity()); }
+  void bind(const Alphabet& alphabet) {
+    lay_out(alphabet.capacity());
+    ids_past_capacity_ = alphabet.extent() - alphabet.capacity();
+  }
 
   [[nodiscard]] std::vector<Block> blocks() const { return detail::one_hot_blocks(sizes_.get()); }
 
@@ -37,7 +40,7 @@ class Cycle {
   void describe(detail::PartFacts& facts) const {
     facts.pattern = detail::Pattern::steady;
     for (const std::uint32_t size : sizes_.get())
-      facts.add_separation({2, complete, (capacity_ + size - 1) / size});
+      facts.add_separation({2, complete, (capacity_ + size - 1) / size + ids_past_capacity_});
   }
 
   RUNEBOOK_NOINLINE void lay_out(Id capacity) {
@@ -45,12 +48,13 @@ class Cycle {
     blocks_.clear();
     Column offset = 0;
     for (const std::uint32_t size : sizes_.get())
-      blocks_.push_back(
-          {std::exchange(offset, offset + size), static_cast<double>(size) / capacity});
+      blocks_.push_back({std::exchange(offset, offset + size), static_cast<double>(size) / capacity,
+                         capacity - 1});
   }
 
   detail::ParameterList sizes_;
   Id capacity_ = 0;
+  Id ids_past_capacity_ = 0;
   std::vector<detail::Sweep> blocks_;
 };
 

@@ -10,7 +10,12 @@ namespace runebook {
 ///     const runebook::Codebook book{runebook::Alphabet::utf8(1), runebook::OneHot{}};
 class OneHot {
  public:
-  void bind(const Alphabet& alphabet) { capacity_ = alphabet.capacity(); }
+  void bind(const Alphabet& alphabet) {
+    capacity_ = alphabet.capacity();
+    if (alphabet.size() > capacity_)
+      detail::fail<ConfigError>("onehot has no columns for special tokens past the capacity of {}",
+                                capacity_);
+  }
 
   [[nodiscard]] std::vector<Block> blocks() const { return {Block::one_hot(capacity_)}; }
   static void ones(Id id, OnesLike auto& row) { row.add(id); }

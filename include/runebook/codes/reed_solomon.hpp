@@ -37,7 +37,7 @@ class ReedSolomon {
   /// Prepares decoding: Gauss-Jordan elimination inverts the map from ids to the first blocks.
   RUNEBOOK_COLD void bind(const Alphabet& alphabet) {
     digits_ = 1;
-    while (digits_ < k() && power(digits_) < alphabet.capacity()) ++digits_;
+    while (digits_ < k() && power(digits_) < alphabet.extent()) ++digits_;
     const unsigned bits = digits_ * digit_bits();
     // Each pair is packed values and their id.
     std::array<std::pair<std::uint32_t, Id>, 32> memory{};

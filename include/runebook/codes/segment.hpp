@@ -46,6 +46,8 @@ class Segment : private detail::Spelling {
           "segment:{0} is too short for an alphabet with characters of {1} bytes; segment:{1} fits",
           segments_used(), alphabet.longest());
     }
+    if (specials() != 0 && segments_used() == 1)
+      detail::fail<ConfigError>("segment:1 is too short for special tokens; segment:2 fits");
   }
 
   [[nodiscard]] std::vector<Block> blocks() const {
@@ -83,7 +85,8 @@ class Segment : private detail::Spelling {
  private:
   friend class detail::PartOf<Segment>;
 
-  /// The markers have one shape, and the characters of each UTF-8 length another.
+  /// The markers have one shape, the special tokens another, and the characters of each UTF-8
+  /// length a further one.
   void describe(detail::PartFacts& facts) const {
     // These are the first bytes that each length can have.
     constexpr std::array<detail::Pick, 4> leads = {{{lead_offset, 0x80, 1},
@@ -98,6 +101,12 @@ class Segment : private detail::Spelling {
       facts.add_pick({length - 1, 1, 1});
       facts.add_pick(leads[length - 1]);
       for (unsigned i = 1; i < length; ++i) facts.add_pick({offset(i), 64, 1});
+    }
+    if (specials() != 0) {
+      facts.add_shape();
+      facts.add_pick({1, 1, 1});
+      facts.add_pick({lead_offset + special_base, (specials() + 63) / 64, 1});
+      facts.add_pick({offset(1), 64, 1});
     }
     facts.add_separation({2});
   }

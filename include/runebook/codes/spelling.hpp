@@ -46,7 +46,9 @@ class Spelling {
       Plane words = ids;
       alphabet_.characters(words);
       Id markers_seen = 0;
-      for (const Id id : ids) markers_seen |= marker_flag(id) & Id{id != marker::pad};
+      for (const Id id : ids)
+        markers_seen |=
+            (marker_flag(id) & Id{id != marker::pad}) | Id{id >= alphabet_.first_special()};
       for (std::uint32_t& word : words) word = utf8::encode_word(word);
       for (std::size_t i = 0; markers_seen != 0 && i < plane_ids; ++i) words[i] = word_of(ids[i]);
       all = words;
@@ -57,15 +59,27 @@ class Spelling {
   /// Marker number i counts as this byte plus i. UTF-8 never uses these.
   static constexpr std::uint8_t marker_base = 0xF8;
 
+  /// Special token number i counts as the bytes 0x80 + i / 64 and 0x80 + i % 64, of which the first
+  /// starts no character.
+  static constexpr std::uint8_t special_base = 0x80;
+  static_assert(limits::special_tokens <= 64 * 64);
+
+  [[nodiscard]] Id specials() const { return alphabet_.size() - alphabet_.first_special(); }
+
   [[nodiscard]] const Alphabet& alphabet() const { return alphabet_; }
 
   /// Returns the UTF-8 length of the longest character that the alphabet has or may gain.
   [[nodiscard]] unsigned longest_possible() const {
-    return alphabet_.size() < alphabet_.capacity() ? 4 : alphabet_.longest();
+    if (alphabet_.first_special() < alphabet_.capacity()) return 4;
+    return std::max(alphabet_.longest(), specials() != 0 ? 2U : 1U);
   }
 
   /// Returns an id's bytes, with the first one lowest.
   [[nodiscard]] std::uint32_t word_of(Id id) const {
+    if (id >= alphabet_.first_special()) {
+      const Id index = id - alphabet_.first_special();
+      return (special_base + index / 64) | (0x80 + index % 64) << 8;
+    }
     return is_marker(id) ? marker_base + marker_index(id)
                          : utf8::encode_word(alphabet_.character(id));
   }
@@ -75,6 +89,10 @@ class Spelling {
     if (const std::size_t index = bytes.values[0] - std::size_t{marker_base};
         bytes.length == 1 && index < markers.size()) {
       return markers[index].id;
+    }
+    if (bytes.length == 2 && bytes.values[0] >> 6 == 2 && bytes.values[1] >> 6 == 2) {
+      const Id index = bytes.values[0] % 64U * 64 + bytes.values[1] % 64U;
+      return index < specials() ? alphabet_.first_special() + index : no_id;
     }
     const utf8::Decoded decoded =
         utf8::decode({reinterpret_cast<const char*>(bytes.values.data()), bytes.length});

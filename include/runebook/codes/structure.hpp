@@ -63,13 +63,14 @@ constexpr std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
 struct Sweep {
   Column offset;
   double step;  ///< The block's width divided by the capacity.
+  Id last;      ///< Special tokens past this id, the last of the capacity, have its column.
 
   /// Computes floor(id * width / capacity). Both have 21 bits, so a quotient that is not whole lies
   /// further from the next whole number than the added term, which in turn exceeds any rounding.
   [[nodiscard]] RUNEBOOK_INLINE Column column_of(Id id) const {
     static_assert(limits::capacity <= 1U << 21 && limits::block_width <= 1U << 21);
-    return offset + static_cast<Column>(
-                        static_cast<std::int32_t>(static_cast<std::int32_t>(id) * step + 0x1p-24));
+    return offset + static_cast<Column>(static_cast<std::int32_t>(
+                        static_cast<std::int32_t>(std::min(id, last)) * step + 0x1p-24));
   }
 };
 

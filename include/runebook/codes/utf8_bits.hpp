@@ -16,7 +16,7 @@ class Utf8Bits : private detail::Spelling {
   void ones(Id id, OnesLike auto& row) const { detail::add_bits(word_of(id), row); }
 
   [[nodiscard]] std::uint32_t max_weight() const {
-    if (alphabet().is_custom() && alphabet().size() == alphabet().capacity()) {
+    if (alphabet().is_custom() && alphabet().first_special() == alphabet().capacity()) {
       int most = 0;
       for (Id id = 0; id < alphabet().size(); ++id) {
         most = std::max(most, std::popcount(word_of(id)));

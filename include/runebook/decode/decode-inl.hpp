@@ -163,8 +163,8 @@ RUNEBOOK_API std::size_t limit_top_k(const BoundCode& code, std::size_t k,
 inline constexpr std::size_t text_group = 32;
 
 /// Writes the UTF-8 of whole groups of ids at `text`, and moves `text` on. It stops before the
-/// first group with a marker, or at once on a big-endian machine, and returns the number of ids
-/// that it wrote. It may touch three bytes past the new `text`.
+/// first group with a marker or a special token, or at once on a big-endian machine, and returns
+/// the number of ids that it wrote. It may touch three bytes past the new `text`.
 inline std::size_t spell_groups(const Alphabet& alphabet, std::span<const Id> ids, char*& text) {
   std::size_t done = 0;
   simd::vectorised([&]() RUNEBOOK_INLINE {
@@ -173,7 +173,8 @@ inline std::size_t spell_groups(const Alphabet& alphabet, std::span<const Id> id
     for (std::array<Id, text_group> values; first + text_group <= ids.size(); first += text_group) {
       std::memcpy(values.data(), &ids[first], sizeof values);
       Id markers_seen = 0;
-      for (const Id id : values) markers_seen |= marker_flag(id);
+      const Id last_character = alphabet.first_special() - 1;
+      for (const Id id : values) markers_seen |= marker_flag(id) | (last_character - id) >> 31;
       if (markers_seen != 0 || std::endian::native != std::endian::little) break;
       alphabet.characters(values);  // This replaces each id by its character.
       Id bits = 0;
@@ -202,8 +203,7 @@ RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
   const auto etx = options.stop_at_etx ? std::find(ids.begin(), ids.end(), marker::etx) : ids.end();
   if (etx != ids.end()) ids = {ids.begin(), etx + 1};
   constexpr std::size_t run = 512;
-  constexpr std::size_t longest = 9;  // A marker's three letters between two 3-byte brackets.
-  std::array<char, run * longest + sizeof(utf8::Bytes::values)> buffer;
+  std::array<char, (run + 1) * sizeof(utf8::Bytes::values)> buffer;
   for (std::size_t first = 0; first < ids.size(); first += run) {
     char* out = buffer.data();
     const std::span<const Id> some = ids.subspan(first, std::min(run, ids.size() - first));
@@ -211,14 +211,15 @@ RUNEBOOK_API void append_text(const Alphabet& alphabet, std::span<const Id> ids,
       done += spell_groups(alphabet, some.subspan(done), out);
       for (const std::size_t end = std::min(done + text_group, some.size()); done < end; ++done) {
         const Id id = some[done];
-        if (!is_marker(id)) [[likely]] {
+        if (!alphabet.is_token(id)) [[likely]] {
           const utf8::Bytes bytes = utf8::encode(alphabet.character(id));
           std::memcpy(out, bytes.values.data(), bytes.values.size());
           out += bytes.length;
         } else if (options.show_markers) {
-          std::memcpy(out, "\xE2\x97\x81...\xE2\x96\xB7", longest);  // These are ◁ and ▷.
-          std::memcpy(out + 3, markers[marker_index(id)].name.data(), 3);
-          out += longest;
+          text.append(buffer.data(), static_cast<std::size_t>(out - buffer.data()));
+          out = buffer.data();
+          // The brackets are ◁ and ▷.
+          text.append("\xE2\x97\x81").append(alphabet.token_name(id)).append("\xE2\x96\xB7");
         } else if (id == marker::unk) {
           out = std::copy_n("\xEF\xBF\xBD", 3, out);  // This is U+FFFD.
         }

@@ -31,10 +31,12 @@ class IdSet {
   void check_against(const Alphabet& other) const {
     if (ids_.back() >= other.size())
       detail::fail<ConfigError>("among the allowed ids, {}", other.why_missing_id(ids_.back()));
-    const bool is_same = !alphabet_ || (alphabet_->size() == other.size() &&
-                                        alphabet_->lookup().data() == other.lookup().data());
+    const bool is_same =
+        !alphabet_ || (alphabet_->size() == other.size() && ids_.back() < other.first_special() &&
+                       alphabet_->first_special() == other.first_special() &&
+                       alphabet_->lookup().data() == other.lookup().data());
     for (std::size_t i = 0; !is_same && i < ids_.size(); ++i) {
-      if (alphabet_->character(ids_[i]) == other.character(ids_[i])) continue;
+      if (alphabet_->agrees_with(other, ids_[i])) continue;
       detail::fail<ConfigError>(
           "the allowed ids belong to another alphabet, in which the id {} is another character; "
           "make the set with this codebook's id_set",

@@ -45,7 +45,8 @@ struct DecodeOptions {
   Padding padding = Padding::right;
   /// End each string at its first ETX.
   bool stop_at_etx = false;
-  /// In text, show markers as ◁STX▷ and so on. Otherwise they are dropped, and UNK is U+FFFD.
+  /// In text, show markers and special tokens as ◁STX▷ and so on. Otherwise they are dropped, and
+  /// UNK is U+FFFD.
   bool show_markers = false;
   /// Use up to this many threads; 0 means every core.
   unsigned threads = 1;

@@ -4,6 +4,7 @@
 #include "runebook/analysis/summary-inl.hpp"
 #include "runebook/base/memory-inl.hpp"
 #include "runebook/batch/batch-inl.hpp"
+#include "runebook/batch/cutter-inl.hpp"
 #include "runebook/batch/encoder-inl.hpp"
 #include "runebook/chain/head-inl.hpp"
 #include "runebook/chain/queries-inl.hpp"

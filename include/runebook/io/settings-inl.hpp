@@ -4,6 +4,7 @@
 #include "runebook/codebook/make_codebook.hpp"
 #include "runebook/io/scanner.hpp"
 #include "runebook/io/settings.hpp"
+#include "runebook/text/special_tokens.hpp"
 
 namespace runebook {
 
@@ -26,13 +27,28 @@ void for_each_option(S& settings, std::string_view format, const Visit& visit) {
   visit("normalization", settings.encode.normalization);
   visit("truncation", settings.batch.truncation);
   visit("space_between_words", settings.batch.space_between_words);
-  if (format == "3") visit("unicode", settings.unicode);
+  if (format == "2") return;
+  visit("unicode", settings.unicode);
+  if (format == "3") return;
+  visit("prefix", settings.batch.prefix);
+  visit("suffix", settings.batch.suffix);
+  visit("separator", settings.batch.separator);
+  visit("truncation_side", settings.batch.truncation_side);
+  visit("whole_graphemes", settings.batch.whole_graphemes);
+  visit("split_words", settings.batch.split_words);
+  visit("max_word_length", settings.batch.max_word_length);
 }
 
 /// Returns the oldest format that can hold the settings, so that older releases open what they can.
 inline std::string_view format_for(const Settings& settings) {
-  if (settings.encode.normalization != Normalization::none && !settings.unicode.empty()) return "3";
   const BatchOptions defaults;
+  const BatchOptions& batch = settings.batch;
+  if (!batch.prefix.empty() || !batch.suffix.empty() || !batch.separator.empty() || batch.packs() ||
+      batch.truncation_side != Side::right || batch.whole_graphemes || batch.split_words ||
+      batch.max_word_length != defaults.max_word_length ||
+      !settings.codebook.alphabet().special_tokens().empty())
+    return "4";
+  if (settings.encode.normalization != Normalization::none && !settings.unicode.empty()) return "3";
   return settings.encode.normalization == Normalization::none &&
                  settings.batch.truncation == defaults.truncation &&
                  settings.batch.space_between_words == defaults.space_between_words
@@ -44,6 +60,8 @@ template <class T>
 std::string setting_text(const T& value) {
   if constexpr (Named<T>) {
     return std::string(name_of(value));
+  } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+    return spell_names(value);
   } else {
     return fmt::format("{}", value);
   }
@@ -57,7 +75,7 @@ void for_each_saved(const Settings& settings, std::string_view format, const Vis
   visit("format", format, false);
   visit("fingerprint", fingerprint_text(settings.codebook), true);
   for_each_option(settings, format, [&]<class T>(const char* name, T value) {
-    visit(name, setting_text(value), std::is_enum_v<T> || std::is_same_v<T, std::string>);
+    visit(name, setting_text(value), !std::is_arithmetic_v<T>);
   });
 }
 
@@ -80,8 +98,10 @@ void read_setting(KeyValues& items, std::string_view name, T& value) {
   const std::string text = take_setting(items, name);
   if constexpr (Named<T>) {
     value = named_setting<T>(name, text);
+  } else if constexpr (std::is_same_v<T, std::vector<std::string>>) {
+    value = parse_names(text);
   } else if constexpr (std::is_same_v<T, std::string>) {
-    for (Splitter numbers(value = text, '.'); numbers.more();)
+    for (Splitter numbers(value = text, '.'); !text.empty() && numbers.more();)
       parse_number(numbers.next(), value, 999);
   } else {
     value = static_cast<T>(parse_number(text, text, INT32_MAX));
@@ -100,8 +120,8 @@ inline Settings settings_from(KeyValues items, Normalization unsaved) {
   Settings settings{make_codebook(take("codebook"))};
   if (items.items().empty()) return {settings.codebook, {.normalization = unsaved}};
   const std::string format = take("format");
-  if (format != "1" && format != "2" && format != "3") {
-    fail<FileError>("the format is {}, but this release reads formats 1 to 3", excerpt(format));
+  if (format.size() != 1 || format < "1" || format > "4") {
+    fail<FileError>("the format is {}, but this release reads formats 1 to 4", excerpt(format));
   }
   if (const std::string saved = take("fingerprint"); saved != fingerprint_text(settings.codebook)) {
     fail<FileError>("the codebook line has changed: its fingerprint is {}, not {}",

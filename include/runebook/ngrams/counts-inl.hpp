@@ -62,19 +62,10 @@ class NgramCounter {
 
   void add(const TextView& text) {
     const IdReader& reader = counting_.reader;
-    std::size_t at = 0;
-    try {
-      for (std::size_t limit = piece_size(); limit < text.size(); limit += piece_size()) {
-        const std::size_t cut = reader.boundary(text, limit, limit - piece_size());
-        if (cut <= at) continue;
-        used_ += reader.read(text.substr(at, cut - at), block_.ids, used_, SIZE_MAX);
-        at = cut;
-        flush();
-      }
-      used_ += reader.read(text.substr(at, text.size() - at), block_.ids, used_, SIZE_MAX);
-    } catch (const TextError& error) {
-      throw error.shifted(at);
-    }
+    reader.for_each_piece(text, piece_size(), [&](const TextView& piece, bool is_last) {
+      used_ += reader.read(piece, block_.ids, used_, SIZE_MAX);
+      if (!is_last) flush();
+    });
   }
 
   void add(std::span<const Id> ids) {

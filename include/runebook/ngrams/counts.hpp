@@ -11,10 +11,6 @@ enum class Norm { none, l1, l2 };
 template <>
 inline constexpr Names<3> names_of<Norm> = {"none", "l1", "l2"};
 
-/// A list of sentences that are each a list of words.
-template <class T>
-concept SentenceList = BatchInput<T> && !TextList<T>;
-
 /// A type that holds any count of a text, though a float rounds those past 2^24.
 template <class T>
 concept CountNumber = std::floating_point<T> || IndexNumber<T>;

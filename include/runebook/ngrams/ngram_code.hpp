@@ -17,7 +17,7 @@ struct NgramOptions {
 };
 
 template <class T>
-concept Countable = TextLike<T> || IdArray<T> || BatchInput<T> || std::same_as<T, Batch>;
+concept Countable = TextLike<T> || IdArray<T> || PlainInput<T> || std::same_as<T, Batch>;
 
 class NgramCode;
 
@@ -60,19 +60,19 @@ class NgramCode {
   /// Returns the ascending columns of each row's ones. The row of PAD holds `dimension()`.
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(const Source& source, const EncodeOptions& options = {}) const {
-    return indices_of<T>({Alphabet::utf8(4), source, options}, options);
+    return indices_of<T>({Alphabet::any(), source, options}, options);
   }
 
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(const Batch& batch, const EncodeOptions& options = {}) const {
-    return indices_of<T>({Alphabet::utf8(4), batch}, options);
+    return indices_of<T>({Alphabet::any(), batch}, options);
   }
 
   /// Goes on from `history`, and adds the chunk to it unless there is an error.
   template <IndexNumber T = std::int32_t>
   [[nodiscard]] Matrix<T> indices(NgramHistory& history, const Source& chunk,
                                   const EncodeOptions& options = {}) const {
-    const detail::Sequences input(Alphabet::utf8(4), chunk, options, history);
+    const detail::Sequences input(Alphabet::any(), chunk, options, history);
     Matrix<T> rows = indices_of<T>(input, options);
     input.remember(history);
     return rows;
@@ -81,19 +81,19 @@ class NgramCode {
   template <Number Scalar = float, IndexNumber Index = int>
   [[nodiscard]] SparseMatrix<Scalar, Index> sparse(const Source& source,
                                                    const EncodeOptions& options = {}) const {
-    return sparse_of<Scalar, Index>({Alphabet::utf8(4), source, options}, options);
+    return sparse_of<Scalar, Index>({Alphabet::any(), source, options}, options);
   }
 
   template <Number Scalar = float, IndexNumber Index = int>
   [[nodiscard]] SparseMatrix<Scalar, Index> sparse(const Batch& batch,
                                                    const EncodeOptions& options = {}) const {
-    return sparse_of<Scalar, Index>({Alphabet::utf8(4), batch}, options);
+    return sparse_of<Scalar, Index>({Alphabet::any(), batch}, options);
   }
 
   template <Number Scalar = float, IndexNumber Index = int>
   [[nodiscard]] SparseMatrix<Scalar, Index> sparse(NgramHistory& history, const Source& chunk,
                                                    const EncodeOptions& options = {}) const {
-    const detail::Sequences input(Alphabet::utf8(4), chunk, options, history);
+    const detail::Sequences input(Alphabet::any(), chunk, options, history);
     SparseMatrix<Scalar, Index> rows = sparse_of<Scalar, Index>(input, options);
     input.remember(history);
     return rows;
@@ -121,12 +121,12 @@ class NgramCode {
   template <class Input, class Use>
   [[nodiscard]] auto with_counting(const Input& input, const EncodeOptions& options,
                                    const Use& use) const {
-    const detail::IdReader reader(Alphabet::utf8(4), options);
+    const detail::IdReader reader(Alphabet::any(), options);
     const detail::Counting counting{*code_, reader, options.threads};
     if constexpr (std::same_as<Input, Batch>) {
-      return use(counting, detail::CountInput(detail::Sequences(Alphabet::utf8(4), input)));
+      return use(counting, detail::CountInput(detail::Sequences(Alphabet::any(), input)));
     } else if constexpr (IdArray<Input>) {
-      return use(counting, detail::CountInput(detail::Sequences(Alphabet::utf8(4), input, {})));
+      return use(counting, detail::CountInput(detail::Sequences(Alphabet::any(), input, {})));
     } else {
       detail::require_exact(options);
       return use(counting, detail::CountInput(input));

@@ -33,6 +33,15 @@ class NgramPlanes {
     is_narrow_ = largest(ids) < code.narrow_ids;
     for (unsigned j = 0; j < n; ++j)
       std::memcpy(digits_[j].data(), &ids[limits::ngram - j], sizeof(Plane));
+    // An EOT ends a document, so it and all before it are 0 to the ids after it.
+    Plane visible;
+    visible.fill(no_id);
+    for (unsigned j = 1; j < n; ++j) {
+      for (std::size_t i = 0; i < plane_ids; ++i) {
+        visible[i] &= -Id{digits_[j][i] != marker::eot};
+        digits_[j][i] &= visible[i];
+      }
+    }
     // An id that lies before the start of a sequence is 0 to the first ids of that sequence.
     for (auto start = std::lower_bound(input.starts.begin(), input.starts.end(), first - before);
          start != input.starts.end() && *start < first + count; ++start) {

@@ -160,7 +160,7 @@ class RowCache {
   /// store the same page, each in a place of its own.
   template <class Cell>
   RUNEBOOK_COLD bool fill(std::size_t page, std::span<Column> scratch) const {
-    std::array<Id, page_rows> ids{};
+    Plane ids{};  // With only a page of them, GCC warns that `compute` could read a whole plane.
     const auto first_id = static_cast<Id>(page * page_rows);
     const std::size_t rows = std::min<std::size_t>(page_rows, code_.alphabet().size() - first_id);
     const std::size_t size = row_bytes<Cell>();

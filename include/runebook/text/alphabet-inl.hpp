@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runebook/text/alphabet.hpp"
-#include "runebook/text/splitter.hpp"
+#include "runebook/text/special_tokens.hpp"
 
 namespace runebook {
 namespace detail {
@@ -70,6 +70,18 @@ RUNEBOOK_COLD inline std::vector<CharRange> ranges_of(const CharacterList& list)
   return merged;
 }
 
+inline std::vector<Id>::const_iterator place_of(const SpecialNames& all, std::string_view name) {
+  return std::partition_point(all.sorted.begin(), all.sorted.end(),
+                              [&](Id i) { return all.names[i] < name; });
+}
+
+inline Id marker_named(std::string_view name) {
+  for (const Marker& marker : markers) {
+    if (marker.name == name) return marker.id;
+  }
+  return no_id;
+}
+
 }  // namespace detail
 
 Alphabet Alphabet::from_ranges(std::span<const CharRange> ranges, std::optional<Id> capacity) {
@@ -77,7 +89,7 @@ Alphabet Alphabet::from_ranges(std::span<const CharRange> ranges, std::optional<
   alphabet.list_ = std::make_shared<const detail::CharacterList>(detail::list_of(ranges));
   const std::vector<char32_t>& characters = alphabet.list_->characters;
   alphabet.longest_ = utf8::length(*std::max_element(characters.begin(), characters.end()));
-  alphabet.size_ = static_cast<Id>(characters.size());
+  alphabet.size_ = alphabet.first_special_ = static_cast<Id>(characters.size());
   alphabet.capacity_ = capacity.value_or(alphabet.size_);
   if (alphabet.capacity_ < alphabet.size_) {
     detail::fail<ConfigError>("the alphabet needs {} ids, past its capacity of {}", alphabet.size_,
@@ -92,20 +104,57 @@ Alphabet Alphabet::from_ranges(std::span<const CharRange> ranges, std::optional<
 
 Alphabet Alphabet::extended(std::span<const CharRange> ranges) const {
   if (!list_) detail::fail<ConfigError>("only a chars: alphabet can be extended, not {}", line());
+  if (specials_)
+    detail::fail<ConfigError>("more characters would move the ids of the special tokens");
   std::vector<CharRange> all = detail::ranges_of(*list_);
   all.insert(all.end(), ranges.begin(), ranges.end());
   return from_ranges(all, capacity_);
 }
 
+Alphabet Alphabet::with_special_tokens(std::span<const std::string> names) const {
+  if (names.empty()) return *this;
+  if (special_tokens().size() + names.size() > limits::special_tokens)
+    detail::fail<ConfigError>("there are more than the limit of {} special tokens",
+                              limits::special_tokens);
+  detail::SpecialNames all = specials_ ? *specials_ : detail::SpecialNames();
+  for (const std::string& name : names) {
+    detail::check_special_name(name);
+    const auto place = detail::place_of(all, name);
+    if (detail::marker_named(name) != no_id ||
+        (place != all.sorted.end() && all.names[*place] == name))
+      detail::fail<ConfigError>("the name {} is taken by another special token or a marker",
+                                excerpt(name));
+    all.sorted.insert(place, static_cast<Id>(all.names.size()));
+    all.names.push_back(name);
+  }
+  Alphabet alphabet = *this;
+  alphabet.size_ = first_special_ + static_cast<Id>(all.names.size());
+  alphabet.specials_ = std::make_shared<const detail::SpecialNames>(std::move(all));
+  return alphabet;
+}
+
+Id Alphabet::token_id(std::string_view name) const {
+  if (specials_) {
+    const auto place = detail::place_of(*specials_, name);
+    if (place != specials_->sorted.end() && specials_->names[*place] == name)
+      return first_special_ + *place;
+  }
+  if (const Id id = detail::marker_named(name); id != no_id) return id;
+  detail::fail<ConfigError>(
+      "no marker or special token has the name {}; the special tokens are {}", excerpt(name),
+      specials_ ? excerpt(detail::spell_names(special_tokens()), 200) : "none");
+}
+
 std::string Alphabet::line() const {
-  if (!list_) return fmt::format("utf8:{}", longest_);
+  const std::string tokens = specials_ ? ';' + detail::spell_names(special_tokens()) : "";
+  if (!list_) return fmt::format("utf8:{}{}", longest_, tokens);
   std::string list;
   for (const CharRange& range : detail::ranges_of(*list_)) {
     list += fmt::format(",{:X}", std::uint32_t{range.first});
     if (range.last != range.first) list += fmt::format("-{:X}", std::uint32_t{range.last});
   }
   list = list.empty() ? "chars:20" : "chars:" + list.substr(1);  // A list is never empty.
-  return capacity_ == size_ ? list : fmt::format("{}@{}", list, capacity_);
+  return (capacity_ == first_special_ ? list : fmt::format("{}@{}", list, capacity_)) + tokens;
 }
 
 std::string Alphabet::why_missing(char32_t c) const {
@@ -120,6 +169,9 @@ Alphabet Alphabet::parse(std::string_view line) {
     detail::fail<ConfigError>("the alphabet is longer than the limit of {} bytes",
                               limits::line_bytes);
   }
+  if (const std::size_t end = line.find(';'); end != std::string_view::npos)
+    return parse(line.substr(0, end))
+        .with_special_tokens(detail::parse_names(line.substr(end + 1)));
   if (line == "european") line = european_line;
   const auto number = [&](std::string_view field, Id most, int base) {
     return static_cast<Id>(detail::parse_number(field, line, most, base));
@@ -148,7 +200,8 @@ Alphabet Alphabet::utf8(unsigned bytes) {
   constexpr std::array<Id, 4> characters = {128, 2048, 63488, 1112064};
   Alphabet alphabet;
   alphabet.longest_ = bytes;
-  alphabet.size_ = alphabet.capacity_ = characters[bytes - 1] + Id{markers.size()};
+  alphabet.size_ = alphabet.first_special_ = alphabet.capacity_ =
+      characters[bytes - 1] + Id{markers.size()};
   return alphabet;
 }
 

@@ -12,6 +12,11 @@ struct CharacterList {
   std::vector<char32_t> characters;  ///< The character of each id.
   std::vector<Id> ids;               ///< The id of each ordinal, or `no_id`.
 };
+
+struct SpecialNames {
+  std::vector<std::string> names;  ///< In the order of their ids.
+  std::vector<Id> sorted;          ///< The indices of those, in the order of the names.
+};
 }  // namespace detail
 
 /// A set of characters whose ids count up from 0, with the markers among them. It is cheap to copy.
@@ -25,6 +30,7 @@ class Alphabet {
       "1F600-1F64F@2560";
 
   /// Takes `utf8:1` to `utf8:4`, `european`, or `chars:` with ranges and an optional `@capacity`.
+  /// A semicolon and the names of special tokens may follow.
   explicit Alphabet(std::string_view line) : Alphabet(parse(line)) {}
 
   /// Returns the alphabet of all characters whose UTF-8 form has up to `bytes` bytes.
@@ -40,19 +46,56 @@ class Alphabet {
   [[nodiscard]] RUNEBOOK_NOINLINE RUNEBOOK_API Alphabet
   extended(std::span<const CharRange> ranges) const;
 
+  /// Returns this alphabet with more special tokens, which get the next ids. Text never gives
+  /// those.
+  [[nodiscard]] RUNEBOOK_NOINLINE RUNEBOOK_API Alphabet
+  with_special_tokens(std::span<const std::string> names) const;
+
+  /// Returns an alphabet that has the ids of every other one, for code that needs no names.
+  static Alphabet any() {
+    Alphabet alphabet = utf8(4);
+    alphabet.size_ += limits::special_tokens;
+    return alphabet;
+  }
+
   /// Tests whether every id of `base` means the same here, and the capacity is the same.
   [[nodiscard]] bool extends(const Alphabet& base) const {
     if (capacity_ != base.capacity_ || size_ < base.size_) return false;
     for (Id id = 0; id < base.size_; ++id) {
-      if (character(id) != base.character(id)) return false;
+      if (!agrees_with(base, id)) return false;
     }
     return true;
+  }
+
+  /// Tests whether an id that both alphabets have means the same in them.
+  [[nodiscard]] bool agrees_with(const Alphabet& other, Id id) const {
+    return character(id) == other.character(id) && token_name(id) == other.token_name(id);
   }
 
   /// Ids run from 0 to `size() - 1`.
   [[nodiscard]] Id size() const noexcept { return size_; }
   /// Codes are laid out for this many ids, so the alphabet may grow to it without changing a row.
   [[nodiscard]] Id capacity() const noexcept { return capacity_; }
+  /// Returns how many ids a code must tell apart. Special tokens may lie past the capacity.
+  [[nodiscard]] Id extent() const noexcept { return std::max(size_, capacity_); }
+  /// The special tokens have the ids from this one up.
+  [[nodiscard]] Id first_special() const noexcept { return first_special_; }
+  [[nodiscard]] std::span<const std::string> special_tokens() const noexcept {
+    return specials_ ? std::span(specials_->names) : std::span<const std::string>();
+  }
+  /// Tests for a marker or a special token, which stand for no character.
+  [[nodiscard]] bool is_token(Id id) const noexcept {
+    return is_marker(id) || id >= first_special_;
+  }
+  /// Returns the id of the special token or the marker with this name, or throws.
+  [[nodiscard]] RUNEBOOK_API Id token_id(std::string_view name) const;
+  /// Returns the name of a special token or a marker, and nothing for another id.
+  [[nodiscard]] std::string_view token_name(Id id) const noexcept {
+    if (is_marker(id)) return markers[marker_index(id)].name;
+    const std::size_t index = id - first_special_;
+    return index < special_tokens().size() ? special_tokens()[index] : std::string_view();
+  }
+
   /// Returns the UTF-8 length of the longest character.
   [[nodiscard]] unsigned longest() const noexcept { return longest_; }
   [[nodiscard]] bool is_custom() const noexcept { return list_ != nullptr; }
@@ -74,7 +117,7 @@ class Alphabet {
     return id;
   }
 
-  /// Returns the character of `id`, or the glyph of a marker.
+  /// Returns the character of `id`, or the glyph of a marker. All special tokens have ◈.
   [[nodiscard]] char32_t int2char(Id id) const {
     if (id >= size_) throw Error(why_missing_id(id));
     return is_marker(id) ? markers[marker_index(id)].glyph : character(id);
@@ -82,6 +125,7 @@ class Alphabet {
 
   /// Returns the character of `id` without checking that it is below `size()` and is no marker.
   [[nodiscard]] char32_t character(Id id) const noexcept {
+    if (id >= first_special_) return 0x25C8;
     if (list_) return list_->characters[id];
     return id < first_displaced() ? utf8::from_ordinal(id) : markers[id - first_displaced()].id;
   }
@@ -121,11 +165,13 @@ class Alphabet {
   Alphabet() = default;
 
   /// In utf8:n, the last ids belong to the control characters whose places the markers took.
-  [[nodiscard]] Id first_displaced() const noexcept { return size_ - Id{markers.size()}; }
+  [[nodiscard]] Id first_displaced() const noexcept { return first_special_ - Id{markers.size()}; }
 
   RUNEBOOK_NOINLINE RUNEBOOK_API static Alphabet parse(std::string_view line);
 
   std::shared_ptr<const detail::CharacterList> list_;
+  std::shared_ptr<const detail::SpecialNames> specials_;
+  Id first_special_ = 0;
   Id size_ = 0;
   Id capacity_ = 0;
   unsigned longest_ = 0;

@@ -15,8 +15,12 @@ class IdReader {
   /// It gets the first and the last offset of a character, and returns whether to go on.
   using VisitSpan = FunctionRef<bool(std::size_t, std::size_t)>;
 
-  IdReader(Alphabet alphabet, const EncodeOptions& options)
-      : alphabet_(std::move(alphabet)), options_(options) {}
+  /// It tells whether a grapheme cluster ends between two characters. It must see each pair of a
+  /// text in turn, with a state that starts as 0.
+  using EndsCluster = bool (*)(std::int32_t, std::int32_t, std::int32_t* state);
+
+  IdReader(Alphabet alphabet, const EncodeOptions& options, EndsCluster ends = nullptr)
+      : alphabet_(std::move(alphabet)), options_(options), ends_cluster_(ends) {}
   IdReader(const IdReader&) = delete;
   IdReader& operator=(const IdReader&) = delete;
   virtual ~IdReader() = default;
@@ -25,6 +29,29 @@ class IdReader {
   /// of them from `out[at]` on, and enlarges `out` as needed.
   RUNEBOOK_API virtual std::size_t read(const TextView& text, std::vector<Id>& out, std::size_t at,
                                         std::size_t wanted) const;
+
+  /// Calls `visit(piece, is_last)` for pieces of about `size` code units, whose ids together are
+  /// those of the text. The offset of a TextError from `visit` comes to count from the text's
+  /// start.
+  template <class Visit>
+  void for_each_piece(const TextView& text, std::size_t size, const Visit& visit) const {
+    std::size_t at = 0;
+    try {
+      for (std::size_t limit = size; limit < text.size(); limit += size) {
+        const std::size_t cut = boundary(text, limit, limit - size);
+        if (cut <= at) continue;
+        visit(text.substr(at, cut - at), false);
+        at = cut;
+      }
+      visit(text.substr(at), true);
+    } catch (const TextError& error) {
+      throw error.shifted(at);
+    }
+  }
+
+  [[nodiscard]] const Alphabet& alphabet() const { return alphabet_; }
+  /// Only the reader of a tokenizer has this function.
+  [[nodiscard]] EndsCluster ends_cluster() const { return ends_cluster_; }
 
   /// Visits the code units that each id comes from.
   virtual void locate(TextView text, VisitSpan visit) const {
@@ -44,6 +71,7 @@ class IdReader {
  protected:
   Alphabet alphabet_;
   EncodeOptions options_;
+  EndsCluster ends_cluster_;
 };
 
 inline std::shared_ptr<const IdReader> exact_reader(const Alphabet& alphabet,

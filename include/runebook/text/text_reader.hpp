@@ -77,7 +77,7 @@ inline bool ordinals_to_ids(const Alphabet& alphabet, std::span<Id> values) {
                           static_cast<Id>(table.size() - 1));
     });
   } else {
-    const Id end = alphabet.size() - Id{markers.size()};
+    const Id end = alphabet.first_special() - Id{markers.size()};
     // This takes no branches, so that text full of NULs is as quick as any other.
     for (Id& value : values) {
       const Displacement& move = displacements[std::min<Id>(value, 32)];

@@ -112,9 +112,17 @@ RUNEBOOK_API void TextEmbedding::save(const std::filesystem::path& path) const {
 RUNEBOOK_API void TextEmbedding::check_words(const Batch& batch) {
   if (batch.word_ids.size() != batch.ids.size())
     detail::fail<ConfigError>("pooling by word takes a batch of texts that are split into words");
-  for (const Batch::Origin& origin : batch.origins) {
-    if (origin.first_text_rows != 0)
-      detail::fail<ConfigError>("both texts of a pair number their words from 0; pool each alone");
+  for (std::size_t i = 0; i < batch.origins.size(); ++i) {
+    const auto words = std::span(batch.word_ids).subspan(batch.first_row(i), batch.lengths[i]);
+    std::int32_t last_of_first = no_word;
+    for (std::size_t row = 0; row < words.size() && batch.origins[i].first_text_rows != 0; ++row) {
+      if (row < batch.origins[i].first_text_rows) {
+        last_of_first = std::max(last_of_first, words[row]);
+      } else if (words[row] != no_word && words[row] <= last_of_first) {
+        detail::fail<ConfigError>(
+            "both texts of a pair number their words from 0; pool each alone");
+      }
+    }
   }
 }
 

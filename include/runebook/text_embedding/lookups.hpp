@@ -14,7 +14,7 @@ inline EmbeddingCode parse_embedding_code(std::string_view line) {
   return make_codebook(line);
 }
 
-inline Alphabet alphabet_of_code(const NgramCode& /*code*/) { return Alphabet::utf8(4); }
+inline Alphabet alphabet_of_code(const NgramCode& /*code*/) { return Alphabet::any(); }
 inline Alphabet alphabet_of_code(const Codebook& book) { return book.alphabet(); }
 
 inline std::size_t slices_of(const Codebook& /*book*/) { return 1; }

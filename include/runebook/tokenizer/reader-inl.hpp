@@ -12,7 +12,8 @@ namespace runebook::detail {
 class NormalReader final : public IdReader {
  public:
   NormalReader(const Alphabet& alphabet, const EncodeOptions& options, const UnicodeData& unicode)
-      : IdReader(alphabet, options), tables_(tables_of(unicode, options.normalization)) {}
+      : IdReader(alphabet, options, unicode.ends_cluster),
+        tables_(tables_of(unicode, options.normalization)) {}
 
   /// Each block is decoded straight into `out`, and is normalised up to its last boundary. What
   /// follows that boundary waits there for the next block.
@@ -136,7 +137,8 @@ class NormalReader final : public IdReader {
 RUNEBOOK_API std::shared_ptr<const IdReader> make_reader(const Alphabet& alphabet,
                                                          const EncodeOptions& options,
                                                          const UnicodeData& unicode) {
-  if (options.normalization == Normalization::none) return exact_reader(alphabet, options);
+  if (options.normalization == Normalization::none)
+    return std::make_shared<const IdReader>(alphabet, options, unicode.ends_cluster);
   return std::make_shared<const NormalReader>(alphabet, options, unicode);
 }
 

@@ -17,6 +17,8 @@ struct TokenizerOptions {
   Invalid invalid = Invalid::error;
   Unknown unknown = Unknown::error;
   BatchOptions batch{};
+  /// These get the ids after those of the codebook, which keeps all its rows.
+  std::vector<std::string> special_tokens{};
 };
 
 namespace detail {
@@ -49,16 +51,16 @@ class Tokenizer {
       : Tokenizer(make_codebook(line), options) {}
 
   explicit Tokenizer(const Codebook& book, const TokenizerOptions& options = {})
-      : Tokenizer(Settings{book,
+      : Tokenizer(Settings{with_special_tokens(book, options.special_tokens),
                            {.invalid = options.invalid,
                             .unknown = options.unknown,
                             .normalization = options.normalization},
                            options.batch}) {}
 
   RUNEBOOK_NOINLINE explicit Tokenizer(const Settings& settings) : settings_(settings) {
-    settings.batch.check();
     if (settings.unicode.empty()) settings_.unicode = unicode_version();
     reader_ = detail::make_reader(codebook().alphabet(), settings.encode, detail::linked_unicode());
+    frame_ = detail::frame_of(settings.batch, *reader_);
   }
 
   // Moving copies, so that no tokenizer is ever left empty.
@@ -76,9 +78,9 @@ class Tokenizer {
   }
 
   /// Says so if the settings were saved under another version of Unicode than the linked utf8proc
-  /// follows, and they normalise.
+  /// follows, and they use its data.
   [[nodiscard]] std::optional<std::string> unicode_mismatch() const {
-    if (normalization() == Normalization::none) return {};
+    if (normalization() == Normalization::none && !settings_.batch.whole_graphemes) return {};
     return detail::unicode_mismatch("tokenizer", settings_.unicode);
   }
 
@@ -91,7 +93,8 @@ class Tokenizer {
   [[nodiscard]] Codebook codebook() const&& { return settings_.codebook; }
   [[nodiscard]] Normalization normalization() const { return settings_.encode.normalization; }
 
-  /// Returns a batch for a list of strings, or for a list of sentences that are split into words.
+  /// Returns a batch for a list of strings, of sentences that are split into words, or of
+  /// `TextParts`.
   template <BatchInput Texts = BracedTexts>
   [[nodiscard]] Batch encode(const Texts& texts) const {
     return batch_encoder().encode(texts);
@@ -108,6 +111,11 @@ class Tokenizer {
   requires(sizeof...(Text) == 1 || sizeof...(Text) == 2) [[nodiscard]] Batch
       encode(const Text&... text) const {
     return encode(BracedTexts{TextView(text)}...);
+  }
+
+  /// Returns the id of the special token or the marker with this name.
+  [[nodiscard]] Id token_id(std::string_view name) const {
+    return codebook().alphabet().token_id(name);
   }
 
   /// Returns the ids of one whole text, without markers or truncation. It uses up to `threads`
@@ -130,11 +138,11 @@ class Tokenizer {
   }
 
   /// Returns an encoder that does what `encode` does, and keeps its memory between batches.
-  [[nodiscard]] BatchEncoder batch_encoder() const { return {reader_, settings_.batch}; }
+  [[nodiscard]] BatchEncoder batch_encoder() const { return {reader_, settings_.batch, frame_}; }
 
   /// Returns an encoder for one text that arrives in chunks, with the markers and the truncation.
   [[nodiscard]] StreamEncoder stream(std::uint64_t origin = 0) const {
-    return {reader_, origin, settings_.batch};
+    return {reader_, origin, settings_.batch, frame_};
   }
 
   /// Returns the last offset up to `offset` where a text can be cut into shards, whose ids then
@@ -146,6 +154,7 @@ class Tokenizer {
  private:
   Settings settings_;
   std::shared_ptr<const detail::IdReader> reader_;
+  std::shared_ptr<const detail::Frame> frame_;
 };
 
 /// Returns a text in a normal form, as UTF-8. Ill-formed text is a TextError.

@@ -44,7 +44,8 @@ inline char32_t composite_of(std::u32string_view decomposed) {
 }
 
 inline UnicodeData linked_unicode() {
-  return {properties, utf8proc_category_string, decompose, composite_of, utf8proc_unicode_version};
+  return {properties,   utf8proc_category_string, decompose,
+          composite_of, utf8proc_unicode_version, utf8proc_grapheme_break_stateful};
 }
 
 }  // namespace runebook::detail

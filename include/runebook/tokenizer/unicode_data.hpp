@@ -23,6 +23,8 @@ struct UnicodeData {
   /// Returns the one character that a short decomposed string composes to, or 0 if there is none.
   char32_t (*composite_of)(std::u32string_view decomposed);
   const char* (*version)();
+  /// This is `IdReader::EndsCluster`.
+  bool (*ends_cluster)(std::int32_t before, std::int32_t after, std::int32_t* state);
 };
 
 /// Sorts a run of combining marks by class, and keeps the order within a class. A counting sort

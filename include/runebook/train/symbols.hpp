@@ -26,11 +26,11 @@ class SparseRows {
   std::vector<Column> columns_;
 };
 
-/// Returns every id but the markers.
+/// Returns every id but the markers and special tokens.
 inline IdSet all_characters(const Codebook& book) {
   std::vector<Id> ids(book.size());
   std::iota(ids.begin(), ids.end(), Id{0});
-  std::erase_if(ids, is_marker);
+  std::erase_if(ids, [&](Id id) { return book.alphabet().is_token(id); });
   return IdSet(ids);
 }
 

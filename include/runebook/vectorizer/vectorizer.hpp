@@ -43,14 +43,14 @@ class NgramVectorizer {
   /// Returns a row of `n_features` columns for each text of a list, or for each word of a list of
   /// sentences, as `NgramCode::counts` does.
   template <std::floating_point Scalar = double, IndexNumber Index = int,
-            BatchInput Texts = BracedTexts>
+            PlainInput Texts = BracedTexts>
   [[nodiscard]] SparseMatrix<Scalar, Index> transform(const Texts& texts,
                                                       unsigned threads = 1) const {
     return detail::new_counts<Scalar, Index>(counting(threads), detail::CountInput(texts));
   }
 
   /// Puts the same in `out`, whose memory it reuses. A bad text leaves `out` as it was.
-  template <std::floating_point Scalar, IndexNumber Index, BatchInput Texts = BracedTexts>
+  template <std::floating_point Scalar, IndexNumber Index, PlainInput Texts = BracedTexts>
   void transform_into(const Texts& texts, SparseMatrix<Scalar, Index>& out,
                       unsigned threads = 1) const {
     detail::counts_into(counting(threads), detail::CountInput(texts), out);

@@ -1,0 +1,122 @@
+// Grapheme clusters are those of Unicode Standard Annex #29. Finding them takes a scan, which
+// starts shortly before the cut, at a place where nothing earlier can matter.
+#pragma once
+
+#include "runebook/batch/cutter.hpp"
+
+namespace runebook::detail {
+
+class Graphemes {
+ public:
+  Graphemes(const IdReader& reader, std::span<const Id> ids) : reader_(reader), ids_(ids) {}
+
+  /// Returns a start of a cluster at or before `at`. Only a flag, a joiner or a mark lets a rule
+  /// see past its neighbour, and each of those can join some neighbour.
+  [[nodiscard]] std::size_t safe_start(std::size_t at) const {
+    const auto parts = [&](char32_t before, char32_t after) {
+      std::int32_t state = 0;
+      return ends(before, after, state);
+    };
+    while (at != 0 && !(parts('a', character(at - 1)) && parts(character(at - 1), character(at))))
+      --at;
+    return at;
+  }
+
+  /// Calls `visit` with each later start of a cluster up to `last`, until it returns false.
+  template <class Visit>
+  void scan(std::size_t start, std::size_t last, const Visit& visit) const {
+    std::int32_t state = 0;
+    char32_t base = character(start);
+    bool is_linked = false;
+    for (std::size_t at = start + 1; at <= last; ++at) {
+      const char32_t c = character(at);
+      if (ends(character(at - 1), c, state)) {
+        state = 0;
+        // Since Unicode 15.1, a virama joins two consonants. An older utf8proc lacks that rule.
+        if (!(is_linked && is_consonant(base) && is_consonant(c)) && !visit(at)) return;
+        base = c;
+        is_linked = false;
+      }
+      is_linked |= is_conjoining(c) && c % 0x80 == 0x4D;
+    }
+  }
+
+ private:
+  /// Tests for Devanagari, Bengali, Gujarati, Oriya, Telugu or Malayalam, which share one layout.
+  static bool is_conjoining(char32_t c) {
+    const char32_t block = c / 0x80 - 0x12;
+    return block < 9 && (0b101011011U >> block & 1) != 0;
+  }
+
+  static bool is_consonant(char32_t c) {
+    const char32_t place = c % 0x80;
+    return is_conjoining(c) &&
+           ((place >= 0x15 && place <= 0x39) || (place >= 0x58 && place <= 0x5F));
+  }
+
+  /// A marker or special token counts as a control character, which is a cluster of its own.
+  [[nodiscard]] char32_t character(std::size_t at) const {
+    const Alphabet& alphabet = reader_.alphabet();
+    return alphabet.is_token(ids_[at]) ? 1 : alphabet.character(ids_[at]);
+  }
+
+  bool ends(char32_t before, char32_t after, std::int32_t& state) const {
+    return reader_.ends_cluster()(static_cast<std::int32_t>(before),
+                                  static_cast<std::int32_t>(after), &state);
+  }
+
+  const IdReader& reader_;
+  std::span<const Id> ids_;
+};
+
+std::size_t Cutter::cut_before(std::span<const Id> ids, std::size_t at) const {
+  if (!options_.whole_graphemes || at >= ids.size()) return std::min(at, ids.size());
+  const Graphemes graphemes(reader_, ids);
+  std::size_t cut = graphemes.safe_start(at);
+  graphemes.scan(cut, at, [&](std::size_t start) {
+    cut = start;
+    return true;
+  });
+  return cut;
+}
+
+std::size_t Cutter::cut_after(std::span<const Id> ids, std::size_t at) const {
+  if (!options_.whole_graphemes || at >= ids.size()) return at;
+  const Graphemes graphemes(reader_, ids);
+  std::size_t cut = graphemes.safe_start(at);
+  if (cut == at) return at;
+  graphemes.scan(std::exchange(cut, ids.size()), ids.size() - 1, [&](std::size_t start) {
+    if (start >= at) cut = start;
+    return start < at;
+  });
+  return cut;
+}
+
+Range Cutter::kept(std::span<const Id> ids, std::size_t room) const {
+  if (ids.size() <= room) return {0, ids.size()};
+  return keeps_end() ? Range{cut_after(ids, ids.size() - room), ids.size()}
+                     : Range{0, cut_before(ids, room)};
+}
+
+Range Cutter::next_window(std::span<const Id> ids, Range last, std::size_t room) const {
+  const auto end_from = [&](std::size_t first) {
+    return first + cut_before(ids.subspan(first), room);
+  };
+  if (last.end - last.first > options_.overlap) {
+    const std::size_t first = last.first + cut_after(ids.first(last.end).subspan(last.first),
+                                                     last.end - last.first - options_.overlap);
+    if (const std::size_t end = end_from(first); end > last.end) return {first, end};
+  }
+  // A long cluster leaves no room for an overlap, and one that fits no window has to be cut.
+  const std::size_t end = end_from(last.end);
+  return {last.end, end > last.end ? end : std::min(last.end + room, ids.size())};
+}
+
+std::size_t Cutter::needless(std::span<const Id> ids, std::size_t needed) const {
+  constexpr std::size_t least = 4096;
+  if (ids.size() / 2 < std::max(needed, least)) return 0;
+  // A cluster of thousands of characters is cut anyway, well before what is kept.
+  return std::max(cut_before(ids, ids.size() - needed), ids.size() - needed - least / 2);
+}
+
+}  // namespace runebook::detail
