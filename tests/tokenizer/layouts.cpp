@@ -1,5 +1,6 @@
 // The batch options in combination, against a plain oracle.
 #include <fstream>
+#include <set>
 #include <sstream>
 
 #include "runebook/ngrams.hpp"

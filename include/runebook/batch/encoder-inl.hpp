@@ -8,17 +8,48 @@ namespace runebook {
 void BatchEncoder::add(const TextView& text, std::int32_t word, std::size_t wanted, Stored& stored,
                        std::size_t origin) {
   try {
-    if (!cutter().keeps_end())
-      return take(reader_->read(text, characters_, used_, wanted - stored.held), word, wanted,
-                  stored);
-    reader_->for_each_piece(text, 16384, [&](const TextView& piece, bool) {
-      take(reader_->read(piece, characters_, used_, SIZE_MAX), word, wanted, stored);
-    });
+    if (keeps_end_) [[unlikely]]
+      return add_keeping_end(text, word, wanted, stored);
+    stored.count += reader_->read(text, characters_, used_, wanted - stored.held);
   } catch (const TextError& error) {
-    const auto index =
-        word == no_word || has_parts_ ? std::nullopt : std::optional<std::size_t>(word);
+    const auto index = word == no_word ? std::nullopt : std::optional<std::size_t>(word);
     throw TextError(error.cause(), within_input(error.shifted(origin).place(), index));
   }
+  const std::size_t held = std::min(stored.count, wanted);
+  stored.held = held;
+  used_ = stored.at + held;
+  if (has_words_) words_.resize(used_, word);
+}
+
+void BatchEncoder::add_keeping_end(const TextView& text, std::int32_t word, std::size_t wanted,
+                                   Stored& stored) {
+  reader_->for_each_piece(text, 16384, [&](const TextView& piece, bool) {
+    const std::size_t count = reader_->read(piece, characters_, used_, SIZE_MAX);
+    stored.count += count;
+    stored.held += count;
+    used_ += count;
+    if (has_words_) words_.resize(used_, word);
+    if (const std::size_t needless =
+            cutter().needless({&characters_[stored.at], stored.held}, wanted))
+      forget(needless, stored);
+  });
+}
+
+void BatchEncoder::forget(std::size_t count, Stored& stored) {
+  const auto shift = [&](auto& values) {
+    std::copy(values.data() + stored.at + count, values.data() + used_, values.data() + stored.at);
+  };
+  shift(characters_);
+  if (has_words_) {
+    shift(words_);
+    words_.resize(used_ - count);
+  }
+  const auto first = std::lower_bound(placed_.begin(), placed_.end(), stored.at);
+  auto later = placed_.erase(first, std::lower_bound(first, placed_.end(), stored.at + count));
+  for (; later != placed_.end(); ++later) *later -= count;
+  stored.held -= count;
+  stored.dropped += count;
+  used_ -= count;
 }
 
 void BatchEncoder::place(std::string_view name, std::size_t wanted, Stored& stored) {
@@ -27,28 +58,10 @@ void BatchEncoder::place(std::string_view name, std::size_t wanted, Stored& stor
   } catch (const ConfigError& error) {
     detail::fail<ConfigError>("string {}: {}", string_, error.what());
   }
-  take(1, no_word, wanted, stored);
-}
-
-void BatchEncoder::take(std::size_t count, std::int32_t word, std::size_t wanted, Stored& stored) {
-  const bool keeps_end = cutter().keeps_end();
-  const bool tracks_words = has_words_ || has_parts_;
-  stored.count += count;
-  stored.held = keeps_end ? stored.held + count : std::min(stored.count, wanted);
-  used_ = stored.at + stored.held;
-  if (tracks_words) words_.resize(used_, word);
-  if (!keeps_end) return;
-  Id* const first = characters_.data() + stored.at;
-  const std::size_t needless = cutter().needless({first, stored.held}, wanted);
-  if (needless == 0) return;
-  std::copy(first + needless, first + stored.held, first);
-  if (tracks_words) {
-    const auto words = words_.begin() + static_cast<std::ptrdiff_t>(stored.at);
-    words_.erase(words, words + static_cast<std::ptrdiff_t>(needless));
-  }
-  stored.held -= needless;
-  stored.dropped += needless;
-  used_ -= needless;
+  ++stored.count;
+  if (stored.held == wanted && !keeps_end_) return;
+  ++stored.held;
+  placed_.push_back(used_++);
 }
 
 void BatchEncoder::truncate(Stored& stored, std::size_t room) const {
@@ -58,40 +71,59 @@ void BatchEncoder::truncate(Stored& stored, std::size_t room) const {
   stored.held = kept.end - kept.first;
 }
 
-void BatchEncoder::add_sequences(const Stored* first, Stored last, std::size_t room) {
-  const std::size_t lead =
-      frame_->before.size() + (first ? first->held + frame_->between.size() : 0);
-  const auto record = [&](detail::Range range) {
-    batch_.lengths.push_back(lead + range.end - range.first + frame_->after.size());
-    batch_.origins.emplace_back() = {string_, last.dropped + range.first, first ? lead : 0,
+void BatchEncoder::add_sequences(const Stored* first, Stored& last, std::size_t room) {
+  const std::size_t first_rows = first ? rows_before_ + first->held + frame_->between.size() : 0;
+  const std::size_t other_rows = std::max(first_rows, rows_before_) + rows_after_;
+  const bool has_windows = options_.overflow == Overflow::windows;
+  if (last.held > room && !has_windows) truncate(last, room);
+  detail::Range range{0, last.held};
+  const auto next = [&](detail::Range before) {
+    return cutter().next_window({&characters_[last.at], last.held}, before, room);
+  };
+  if (last.held > room) range = next({0, 0});
+  for (;; range = next(range)) {
+    batch_.lengths.push_back(range.end - range.first + other_rows);
+    batch_.origins.emplace_back() = {string_, last.dropped + range.first, first_rows,
                                      first ? first->dropped : 0};
     sources_.emplace_back() = {first ? first->at : 0, last.at + range.first};
-  };
-  if (last.held > room && options_.overflow == Overflow::windows) {
-    for (detail::Range window{0, 0}; window.end != last.held; record(window))
-      window = cutter().next_window({characters_.data() + last.at, last.held}, window, room);
-  } else {
-    if (last.held > room) truncate(last, room);
-    record({0, last.held});
+    if (range.end == last.held) break;
   }
   if (++string_ % 256 == 0) detail::check_interrupt();
+}
+
+/// Tells the batch in which of its rows the special tokens among the parts have come to lie.
+void BatchEncoder::locate_placed() {
+  const auto locate = [&](std::size_t source, std::size_t row, std::size_t end_row) {
+    auto at = std::lower_bound(placed_.begin(), placed_.end(), source);
+    for (; at != placed_.end() && *at - source < end_row - row; ++at)
+      batch_.placed_.push_back(row + *at - source);
+  };
+  batch_.placed_.reserve(placed_.size());
+  for (std::size_t i = 0; i < batch_.size(); ++i) {
+    const std::size_t row = batch_.first_row(i);
+    if (const std::size_t first_rows = batch_.origins[i].first_text_rows; first_rows != 0)
+      locate(sources_[i].first, row + rows_before_, row + first_rows - frame_->between.size());
+    locate(sources_[i].last, row + batch_.lead_rows(i), row + batch_.lengths[i] - rows_after_);
+  }
 }
 
 template <class T, class Marker>
 void BatchEncoder::fill(const std::vector<T>& values, const Marker& marker,
                         std::vector<T>& rows) const {
-  const detail::Frame& frame = *frame_;
+  const std::span<const Id> before = frame_->before;
+  const std::span<const Id> between = frame_->between;
+  const std::span<const Id> after = frame_->after;
   for (std::size_t i = 0; i < batch_.size(); ++i) {
     T* out = rows.data() + batch_.first_row(i);
-    T* end = out + batch_.lengths[i] - frame.after.size();
-    for (const Id id : frame.before) *out++ = marker(id);
+    T* end = out + batch_.lengths[i] - after.size();
+    for (const Id id : before) *out++ = marker(id);
     if (const std::size_t first_rows = batch_.origins[i].first_text_rows; first_rows != 0) {
       out = std::copy_n(values.data() + sources_[i].first,
-                        first_rows - frame.before.size() - frame.between.size(), out);
-      for (const Id id : frame.between) *out++ = marker(id);
+                        first_rows - before.size() - between.size(), out);
+      for (const Id id : between) *out++ = marker(id);
     }
     std::copy_n(values.data() + sources_[i].last, end - out, out);
-    for (const Id id : frame.after) *end++ = marker(id);
+    for (const Id id : after) *end++ = marker(id);
   }
 }
 
@@ -114,14 +146,7 @@ Batch& BatchEncoder::lay_out() {
   std::vector<std::int32_t>& words = batch_.word_ids;
   batch_.placed_.clear();
   batch_.documents_ = nullptr;
-  if (has_parts_) {
-    words.assign(rows, 0);
-    fill(
-        words_, [](Id) { return 0; }, words);
-    for (auto row = words.begin(); (row = std::find(row, words.end(), no_word)) != words.end();
-         ++row)
-      batch_.placed_.push_back(static_cast<std::size_t>(row - words.begin()));
-  }
+  if (!placed_.empty()) locate_placed();
   words.assign(has_words_ ? rows : 0, no_word);
   if (has_words_)
     fill(

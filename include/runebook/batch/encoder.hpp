@@ -21,10 +21,11 @@ class BatchEncoder {
 
   template <BatchInput Texts = BracedTexts>
   Batch& encode(const Texts& texts) & {
-    start(texts, SentenceList<Texts>, !PlainInput<Texts>);
+    start(texts, SentenceList<Texts>);
     const std::size_t room = options_.room();
+    const std::size_t wanted = cutter().needs(room);
     for (const auto& text : texts) {
-      const Stored stored = read(text, cutter().needs(room));
+      Stored stored = read(text, wanted);
       if (stored.count > room && options_.overflow == Overflow::error) {
         refuse(text, room,
                fmt::format("the string has {} characters, but max_length leaves room for {}; ask "
@@ -52,7 +53,7 @@ class BatchEncoder {
     constexpr bool has_words = SentenceList<Texts> || SentenceList<Pairs>;
     constexpr bool has_parts = !PlainInput<Texts> || !PlainInput<Pairs>;
     static_assert(!(has_words && has_parts), "a pair cannot have both words and parts");
-    start(texts, has_words, has_parts);
+    start(texts, has_words);
     auto second = std::ranges::begin(pairs);
     for (const auto& first : texts) add_pair(first, *second++);
     return lay_out();
@@ -104,7 +105,7 @@ class BatchEncoder {
   }
 
   template <class Texts>
-  void start(const Texts& texts, bool has_words, bool has_parts) {
+  void start(const Texts& texts, bool has_words) {
     if (has_words && options_.packs())
       detail::fail<ConfigError>("packing would mix the word ids of sentences; use split_words");
     batch_.options = options_;
@@ -116,7 +117,7 @@ class BatchEncoder {
     batch_.origins.reserve(batch_.lengths.capacity());
     words_.clear();
     has_words_ = has_words;
-    has_parts_ = has_parts;
+    placed_.clear();
     in_second_ = false;
     used_ = string_ = 0;
   }
@@ -134,12 +135,12 @@ class BatchEncoder {
   Stored read(const Item& item, std::size_t wanted) {
     Stored stored{used_};
     if constexpr (TextLike<Item>) {
-      add(item, has_parts_ ? 0 : no_word, wanted, stored);
+      add(item, no_word, wanted, stored);
     } else if constexpr (PartList<Item>) {
       std::size_t origin = 0;
       for (const TextPart& part : item) {
         part.special ? place(*part.special, wanted, stored)
-                     : add(part.text, 0, wanted, stored, origin);
+                     : add(part.text, no_word, wanted, stored, origin);
         origin += part.text.size();
       }
     } else {
@@ -172,7 +173,7 @@ class BatchEncoder {
     const std::size_t wanted = cutter().needs(options_.room());
     Stored first = read(first_text, has_windows ? room : wanted);
     in_second_ = true;
-    const Stored second = read(second_text, wanted);
+    Stored second = read(second_text, wanted);
     if (first.count + second.count <= room) return add_sequences(&first, second, second.count);
 
     const auto too_long = [&](std::string_view advice) {
@@ -203,13 +204,16 @@ class BatchEncoder {
   RUNEBOOK_API void add(const TextView& text, std::int32_t word, std::size_t wanted, Stored& stored,
                         std::size_t origin = 0);
   RUNEBOOK_API void place(std::string_view name, std::size_t wanted, Stored& stored);
-  /// Takes in `count` new ids, and forgets those that truncation is sure to drop.
-  RUNEBOOK_API void take(std::size_t count, std::int32_t word, std::size_t wanted, Stored& stored);
+  /// Does what `add` does, a piece at a time, and forgets the ids that truncation is sure to drop.
+  RUNEBOOK_NOINLINE RUNEBOOK_API void add_keeping_end(const TextView& text, std::int32_t word,
+                                                      std::size_t wanted, Stored& stored);
+  RUNEBOOK_API void forget(std::size_t count, Stored& stored);
   /// Leaves only the ids that truncation keeps, which are at most `room`.
   RUNEBOOK_API void truncate(Stored& stored, std::size_t room) const;
   /// Records the sequences of the next string or pair. Each takes up to `room` ids of `last`.
-  RUNEBOOK_API void add_sequences(const Stored* first, Stored last, std::size_t room);
+  RUNEBOOK_API void add_sequences(const Stored* first, Stored& last, std::size_t room);
   RUNEBOOK_API Batch& lay_out();
+  RUNEBOOK_API void locate_placed();
   RUNEBOOK_API void pack();
   /// Copies a value for each character into the sequences, and `marker(id)` for each id of the
   /// frame.
@@ -219,15 +223,17 @@ class BatchEncoder {
   std::shared_ptr<const detail::IdReader> reader_;
   BatchOptions options_;
   std::shared_ptr<const detail::Frame> frame_;
+  std::size_t rows_before_ = options_.rows_before();
+  std::size_t rows_after_ = options_.rows_after();
+  bool keeps_end_ = cutter().keeps_end();
   Batch batch_;
-  std::vector<Id> characters_;  ///< The first `used_` of these are the ids of all the texts.
-  /// With words, this has the word of each of those ids. With parts, only special tokens are in
-  /// none.
-  std::vector<std::int32_t> words_;
+  std::vector<Id> characters_;       ///< The first `used_` of these are the ids of all the texts.
+  std::vector<std::int32_t> words_;  ///< With words, this has the word of each of those ids.
+  std::vector<std::size_t>
+      placed_;                    ///< The indices of those ids that are special tokens, ascending.
   std::vector<Sources> sources_;  ///< There is one for each sequence.
   std::size_t used_ = 0;
   bool has_words_ = false;
-  bool has_parts_ = false;
   std::size_t string_ = 0;  ///< The string with this index is being read.
   bool in_second_ = false;
 };

@@ -69,9 +69,8 @@ class Graphemes {
   std::span<const Id> ids_;
 };
 
-std::size_t Cutter::cut_before(std::span<const Id> ids, std::size_t at) const {
-  if (!options_.whole_graphemes || at >= ids.size()) return std::min(at, ids.size());
-  const Graphemes graphemes(reader_, ids);
+std::size_t cluster_start_before(const IdReader& reader, std::span<const Id> ids, std::size_t at) {
+  const Graphemes graphemes(reader, ids);
   std::size_t cut = graphemes.safe_start(at);
   graphemes.scan(cut, at, [&](std::size_t start) {
     cut = start;
@@ -80,9 +79,8 @@ std::size_t Cutter::cut_before(std::span<const Id> ids, std::size_t at) const {
   return cut;
 }
 
-std::size_t Cutter::cut_after(std::span<const Id> ids, std::size_t at) const {
-  if (!options_.whole_graphemes || at >= ids.size()) return at;
-  const Graphemes graphemes(reader_, ids);
+std::size_t cluster_start_after(const IdReader& reader, std::span<const Id> ids, std::size_t at) {
+  const Graphemes graphemes(reader, ids);
   std::size_t cut = graphemes.safe_start(at);
   if (cut == at) return at;
   graphemes.scan(std::exchange(cut, ids.size()), ids.size() - 1, [&](std::size_t start) {
@@ -90,33 +88,6 @@ std::size_t Cutter::cut_after(std::span<const Id> ids, std::size_t at) const {
     return start < at;
   });
   return cut;
-}
-
-Range Cutter::kept(std::span<const Id> ids, std::size_t room) const {
-  if (ids.size() <= room) return {0, ids.size()};
-  return keeps_end() ? Range{cut_after(ids, ids.size() - room), ids.size()}
-                     : Range{0, cut_before(ids, room)};
-}
-
-Range Cutter::next_window(std::span<const Id> ids, Range last, std::size_t room) const {
-  const auto end_from = [&](std::size_t first) {
-    return first + cut_before(ids.subspan(first), room);
-  };
-  if (last.end - last.first > options_.overlap) {
-    const std::size_t first = last.first + cut_after(ids.first(last.end).subspan(last.first),
-                                                     last.end - last.first - options_.overlap);
-    if (const std::size_t end = end_from(first); end > last.end) return {first, end};
-  }
-  // A long cluster leaves no room for an overlap, and one that fits no window has to be cut.
-  const std::size_t end = end_from(last.end);
-  return {last.end, end > last.end ? end : std::min(last.end + room, ids.size())};
-}
-
-std::size_t Cutter::needless(std::span<const Id> ids, std::size_t needed) const {
-  constexpr std::size_t least = 4096;
-  if (ids.size() / 2 < std::max(needed, least)) return 0;
-  // A cluster of thousands of characters is cut anyway, well before what is kept.
-  return std::max(cut_before(ids, ids.size() - needed), ids.size() - needed - least / 2);
 }
 
 }  // namespace runebook::detail
