@@ -59,6 +59,9 @@ int main(int argc, char** argv) try {
   for (std::size_t number = 1; std::getline(std::cin, line); ++number) try {
       if (number == 1 && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);  // A byte order mark.
       if (line.ends_with('\r')) line.pop_back();
+      if (number == 1 && std::cin.eof() && line.find('\r') != std::string::npos) {
+        throw runebook::Error("the lines end in CR alone; save them with LF or CRLF");
+      }
       const auto [label, probability] = classifier(line);
       std::cout << fmt::format("{}\t{:.5f}\n", label, probability);
       if (std::cin.rdbuf()->in_avail() <= 0) std::cout.flush();  // The writer may wait for this.

@@ -77,6 +77,7 @@ def test_cpp_gives_the_scores_of_pytorch(tmp_path, monkeypatch):
     assert [*map(float, scores)] == pytest.approx(best.values.tolist(), abs=2e-5)
 
     assert b"line 2, byte offset 1" in classify(path, b"a\nb\xff").stderr
+    assert b"CR alone" in classify(path, b"a\rb\r").stderr
     model.embedding.save(path)
     failed = classify(path, b"a")
     assert failed.returncode == 1 and b"no embedding with a code has the name" in failed.stderr
