@@ -59,7 +59,7 @@ class FirstLayer(nn.Module):
 
     def pooled(self, features: Tensor, sentence: Tensor, sizes: Tensor) -> Tensor:
         """Sums the units of each word, over the root of their number."""
-        x = self(features, sentence)
+        x: Tensor = self(features, sentence)
         sums = x.new_zeros(len(sizes), WIDTH).index_add(0, torch.repeat_interleave(sizes), x)
         return sums * sizes.rsqrt()[:, None]
 

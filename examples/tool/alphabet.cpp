@@ -25,10 +25,14 @@ std::vector<runebook::CharRange> characters_in(const Arguments& arguments,
   const runebook::EncodeOptions options = arguments.text_options.applied_to(saved);
   const Tokenizer all(runebook::Settings{runebook::make_codebook(), options});
   runebook::CharacterCounts counts;
-  JsonLines json(arguments.keys, options.invalid);
+  JsonLines json(arguments.keys, options.invalid, true);
   runebook::StreamEncoder stream = all.stream();
   const VisitIds add = [&](std::span<const Id> ids) { counts.add(ids); };
   const auto add_record = [&](std::span<const std::string_view> texts) {
+    for (const runebook::TextParts& parts : json.parts()) {
+      for (const runebook::TextPart& part : parts) for_each_id_run(part.text.bytes(), stream, add);
+    }
+    if (!json.parts().empty()) return;
     for (const std::string_view text : texts) for_each_id_run(text, stream, add);
   };
   for (const std::string& file :

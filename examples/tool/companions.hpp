@@ -22,7 +22,7 @@ class Companions {
 
   void add_records(std::span<const std::int64_t> lengths) {
     if (lengths.empty()) return;
-    rows_ = std::accumulate(lengths.begin(), lengths.end(), rows_);
+    rows_ += std::accumulate(lengths.begin(), lengths.end(), std::int64_t{0});
     write_last();
     if (lengths_) lengths_->append(lengths.first(lengths.size() - 1));
     last_ = lengths.back();

@@ -91,14 +91,25 @@ class JsonEncoder {
 
   struct Worker {
     Worker(const std::vector<std::string>& keys, const runebook::Settings& settings)
-        : json(keys, settings.encode.invalid, true), encoder(Tokenizer(settings).batch_encoder()) {}
+        : json(keys, settings.encode.invalid, true),
+          encoder(Tokenizer(settings).batch_encoder()),
+          separator(settings.batch.separator.empty() ? "ETX" : settings.batch.separator[0]) {}
 
     const std::vector<Id>& encode(std::span<const std::string_view> texts) {
       const auto ids_of = [&](auto own) -> const std::vector<Id>& {
         return (own.size() == 1 ? encoder.encode(own) : encoder.encode(own.first(1), own.last(1)))
             .ids;
       };
-      return json.parts().empty() ? ids_of(texts) : ids_of(json.parts());
+      if (json.parts().empty()) return ids_of(texts);
+      for (const runebook::TextPart& part : json.parts()[0]) {
+        if (texts.size() == 2 && part.special == separator) {
+          throw ConfigError(
+              fmt::format("the first text places {}, which ends a pair's first text; choose "
+                          "another --separator",
+                          runebook::excerpt(separator)));
+        }
+      }
+      return ids_of(json.parts());
     }
 
     void run(ByteRange range) {
@@ -118,6 +129,7 @@ class JsonEncoder {
 
     JsonLines json;
     runebook::BatchEncoder encoder;
+    std::string separator;  ///< Only this token shows where the first text of a pair ends.
     std::string lines;
     std::vector<std::size_t> line_ends;
     std::uint64_t first_line = 0;

@@ -260,7 +260,10 @@ void JsonLines::read(std::string_view line, std::uint64_t number, ByteRange rang
     throw FileError(line_name(number, range) + ", " +
                     describe_in_record(error, error.place().in_second_text));
   } catch (const ConfigError& error) {  // A part names no special token.
-    throw FileError(line_name(number, range) + ", " + error.what());
+    std::string_view cause = error.what();
+    if (constexpr std::string_view lead = "string 0: "; cause.starts_with(lead))
+      cause.remove_prefix(lead.size());
+    throw FileError(fmt::format("{}: {}", line_name(number, range), cause));
   }
 }
 

@@ -21,8 +21,9 @@ class TextWriter {
   void add(std::span<const Id> ids) {
     while (!ids.empty() && !stopped_) {
       const bool is_first_of_pair = frame_.pieces.size() == 3 && !in_second_text_;
-      // The tokens before a pair's first text may be the same as its separator.
-      const std::size_t before = is_first_of_pair ? description_.settings.batch.rows_before() : 0;
+      // The tokens before a text may be the same as the one that ends it.
+      const std::size_t before =
+          is_first_of_pair ? description_.settings.batch.rows_before() : second_text_start_;
       const auto lead =
           static_cast<std::ptrdiff_t>(std::min(ids.size(), before - std::min(before, seen_)));
       const auto etx = is_first_of_pair || options_.stop_at_etx
@@ -36,6 +37,8 @@ class TextWriter {
       if (etx != ids.end()) (is_first_of_pair ? in_second_text_ : stopped_) = true;
       ids = ids.subspan(count);
       seen_ += count;
+      if (is_first_of_pair && in_second_text_)
+        second_text_start_ = seen_ + description_.settings.batch.rows_between() - 1;
     }
   }
 
@@ -48,7 +51,7 @@ class TextWriter {
       out_ << (ends_in_return_ ? "\r\n" : "\n");
     }
     stopped_ = ends_in_return_ = in_second_text_ = false;
-    pieces_written_ = seen_ = 0;
+    pieces_written_ = seen_ = second_text_start_ = 0;
     ++record_;
   }
 
@@ -83,7 +86,8 @@ class TextWriter {
   std::size_t pieces_written_ = 0;
   Id separator_ = runebook::marker::etx;
   std::size_t seen_ = 0;  ///< The ids of this record so far.
-  std::string held_;      ///< A first text waits here if its place is after the second.
+  std::size_t second_text_start_ = 0;
+  std::string held_;  ///< A first text waits here if its place is after the second.
   std::string text_;
   std::uint64_t record_ = 0;
   bool in_second_text_ = false;

@@ -30,7 +30,7 @@ class Chain:
     ):
         if isinstance(codebook, Tokenizer):
             alphabet = codebook.codebook.line.partition("/")[0]
-            codebook = f"{alphabet}/segment" + ":2" * alphabet.startswith("utf8:1;")
+            codebook = f"{alphabet}/segment" + ":2" * alphabet.startswith("utf8:1")
         book = Codebook(codebook)
         self._core = _core.Chain(book, None if allowed is None else book.id_set(allowed))
 

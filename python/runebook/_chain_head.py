@@ -59,7 +59,7 @@ class ChainHead(EmbeddingBase):
         return self.columns
 
     @property
-    def line(self) -> str:
+    def line(self) -> str:  # type: ignore[override]
         return self.chain.codebook.line
 
     def __getstate__(self) -> dict[str, Any]:

@@ -34,7 +34,7 @@ class EmbeddingBase(torch.nn.Embedding):
     def _saved_line(self) -> str:
         return self.line
 
-    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *rest: Any) -> None:  # type: ignore[override]
+    def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *rest: Any) -> None:
         # PyTorch would look at the line only after it has copied the weights.
         # Weights that come without a line, as those of release 0.2 do, are taken on trust.
         key = prefix + "_extra_state"

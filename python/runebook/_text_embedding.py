@@ -18,8 +18,6 @@ from runebook._options import real_number, whole_number
 from runebook._tensor_codes import constant, formula_of
 
 _NO_WORD = -1
-_ETX = _core.markers["ETX"]
-_FIRST_SPECIAL = Codebook().size
 
 
 class TextEmbedding(EmbeddingBase):
@@ -84,7 +82,7 @@ class TextEmbedding(EmbeddingBase):
     def reset_parameters(self) -> None:
         torch.nn.init.normal_(self.weight, std=self.std / math.hypot(*self._factors))
 
-    def forward(  # type: ignore[override]
+    def forward(
         self,
         input_ids: Tensor,
         pool: Tensor | Literal["text"] | None = None,
@@ -194,7 +192,7 @@ class TextEmbedding(EmbeddingBase):
             factors = factors * constant(self._factors, ids).to(weight.dtype)[:, None]
         # ONNX keeps no assertion, so there a bad id shows as a row past the weights.
         columns = torch.where(is_valid[..., None, None], columns.clamp(min=0), self.num_embeddings)
-        vectors = (functional.embedding(columns, weight).flatten(-2) * factors).sum(-2)
+        vectors: Tensor = (functional.embedding(columns, weight).flatten(-2) * factors).sum(-2)
         if word_ids is not None:
             vectors = _pool(vectors, ids, word_ids, count)
         return vectors.to(weight.dtype)
@@ -221,12 +219,15 @@ def _word_ids(pool: Tensor, ids: Tensor) -> Tensor:
     words = _integers("pool", pool).long()
     if not torch.jit.is_tracing() and words.shape != ids.shape:  # type: ignore[attr-defined]
         raise Error(f"pool must have the shape {tuple(ids.shape)}, not {tuple(words.shape)}")
-    # In a pair, word 0 comes again after a separator. Pooling would mix the words of the two texts.
-    separates = (
-        ((ids == _ETX) | (ids >= _FIRST_SPECIAL)) & (words < 0) & ((words >= 0).cumsum(-1) > 0)
-    )
-    restarts = functional.pad(separates, (1, 0))[..., :-1] & (words == 0)
-    _require(~restarts, "number the words of a second text on from the first's")
+    if not torch.onnx.is_in_onnx_export():  # ONNX has neither assertions nor a running maximum.
+        # In a pair, the word ids start again after the separator, so pooling would mix the texts.
+        before = functional.pad(words, (1, 0), value=_NO_WORD)[..., :-1]
+        restarts = (before < 0) & (words >= 0) & (words <= before.cummax(-1).values)
+        _require(
+            ~restarts,
+            "the word ids must go up after a row without a word; "
+            "number the words of a second text on from the first's",
+        )
     return words
 
 

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from runebook._special import Special
+
 
 def is_missing(item: object) -> bool:
     if isinstance(item, float | np.floating):
@@ -19,6 +21,8 @@ def is_missing(item: object) -> bool:
 
 def as_text(item: Any) -> Any:
     """The extension calls this for an item that is no string, and refuses any result but one."""
+    if isinstance(item, Special):
+        raise TypeError("a Special must be in a list of parts, as in [[Special(name), text]]")
     item = _unwrapped(item)
     return "" if is_missing(item) else item
 

@@ -62,9 +62,9 @@ TEST_CASE("many short texts fill a result that grows, and is reused") {
   const NgramCode code({.n = 2, .rows = 5000, .slices = 1});
   // The first texts are a bad guide to the size of the result, and each is a temporary.
   const auto text_of = [](int i) { return i < 5000 ? std::string() : std::to_string(i * i) + "é"; };
-  std::vector<Entries> expected;
+  std::vector<Entries> expected(20'000);
   std::vector<std::string> texts;
-  for (int i = 0; i < 20'000; ++i) expected.push_back(summed(code, texts.emplace_back(text_of(i))));
+  for (int i = 0; i < 20'000; ++i) expected[i] = summed(code, texts.emplace_back(text_of(i)));
   SparseMatrix<float> rows;
   code.counts_into(texts, rows, {.threads = 2});
   CHECK(entries_of(rows) == expected);

@@ -82,6 +82,21 @@ def test_raw_text_is_pooled_by_word():
     assert TextEmbedding(8)(batch["input_ids"], batch["word_ids"]).shape == (1, 5, 8)
 
 
+@pytest.mark.parametrize(
+    "options", [{"max_length": 8, "truncation_side": "left"}, {"separator": "EOT"}]
+)
+def test_pooling_never_mixes_the_texts_of_a_pair(options):
+    batch = Tokenizer(**options)([[*"abc"]], [[*"def"]], is_split_into_words=True)
+    with pytest.raises(runebook.RowError, match="number the words of a second text"):
+        TextEmbedding(8)(*(torch.from_numpy(batch[key]) for key in ("input_ids", "word_ids")))
+
+
+def test_a_head_for_ascii_survives_its_first_special_tokens():
+    old, new = (ChainHead(Tokenizer("coprime-1", special_tokens=s), 4) for s in ([], ["user"]))
+    new.load_state_dict(old.state_dict())
+    assert torch.equal(new.output.weight, old.output.weight)
+
+
 def test_mistakes_are_named():
     for call, message in (
         (lambda: Tokenizer(special_tokens=["a", "a"]), "the name 'a' is taken"),
@@ -94,7 +109,8 @@ def test_mistakes_are_named():
         (lambda: CHAT(["a", [Special("bot")]]), "string 1: .* the special tokens are 'user"),
         (lambda: CHAT([["two", "words"]]), "words need is_split_into_words"),
         (lambda: CHAT([[Special("user"), 1]]), "text 0 must be"),
-        (lambda: CHAT([Special("user"), "Hi"]), "text 0 must be"),
+        (lambda: CHAT([Special("user"), "Hi"]), "in a list of parts"),
+        (lambda: Tokenizer(special_tokens={"cls": "[CLS]"}), "not a mapping"),
     ):
         with pytest.raises((TypeError, runebook.Error), match=message):
             call()

@@ -186,7 +186,7 @@ def test_bad_arguments_are_named():
         (lambda: trigrams(IDS - 72, earlier=IDS), "row 0: the id -1"),
         (
             lambda: trigrams(*(torch.from_numpy(pair[k]) for k in ("input_ids", "word_ids"))),
-            "row 2: number the words",
+            "row 2: .* number the words",
         ),
         (lambda: TextEmbedding(1000, 64), "after the width comes"),
         (lambda: TextEmbedding(12, SMALL), "multiple of the code's 8 slices"),

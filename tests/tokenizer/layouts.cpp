@@ -232,8 +232,9 @@ TEST_CASE("special tokens, truncation, graphemes, windows, packing and words wor
     const bool has_parts = random.below(2) == 0;
     INFO(to_text(tokenizer.settings()) << "pairs " << has_pairs << ", parts " << has_parts);
     // Now and then a text is so long that its start is forgotten while it is read.
-    const std::size_t longest =
-        trial % 20 == 0 && options.overflow == Overflow::truncate ? 20'000 : 25;
+    const std::size_t longest = options.overflow != Overflow::truncate ? 25
+                                : trial % 20 == 0                      ? 20'000
+                                                                       : 25 + trial % 3 * 40;
     std::vector<Text> firsts;
     std::vector<Text> lasts;
     Oracle oracle(tokenizer);
@@ -256,6 +257,9 @@ TEST_CASE("special tokens, truncation, graphemes, windows, packing and words wor
       CHECK(((has_pairs ? offset_mapping(batch, a, b) : offset_mapping(batch, b)) ==
              column(cells, &Cell::span)));
       if (options.overflow == Overflow::truncate) return;
+      CHECK(tokenizer.decode(batch.documents()) == tokenizer.decode(batch));
+      CHECK(batch.documents().word_ids.empty() == batch.word_ids.empty());
+      if (!has_pairs) CHECK(byte_offsets(batch, b).size() == cells.size());
       const std::vector<std::string> decoded = tokenizer.decode(batch);
       CHECK(decoded.size() == (has_pairs ? 6U : 3U));
       CHECK(decoded.back() == tokenizer.decode(column(lasts[2].cells, &Cell::id)));
@@ -296,6 +300,15 @@ TEST_CASE("a cluster that is longer than the room is dropped, or cut by windows"
   CHECK_THROWS_WITH(BatchEncoder(make_codebook(), options), says("takes a Tokenizer"));
   options.truncation_side = Side::left;
   CHECK_THROWS_WITH(options.check(), says("cannot truncate on the left"));
+}
+
+TEST_CASE("a virama joins two consonants, unless a non-joiner follows it") {
+  const Tokenizer tokenizer(
+      {.batch = {.max_length = 3, .overflow = Overflow::truncate, .whole_graphemes = true}});
+  for (const char32_t last : {0x09B0, 0x09F0, 0x097F, 0x0AF9, 0x0B71, 0x0D3A})
+    CHECK(tokenizer.encode(std::u32string(U"a\u09AA\u09CD") + last).ids.size() == 1);
+  CHECK(tokenizer.encode("a\u0D15\u0D4D\u0D5F").ids.size() == 3);  // The last is a vowel.
+  CHECK(tokenizer.encode("\u0915\u094D\u200C\u0937").ids.size() == 3);
 }
 
 TEST_CASE("truncation cuts where Unicode's GraphemeBreakTest allows") {

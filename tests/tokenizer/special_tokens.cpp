@@ -109,7 +109,8 @@ TEST_CASE("bad special tokens are refused with their cause") {
   CHECK_THROWS_WITH(add("wide-4", {""}), says("must have 1 to 256 bytes"));
   CHECK_THROWS_WITH(add("wide-4", {"a\n"}), says("without control characters"));
   CHECK_THROWS_WITH(add("wide-4", numbered(4097)), says("limit of 4096"));
-  CHECK_THROWS_WITH(add("coprime-1", numbered(31)), says("tells only 165 ids apart"));
+  CHECK_THROWS_WITH(add("coprime-1", numbered(31)),
+                    says("room for only 30 special tokens, not 31"));
   CHECK_THROWS_WITH(add("segment-1", {"a"}), says("segment:2 fits"));
   CHECK_THROWS_WITH(add("utf8:1/onehot", {"a"}), says("onehot has no columns"));
   CHECK_THROWS_WITH(make_codebook("utf8:4;a%4/segment"), says("expected a hexadecimal"));

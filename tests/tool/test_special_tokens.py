@@ -41,6 +41,18 @@ class SpecialTokens(ToolCase):
             self.assertRegex(refusal, f"line 1.*{message}")
         self.assertIn("is taken", self.refusal("tokenizer", *TOKENS, *TOKENS, status=2))
 
+    def test_a_pair_is_told_apart_again(self):
+        pair = ("--jsonl", "a", "--jsonl", "b")
+        line = '{"a": ["x", {"special": "sep"}], "b": "y"}'
+        refusal = self.refusal("encode", *TOKENS, *pair, "--separator", "sep", stdin=line)
+        self.assertIn("line 1: the first text places 'sep'", refusal)
+        self.encode(line, *TOKENS, *pair, "--separator", "ETX", "--separator", "ETX", "--etx")
+        decoded = self.output("decode", "x.npy", "--stop-at-etx")
+        self.assertEqual(json.loads(decoded), {"a": "x", "b": "y"})
+        self.assertEqual(
+            self.output("alphabet", *pair, stdin=line), self.output("alphabet", stdin="xy")
+        )
+
     def test_truncation_on_the_left_and_between_graphemes(self):
         options = ("--lines", "--truncate", 3, "--truncation-side", "left", "--whole-graphemes")
         self.encode("x" * 99_999 + "🇩🇪ab\nabcd\n", *options)

@@ -57,12 +57,13 @@ class Cutter {
   }
 
   /// While a text is read for its last `needed` ids, this returns how many of its first ones may be
-  /// forgotten. That is 0 until they are worth moving the others for.
-  [[nodiscard]] std::size_t needless(std::span<const Id> ids, std::size_t needed) const {
-    constexpr std::size_t least = 4096;
+  /// forgotten. That is 0 until they are worth moving the others for, which takes `least` of them.
+  [[nodiscard]] std::size_t needless(std::span<const Id> ids, std::size_t needed,
+                                     std::size_t least = 4096) const {
     if (ids.size() / 2 < std::max(needed, least)) return 0;
+    const std::size_t spare = ids.size() - needed;
     // A cluster of thousands of characters is cut anyway, well before what is kept.
-    return std::max(cut_before(ids, ids.size() - needed), ids.size() - needed - least / 2);
+    return std::max(cut_before(ids, spare), spare - std::min<std::size_t>(spare, 2048));
   }
 
  private:

@@ -29,13 +29,14 @@ void BatchEncoder::add_keeping_end(const TextView& text, std::int32_t word, std:
     stored.held += count;
     used_ += count;
     if (has_words_) words_.resize(used_, word);
-    if (const std::size_t needless =
-            cutter().needless({&characters_[stored.at], stored.held}, wanted))
-      forget(needless, stored);
+    forget_start(wanted, 4096, stored);
   });
 }
 
-void BatchEncoder::forget(std::size_t count, Stored& stored) {
+void BatchEncoder::forget_start(std::size_t wanted, std::size_t least, Stored& stored) {
+  const std::size_t count =
+      cutter().needless({characters_.data() + stored.at, stored.held}, wanted, least);
+  if (count == 0) return;
   const auto shift = [&](auto& values) {
     std::copy(values.data() + stored.at + count, values.data() + used_, values.data() + stored.at);
   };
@@ -158,7 +159,9 @@ Batch& BatchEncoder::lay_out() {
 
 /// The texts lie back to back already, so only the places where sequences start are new.
 void BatchEncoder::pack() {
-  const auto documents = std::make_shared<const Batch>(batch_);
+  const auto documents = std::make_shared<Batch>(batch_);
+  documents->options.padding = Padding::none;
+  if (options_.split_words) detail::split_into_words(reader_->alphabet(), *documents);
   const std::size_t rows = batch_.ids.size();
   const std::size_t block = options_.max_length;
   batch_.lengths.clear();

@@ -150,6 +150,8 @@ class BatchEncoder {
         add(word, index++, wanted, stored);
       }
     }
+    // The ids stay until the batch is laid out, so a finished text keeps few that it will not use.
+    if (keeps_end_) forget_start(wanted, 32, stored);
     return stored;
   }
 
@@ -207,7 +209,8 @@ class BatchEncoder {
   /// Does what `add` does, a piece at a time, and forgets the ids that truncation is sure to drop.
   RUNEBOOK_NOINLINE RUNEBOOK_API void add_keeping_end(const TextView& text, std::int32_t word,
                                                       std::size_t wanted, Stored& stored);
-  RUNEBOOK_API void forget(std::size_t count, Stored& stored);
+  /// Forgets the ids that `Cutter::needless` names.
+  RUNEBOOK_API void forget_start(std::size_t wanted, std::size_t least, Stored& stored);
   /// Leaves only the ids that truncation keeps, which are at most `room`.
   RUNEBOOK_API void truncate(Stored& stored, std::size_t room) const;
   /// Records the sequences of the next string or pair. Each takes up to `room` ids of `last`.

@@ -37,21 +37,35 @@ class Graphemes {
         base = c;
         is_linked = false;
       }
-      is_linked |= is_conjoining(c) && c % 0x80 == 0x4D;
+      is_linked |= is_virama(c);
+      if (c == 0x200C) base = c;  // A zero width non-joiner keeps the consonants apart.
     }
   }
 
  private:
-  /// Tests for Devanagari, Bengali, Gujarati, Oriya, Telugu or Malayalam, which share one layout.
-  static bool is_conjoining(char32_t c) {
-    const char32_t block = c / 0x80 - 0x12;
-    return block < 9 && (0b101011011U >> block & 1) != 0;
+  /// These two follow Unicode's property Indic_Conjunct_Break, which covers Devanagari, Bengali,
+  /// Gujarati, Oriya, Telugu and Malayalam.
+  static bool is_virama(char32_t c) {
+    return c == 0x94D || c == 0x9CD || c == 0xACD || c == 0xB4D || c == 0xC4D || c == 0xD4D;
   }
 
   static bool is_consonant(char32_t c) {
-    const char32_t place = c % 0x80;
-    return is_conjoining(c) &&
-           ((place >= 0x15 && place <= 0x39) || (place >= 0x58 && place <= 0x5F));
+    static constexpr std::array<CharRange, 14> ranges = {{{0x915, 0x939},
+                                                          {0x958, 0x95F},
+                                                          {0x978, 0x97F},
+                                                          {0x995, 0x9B9},
+                                                          {0x9DC, 0x9DF},
+                                                          {0x9F0, 0x9F1},
+                                                          {0xA95, 0xAB9},
+                                                          {0xAF9, 0xAF9},
+                                                          {0xB15, 0xB39},
+                                                          {0xB5C, 0xB5F},
+                                                          {0xB71, 0xB71},
+                                                          {0xC15, 0xC39},
+                                                          {0xC58, 0xC5A},
+                                                          {0xD15, 0xD3A}}};
+    return std::any_of(ranges.begin(), ranges.end(),
+                       [&](CharRange range) { return c >= range.first && c <= range.last; });
   }
 
   /// A marker or special token counts as a control character, which is a cluster of its own.

@@ -123,7 +123,7 @@ std::vector<Span> offset_mapping(const Batch& batch, const Texts& texts, const P
 }
 
 /// Returns only the `begin` of each row's span.
-template <TextList Texts = BracedTexts>
+template <BatchInput Texts = BracedTexts>
 std::vector<std::int64_t> byte_offsets(const Batch& batch, const Texts& texts) {
   std::vector<std::int64_t> offsets;
   offsets.reserve(batch.ids.size());

@@ -25,7 +25,8 @@ inline void split_into_words(const Alphabet& alphabet, Batch& batch) {
     std::size_t left = 0;  // The characters that the word may still take.
     // The loop has no branch on the ends of words, which a processor cannot predict.
     for (std::size_t row = batch.first_row(i), end = row + batch.lengths[i]; row < end; ++row) {
-      const bool is_outside = (is_special[row] != 0) | is_white_space(alphabet.character(ids[row]));
+      const bool is_outside =
+          (is_special[row] | int{is_white_space(alphabet.character(ids[row]))}) != 0;
       word += std::int32_t{left == 0 && !is_outside};
       left = ((left == 0 ? longest : left) - 1) & (std::size_t{is_outside} - 1);
       words[row] = word | -std::int32_t{is_outside};

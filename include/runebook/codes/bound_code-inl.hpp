@@ -16,6 +16,10 @@ BoundCode::BoundCode(Alphabet alphabet, const Code& code)
     const std::uint64_t added = std::max<std::uint64_t>(add(*code.parts_[i], parts_[i]), 1);
     period = saturating_product(period / std::gcd(period, added), added);
   }
+  if (period >= alphabet_.capacity() && period < alphabet_.extent()) {
+    fail<ConfigError>("the code has room for only {} special tokens, not {}; take a larger one",
+                      period - alphabet_.first_special(), alphabet_.special_tokens().size());
+  }
   if (period < alphabet_.extent()) {
     fail<ConfigError>(
         "the code tells only {} ids apart, but the alphabet needs {}; choose:{},4 would fit",
