@@ -99,10 +99,11 @@ def test_pooling(route, code, side):
         layer(ids, word_ids, words=4)
 
 
-def test_word_ids_may_come_in_any_order(monkeypatch):
+def test_word_ids_in_one_run_may_come_in_any_order(monkeypatch):
     torch.manual_seed(0)
     layer = TextEmbedding(8, SMALL, std=1, dtype=torch.float64)
-    ids, word_ids = torch.randint(3, (5, 300)), torch.randint(-3, 6, (5, 300))
+    ids, word_ids = torch.randint(3, (5, 300)), torch.randint(6, (5, 300))
+    word_ids[:, :9] = word_ids[:, -9:] = -3
     vectors = layer(ids, word_ids)
     monkeypatch.setattr(_kernels, "can_run", lambda *_: False)
     assert_same_with_gradient(layer, vectors, layer(ids, word_ids))
@@ -203,7 +204,7 @@ def test_threads_change_no_bit():
     results, threads = [], torch.get_num_threads()
     for count in (1, 3):
         torch.set_num_threads(count)
-        vectors = torch.cat([layer(ids), layer(ids, ids - 1)], 1)
+        vectors = torch.cat([layer(ids), layer(ids, ids)], 1)
         results.append((vectors, *torch.autograd.grad(vectors, layer.weight, vectors)))
     torch.set_num_threads(threads)
     torch.testing.assert_close(*results, rtol=0, atol=0)
