@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import runebook
 import torch
-from runebook.torch import ChainHead, CodeEmbedding
+from runebook.torch import ChainHead, CodeEmbedding, TextEmbedding
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -16,10 +16,31 @@ EMBEDDING = 64
 BOOK = runebook.Codebook("wide-4")
 
 
+class Input(nn.Module):
+    """Looks up units of the shape [time, streams], and goes on from the `earlier` ones."""
+
+    def __init__(self, name: str):
+        super().__init__()
+        self.layer = {
+            "wide-4": lambda: CodeEmbedding(BOOK, EMBEDDING, std=1),
+            "n-grams": lambda: TextEmbedding(EMBEDDING),
+            "bytes": lambda: nn.Embedding(256, EMBEDDING),
+        }[name]()
+
+    def forward(self, units: Tensor, earlier: Tensor) -> Tensor:
+        if isinstance(self.layer, TextEmbedding):
+            vectors: Tensor = self.layer(units.T, earlier=earlier.T).transpose(0, 1)
+        elif isinstance(self.layer, CodeEmbedding):
+            vectors = self.layer(torch.from_numpy(BOOK.indices(units)))
+        else:
+            vectors = self.layer(units)
+        return vectors
+
+
 class Head(nn.Module, ABC):
     """Each kind is made from the ids of the training text and one setting of its own.
 
-    Its units are ids, and they enter the model through `wide-4`, unless it says otherwise.
+    Its units are ids, unless it says otherwise.
     """
 
     def __init__(self, _ids: Tensor, _setting: Any):
@@ -36,12 +57,6 @@ class Head(nn.Module, ABC):
 
     def count_characters(self, units: Tensor) -> int:
         return units.numel()
-
-    def embedding(self) -> nn.Module:
-        return CodeEmbedding(BOOK, EMBEDDING, std=1)
-
-    def features(self, units: Tensor) -> Tensor:
-        return torch.from_numpy(BOOK.indices(units))
 
 
 class Chain(Head):
@@ -135,9 +150,3 @@ class Bytes(Head):
 
     def count_characters(self, units: Tensor) -> int:
         return int((units & 0xC0 != 0x80).sum())
-
-    def embedding(self) -> nn.Module:
-        return nn.Embedding(256, EMBEDDING)
-
-    def features(self, units: Tensor) -> Tensor:
-        return units

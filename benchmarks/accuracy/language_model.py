@@ -20,7 +20,7 @@ RATES = (0.015, 0.01, 0.02)
 ENTRANTS: dict[str, tuple[type[heads.Head], tuple[Any, ...]]] = {
     "softmax": (heads.Softmax, (2, 3)),
     "bytes": (heads.Bytes, (None,)),
-    "chain": (heads.Chain, (148,)),
+    "chain": (heads.Chain, (108,)),
     "adaptive": (heads.AdaptiveSoftmax, (2, 3)),
 }
 
@@ -30,6 +30,7 @@ class Setup:
     kind: type[heads.Head]
     setting: Any
     rate: float
+    input_name: str
 
     def __str__(self) -> str:
         setting = "" if self.setting is None else f" {self.setting}"
@@ -49,7 +50,7 @@ class Study:
     def fit(self, setup: Setup, lines: list[str], seed: int) -> tuple[LanguageModel, float]:
         torch.manual_seed(seed)
         ids = torch.from_numpy(heads.BOOK.ids("".join(lines)))
-        model = LanguageModel(setup.kind(ids, setup.setting))
+        model = LanguageModel(setup.kind(ids, setup.setting), setup.input_name)
         start = time.process_time()
         model.fit(lines, self.epochs, setup.rate, seed)
         return model, time.process_time() - start
@@ -71,6 +72,8 @@ class Study:
             "head seconds": self.epochs * model.head_seconds(lines_of(self.train)),
             "one text": model.characters_a_second(1),
             "64 texts": model.characters_a_second(64),
+            "one draw": model.draw_microseconds(lines_of(self.test), 1),
+            "64 draws": model.draw_microseconds(lines_of(self.test), 64),
         }
 
 
@@ -78,14 +81,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     treebank.add_arguments(parser)
     training.add_arguments(parser)
+    parser.add_argument(
+        "--input",
+        choices=("wide-4", "n-grams"),
+        default="wide-4",
+        help="the input of every head but that of bytes",
+    )
     parser.add_argument("--heads", nargs="+", choices=ENTRANTS, default=list(ENTRANTS))
+    parser.add_argument(
+        "--plain", action="store_true", help="the files are plain text, not CoNLL-U"
+    )
     arguments = parser.parse_args()
-    study = Study(*treebank.read_named(parser, arguments), arguments.epochs)
+    reader = treebank.read_lines if arguments.plain else treebank.read
+    study = Study(*treebank.read_named(parser, arguments, reader), arguments.epochs)
 
     def measure(name: str) -> tuple[Setup, list[dict[str, float]]]:
         kind, settings = ENTRANTS[name]
         options: dict[str, Any] = {"rate": RATES, "setting": settings}
-        setup = Setup(kind, settings[0], RATES[0])
+        setup = Setup(kind, settings[0], RATES[0], "bytes" if name == "bytes" else arguments.input)
         setup = workers.tune(setup, options, study.held_out_log_probability)
         return setup, list(workers.map(study.measure, [setup] * len(workers.seeds), workers.seeds))
 
@@ -100,7 +113,7 @@ def main() -> None:
             for name, (_, runs) in results.items()
         ),
     )
-    keys = ["weights", "seconds", "head seconds", "one text", "64 texts"]
+    keys = ["weights", "seconds", "head seconds", "one text", "64 texts", "one draw", "64 draws"]
     print_table(
         [
             "head",
@@ -109,6 +122,8 @@ def main() -> None:
             "the head alone, s",
             "characters a second",
             "in 64 texts",
+            "one draw, µs",
+            "64 draws, µs",
             "tuned to",
         ],
         (

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 
 import torch
-from heads import EMBEDDING, STATE, Head
+from heads import EMBEDDING, STATE, Head, Input
 from torch import Tensor, nn
 from training import make_optimizer
 
@@ -13,18 +13,25 @@ STREAMS = 32
 STEP_CHARACTERS = 32
 DROPOUT = 0.2
 
+State = tuple[Tensor, Tensor]
+"""This is the GRU's state, and the last two units."""
+
 
 class LanguageModel(nn.Module):
-    def __init__(self, head: Head):
+    def __init__(self, head: Head, input_name: str):
         super().__init__()
         self.head = head
-        self.embedding = head.embedding()
+        self.embedding = Input(input_name)
         self.recurrent = nn.GRU(EMBEDDING, STATE)
         self.dropout = nn.Dropout(DROPOUT)
 
-    def forward(self, units: Tensor, state: Tensor | None) -> tuple[Tensor, Tensor]:
-        outputs, last = self.recurrent(self.embedding(self.head.features(units)), state)
-        return self.dropout(outputs).flatten(0, 1), last.detach()
+    def forward(self, units: Tensor, state: State | None) -> tuple[Tensor, State]:
+        hidden, earlier = state or (None, units[:0])
+        outputs, hidden = self.recurrent(self.embedding(units, earlier), hidden)
+        return self.dropout(outputs).flatten(0, 1), (
+            hidden.detach(),
+            torch.cat([earlier, units])[-2:],
+        )
 
     def log_probs(self, lines: Sequence[str], streams: int) -> Iterator[Tensor]:
         """Reads the text as parallel streams, and yields the log-probabilities of each step."""
@@ -77,6 +84,17 @@ class LanguageModel(nn.Module):
             outputs, state = self(units[None], state)
             drawn.append(units := self.head.sample(outputs))
         return self.head.count_characters(torch.cat(drawn)) / (time.process_time() - start)
+
+    @torch.no_grad()
+    def draw_microseconds(self, lines: Sequence[str], texts: int) -> float:
+        """Returns the time of one call of the head alone, on the states of some real text."""
+        self.eval()
+        units = self.head.units("".join(random.Random(0).sample(lines, len(lines))))
+        states = self(units[: 200 * texts, None], None)[0].split(texts)
+        start = time.process_time()
+        for some in states:
+            self.head.sample(some)
+        return 1e6 * (time.process_time() - start) / len(states)
 
 
 def count_steps(lines: Sequence[str], streams: int) -> int:

@@ -4,7 +4,7 @@ import argparse
 import random
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +18,9 @@ class Sentence:
     words: tuple[str, ...]
     tags: tuple[str, ...]
     text: str
+
+
+Reader = Callable[[Path, str], list[Sentence]]
 
 
 def read(path: Path, language: str) -> list[Sentence]:
@@ -59,6 +62,17 @@ def read(path: Path, language: str) -> list[Sentence]:
     return sentences
 
 
+def read_lines(path: Path, language: str) -> list[Sentence]:
+    """Returns each line of a plain text that is not blank, as a sentence without words."""
+    try:
+        lines = path.read_text("utf-8-sig").split("\n")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path}, byte offset {error.start}: the text is not UTF-8") from None
+    if not (sentences := [Sentence(language, (), (), line) for line in lines if line.strip()]):
+        raise ValueError(f"{path} has no sentences")
+    return sentences
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, about in (
         ("--train", "a CoNLL-U file for each language"),
@@ -67,7 +81,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(name, nargs="+", type=Path, required=True, metavar="FILE", help=about)
 
 
-def read_all(train: Sequence[Path], test: Sequence[Path]) -> tuple[list[Sentence], list[Sentence]]:
+def read_all(
+    train: Sequence[Path], test: Sequence[Path], reader: Reader = read
+) -> tuple[list[Sentence], list[Sentence]]:
     """Each language is named after its training file, such as "en_ewt" for en_ewt-ud-dev.conllu."""
     if len(train) != len(test):
         raise ValueError(f"there are {len(train)} training files, but {len(test)} test files")
@@ -75,7 +91,7 @@ def read_all(train: Sequence[Path], test: Sequence[Path]) -> tuple[list[Sentence
     if len(set(names)) < len(names):
         names = [str(path) for path in train]
     first, second = (
-        [s for path, name in zip(paths, names, strict=True) for s in read(path, name)]
+        [s for path, name in zip(paths, names, strict=True) for s in reader(path, name)]
         for paths in (train, test)
     )
     for path, name in zip(train, names, strict=True):
@@ -85,11 +101,11 @@ def read_all(train: Sequence[Path], test: Sequence[Path]) -> tuple[list[Sentence
 
 
 def read_named(
-    parser: argparse.ArgumentParser, arguments: argparse.Namespace
+    parser: argparse.ArgumentParser, arguments: argparse.Namespace, reader: Reader = read
 ) -> tuple[list[Sentence], list[Sentence]]:
     """Reads the files of --train and --test, or ends the program with a message."""
     try:
-        return read_all(arguments.train, arguments.test)
+        return read_all(arguments.train, arguments.test, reader)
     except (OSError, ValueError) as error:
         parser.error(str(error))
 

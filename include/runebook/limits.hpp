@@ -13,6 +13,7 @@ inline constexpr std::uint32_t columns = 1U << 22;      ///< Columns in a code.
 inline constexpr std::uint32_t weight = 1024;           ///< Ones in a row.
 inline constexpr std::size_t parts = 64;                ///< Parts in a code.
 inline constexpr std::size_t chain_steps = 32;          ///< Steps in a chain.
+inline constexpr std::size_t beams = 4096;              ///< Beams of one prompt.
 inline constexpr unsigned ngram = 8;                    ///< Ids in an n-gram.
 inline constexpr std::uint32_t special_tokens = 4096;   ///< Special tokens in an alphabet.
 inline constexpr std::size_t special_name_bytes = 256;  ///< The name of one, as UTF-8.

@@ -47,6 +47,11 @@ class Random {
   std::size_t pick(std::span<const double> weights) noexcept {
     double total = 0;
     for (const double weight : weights) total += weight;
+    return pick(weights, total);
+  }
+
+  /// Does the same, given the sum of the weights.
+  std::size_t pick(std::span<const double> weights, double total) noexcept {
     double left = uniform() * total;
     std::size_t picked = 0;
     for (std::size_t i = 0; i < weights.size() && left >= 0; ++i) {

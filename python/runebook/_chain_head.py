@@ -1,32 +1,39 @@
 """The chain head for PyTorch."""
 
-import itertools
 import os
-from typing import Any
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from runebook import _core
-from runebook._arrays import IGNORED, Array, ArrayLike, as_numpy, is_tensor
-from runebook._chain import Chain, Model
-from runebook._codebook import Codebook, IdSet
+from runebook._arrays import IGNORED, Array, ArrayLike, is_tensor
+from runebook._chain import Allowed, Chain, for_rows
+from runebook._chain_layers import ChainLayers, is_plain
+from runebook._codebook import Codebook, sampling_arguments
 from runebook._errors import Error
-from runebook._layer import EmbeddingBase, refuse_rows
-from runebook._options import whole_number
+from runebook._layer import is_eager_on_cpu, require
+from runebook._options import real_number, whole_number
 from runebook._tokenizer import Tokenizer
 
+_Result = TypeVar("_Result")
+_STOPS = (_core.markers["ETX"], _core.markers["EOT"])
 
-class ChainHead(EmbeddingBase):
+
+class ChainHead(ChainLayers):
     """An output layer that gives an exact distribution over all of an alphabet.
 
     It predicts a character's blocks one after another, each from the hidden state and the blocks
     before it, through `hidden_features` ReLU units. By default there are `in_features` of them.
+    Up to `prefix_weights` biases let it learn how common each single character is.
     `allowed` limits the head to some characters or ids. Hidden states have any leading shape.
     A `Tokenizer` in place of the codebook stands for the code `segment` over its ids.
 
-    As an embedding, its `weight` is `columns`, the vectors of the earlier steps.
+    In a call, `allowed` works as a mask on one softmax over all ids would.
     """
 
     def __init__(
@@ -35,102 +42,49 @@ class ChainHead(EmbeddingBase):
         in_features: int,
         hidden_features: int | None = None,
         *,
-        allowed: str | ArrayLike | IdSet | None = None,
+        allowed: Allowed = None,
+        prefix_weights: int = 16384,
         device: torch.device | str | None = None,
         dtype: torch.dtype | None = None,
     ):
-        torch.nn.Module.__init__(self)  # The embedding's weight has the name `columns` here.
-        self.chain = Chain(codebook, allowed)
-        self.in_features = in_features = whole_number("in_features", in_features, 1)
-        hidden_features = in_features if hidden_features is None else hidden_features
-        self.hidden_features = whole_number("hidden_features", hidden_features, 1)
-        self._offsets = [0, *itertools.accumulate(self.chain.widths)]
-        self.projection = torch.nn.Linear(in_features, self.hidden_features, True, device, dtype)
-        shape = (self._offsets[-2], self.hidden_features)
-        self.num_embeddings, self.embedding_dim = shape
-        self.columns = torch.nn.Parameter(torch.empty(shape, device=device, dtype=dtype))
-        self.output = torch.nn.Linear(self.hidden_features, self._offsets[-1], True, device, dtype)
-        # These follow from the chain, so they are made when needed, and never saved or broadcast.
-        self._tables: dict[torch.device, list[Tensor]] = {}
-        self.reset_parameters()
+        units = in_features if hidden_features is None else hidden_features
+        super().__init__(
+            Chain(codebook, allowed), in_features, units, prefix_weights, device, dtype
+        )
 
-    @property
-    def weight(self) -> Tensor:  # type: ignore[override]
-        return self.columns
-
-    @property
-    def line(self) -> str:  # type: ignore[override]
-        return self.chain.codebook.line
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_tables": {}}
-
-    def reset_parameters(self) -> None:
-        self.projection.reset_parameters()
-        self.output.reset_parameters()
-        # Large vectors make each prefix switch on a different set of units from the start.
-        torch.nn.init.normal_(self.columns, std=1.5)
-
-    def forward(self, hidden: Tensor, ids: Tensor) -> Tensor:  # type: ignore[override]
+    def forward(self, hidden: Tensor, ids: Tensor, *, allowed: Allowed = None) -> Tensor:
         """Returns the mean cross-entropy in nats, over the ids other than PAD and -100.
 
         If the logits overflow, the loss is not finite, which tells a `GradScaler` to skip the step.
         """
-        logs, is_excluded, _ = self._log_prob(hidden, ids)
-        refuse_rows(is_excluded, "the target is not among the allowed ids")
+        logs, is_excluded, _ = self._score(hidden, ids, allowed)
+        require(~is_excluded, "the target is not among the allowed ids")
         counted = (ids != 0) & (ids.long() != IGNORED)
         return -logs.sum() / counted.sum().clamp(min=1)
 
-    def log_prob(self, hidden: Tensor, ids: Tensor) -> Tensor:
+    def log_prob(self, hidden: Tensor, ids: Tensor, *, allowed: Allowed = None) -> Tensor:
         """Returns each id's log-probability: 0 for PAD and -100, and -inf if it is not allowed.
 
-        NaN is an error, except in float16, where overflows are a part of training.
+        On the CPU, NaN is an error, except in float16, where overflows are a part of training.
         """
-        logs, is_excluded, dtype = self._log_prob(hidden, ids)
-        if dtype != torch.float16:
-            refuse_rows(logs.isnan(), "the logits hold NaN, or no column is possible")
-        return logs.masked_fill(is_excluded, -torch.inf).reshape(ids.shape)
+        logs, is_excluded, dtype = self._score(hidden, ids, allowed)
+        logs = logs.masked_fill(is_excluded, -torch.inf)
+        if dtype != torch.float16 and is_eager_on_cpu(logs):
+            require(~logs.isnan(), "the logits hold NaN, or no column is possible")
+        return logs.reshape(ids.shape)
 
-    def _log_prob(self, hidden: Tensor, ids: Tensor) -> tuple[Tensor, Tensor, torch.dtype]:
-        """Returns flat log-probabilities, which ids are not allowed, and the type of the logits."""
-        if not isinstance(ids, Tensor):
-            raise TypeError("expected a tensor of ids; convert an array with torch.from_numpy")
-        if ids.is_floating_point() or ids.dtype == torch.bool or ids.shape != hidden.shape[:-1]:
-            raise Error(
-                f"expected integer ids of the shape {tuple(hidden.shape[:-1])}, "
-                f"not {ids.dtype} of {tuple(ids.shape)}"
-            )
-        flat = ids.reshape(-1).long()
-        flat = flat.masked_fill(flat == IGNORED, 0)
-        all_choices, *masks = self._tables_on(hidden.device)
-        refuse_rows((flat < 0) | (flat >= len(all_choices)), "the id is out of range")
-        choices = all_choices[flat].long()
-        rows = (choices[:, 0] >= 0).nonzero()[:, 0]
-        sums = self.projection(self._rows_of(hidden).index_select(0, rows))
-        precise = torch.promote_types(sums.dtype, torch.float32)
-        logs = torch.zeros_like(flat, dtype=precise)
-        widths = self.chain.widths
-        if len(widths) == 1:
-            sums = sums + self.columns.sum(0)  # It is empty, but DDP waits for its gradient.
-        for step, width in enumerate(widths):
-            chosen = choices[rows, step]
-            columns = chosen % width
-            closed = masks[step]
-            if len(closed) > 1:
-                closed = closed.index_select(0, chosen // width)
-            logits = self._logits(sums, step)
-            dtype, logits = logits.dtype, logits.to(precise)
-            logits = logits + logits.new_zeros(closed.shape).masked_fill_(closed, -torch.inf)
-            losses = functional.cross_entropy(logits, columns, reduction="none")
-            logs = logs.index_add(0, rows, losses, alpha=-1)
-            if step + 1 == len(widths):
-                break
-            # Only the characters that have another step go on, which in most text are few.
-            goes_on = (choices[rows, step + 1] >= 0).nonzero()[:, 0]
-            rows = rows[goes_on]
-            earlier = self.columns.index_select(0, self._offsets[step] + columns[goes_on])
-            sums = sums.index_select(0, goes_on) + earlier
-        return logs, (choices[:, 0] < 0) & (flat != 0), dtype
+    def log_softmax(self, hidden: Tensor, allowed: Allowed = None) -> Tensor:
+        """Returns the log-probabilities of all the allowed ids along a new last axis.
+
+        The ids are in ascending order, and by default are those that the head is limited to.
+        """
+        own, chosen = self.chain.allowed, self.chain._set(allowed)
+        if (ids := own if chosen is None else chosen.ids) is None:
+            raise Error("log_softmax needs an allowed set, in the call or in the head")
+        if own is not None and not np.isin(ids, own).any():
+            raise Error("the chain has none of the allowed ids")
+        logs = self._log_probs_of(self._rows_of(hidden), ids).log_softmax(-1)
+        return logs.reshape(*hidden.shape[:-1], len(ids))
 
     def sample(
         self,
@@ -140,51 +94,150 @@ class ChainHead(EmbeddingBase):
         top_k: int | None = None,
         top_p: float | None = 1.0,
         generator: torch.Generator | None = None,
+        allowed: Allowed = None,
     ) -> Tensor:
         """Draws an id for each state. The options apply to whole characters, as for a softmax."""
-        options = {"temperature": temperature, "top_k": top_k, "top_p": top_p}
-        ids: Tensor = _sample(self, hidden, generator, options)
-        return ids
 
-    def top_k(self, hidden: Tensor, k: int) -> tuple[Tensor, Tensor]:
+        def draw() -> Tensor:
+            model = self._model(hidden)
+            options = sampling_arguments(temperature, top_k, top_p, _seed(generator))
+            return _shaped(
+                self.chain._core.sample(model, self.chain._set(allowed), *options), hidden
+            )
+
+        return _outside_graph(draw)
+
+    def top_k(self, hidden: Tensor, k: int, *, allowed: Allowed = None) -> tuple[Tensor, Tensor]:
         """Returns exactly the `k` likeliest ids of each state, and their log-probabilities."""
-        best: tuple[Tensor, Tensor] = _top_k(self, hidden, k)
-        return best
 
-    def greedy(self, hidden: Tensor) -> Tensor:
+        def search() -> tuple[Tensor, Tensor]:
+            count = whole_number("k", k, 1, sys.maxsize)
+            ids, logs = self.chain._core.top_k(self._model(hidden), self.chain._set(allowed), count)
+            return _shaped(ids, hidden, ids.shape[1]), _shaped(logs, hidden, ids.shape[1])
+
+        return _outside_graph(search)
+
+    def greedy(self, hidden: Tensor, *, allowed: Allowed = None) -> Tensor:
         """Returns exactly the likeliest id of each state."""
-        return self.top_k(hidden, 1)[0][..., 0]
+        return self.top_k(hidden, 1, allowed=allowed)[0][..., 0]
+
+    def generate(
+        self,
+        step: Callable[[Tensor, Tensor | None], Tensor],
+        prompts: Iterable[ArrayLike],
+        *,
+        max_new_tokens: int = 256,
+        stop: str | Sequence[int] = _STOPS,
+        num_beams: int = 1,
+        length_penalty: float = 1.0,
+        do_sample: bool = False,
+        temperature: float | None = None,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        generator: torch.Generator | None = None,
+        allowed: Allowed = None,
+    ) -> Tensor:
+        """Continues the ids of each prompt, and returns the new ones, padded on the right.
+
+        `step(ids, parents)` gets the unfinished sequences, padded on the left, and returns a state
+        for each. `parents` is None at first. Later, row i is row `parents[i]` of the call before
+        with one more id. A text ends after any of the characters or ids of `stop`.
+        """
+        if not do_sample and (temperature, top_k, top_p, generator) != (None,) * 4:
+            raise Error("temperature, top_k, top_p and generator need do_sample=True")
+        book, device = self.chain.codebook, self.columns.device
+        rows = [
+            _prompt(book, row)
+            for row in (prompts.cpu() if isinstance(prompts, Tensor) else prompts)
+        ]
+        seed = _seed(generator) if do_sample else 0
+        sampling, seed = sampling_arguments(temperature, top_k, top_p, seed)
+
+        def run(ids: Array, parents: Array) -> Any:
+            earlier = torch.from_numpy(parents).to(device) if len(parents) else None
+            return self._model(step(torch.from_numpy(ids).to(device), earlier))
+
+        with torch.no_grad():
+            new = self.chain._core.generate(
+                run,
+                rows,
+                whole_number("max_new_tokens", max_new_tokens),
+                book.ids(stop).ravel().tolist() if len(stop) else [],
+                sampling if do_sample else None,
+                seed,
+                whole_number("num_beams", num_beams, 1),
+                real_number("length_penalty", length_penalty),
+                self.chain._set(allowed),
+            )
+        return torch.from_numpy(new).to(device)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the codebook, the allowed ids and float32 weights, for `load` here or in C++."""
-        weights = [*self._as_linear("projection"), self.columns, *self._as_linear("output")]
+        weights = [
+            *self._as_linear("projection"),
+            self.columns,
+            *self._as_linear("output"),
+            self.prefix.bias,
+        ]
         arrays = [weight.detach().float().cpu().contiguous().numpy() for weight in weights]
         self.chain._core.save_head(arrays, os.fsencode(path))
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "ChainHead":
-        """Opens a file that `save` wrote, here or in C++."""
-        chain, arrays = _core.load_head(os.fsencode(path))
+    def load(cls, path: str | os.PathLike[str], name: str | None = None) -> "ChainHead":
+        """Opens a file that `save` wrote, or the head of this `name` in a safetensors file."""
+        chain, arrays = _core.load_head(os.fsencode(path), name)
         hidden_features, in_features = arrays[0].shape
-        book, allowed = Codebook(chain.codebook()), chain.allowed()
-        head = cls(book, in_features, hidden_features, allowed=allowed, device="meta")
+        options: dict[str, Any] = {"allowed": chain.allowed(), "prefix_weights": len(arrays[-1])}
+        head = cls(
+            Codebook(chain.codebook()), in_features, hidden_features, **options, device="meta"
+        )
         head.to_empty(device="cpu")
-        weights = [*head.projection.parameters(), head.columns, *head.output.parameters()]
-        for weight, array in zip(weights, arrays, strict=True):
+        for weight, array in zip(head._weights(), arrays, strict=True):
+            if weight.shape != array.shape:
+                raise Error(
+                    f"{os.fspath(path)}: the prefix bias has more rows than the chain has prefixes"
+                )
             weight.detach().copy_(torch.from_numpy(array))
         return head
 
-    def extra_repr(self) -> str:
-        return repr(self.line)
+    def _weights(self) -> tuple[Tensor, ...]:
+        projection, output = self.projection, self.output
+        return (
+            projection.weight,
+            projection.bias,
+            self.columns,
+            output.weight,
+            output.bias,
+            self.prefix.bias,
+        )
 
-    def _logits(self, sums: Tensor, step: int) -> Tensor:
-        own = slice(self._offsets[step], self._offsets[step + 1])
-        return _apply(self.output, sums.relu(), own)
+    def _score(
+        self, hidden: Tensor, ids: Tensor, allowed: Allowed
+    ) -> tuple[Tensor, Tensor, torch.dtype]:
+        """Returns flat log-probabilities, which ids are not allowed, and the type of the logits."""
+        if not isinstance(ids, Tensor):
+            raise TypeError("expected a tensor of ids; convert an array with torch.from_numpy")
+        if ids.is_floating_point() or ids.dtype == torch.bool or ids.shape != hidden.shape[:-1]:
+            raise Error(
+                f"expected integer ids of the shape {tuple(hidden.shape[:-1])}, "
+                f"not {ids.dtype} of {tuple(ids.shape)}"
+            )
+        flat, rows = ids.reshape(-1).long(), self._rows_of(hidden)
+        flat = flat.masked_fill(flat == IGNORED, 0)
+        require((flat >= 0) & (flat < self._size), "the id is out of range")
+        if allowed is None:
+            return self._log_prob(rows, flat)
+        chosen, counts = self.chain.codebook.id_set(allowed), flat != 0
+        members = torch.from_numpy(chosen.ids.astype(np.int64)).to(flat.device)
+        places = torch.searchsorted(members, flat).clamp(max=len(members) - 1)
+        logs = self.log_softmax(torch.where(counts[:, None], rows, 0), chosen)
+        logs = torch.where(counts, logs.gather(1, places[:, None])[:, 0], 0)
+        return logs, counts & ((members[places] != flat) | logs.isneginf()), hidden.dtype
 
     def _as_linear(self, name: str) -> tuple[Tensor, Tensor]:
         """Returns the weight and bias that a layer computes with, or refuses if it does more."""
         layer = getattr(self, name)
-        if _is_plain(layer):
+        if is_plain(layer):
             return layer.weight, layer.bias
         width = self.in_features if name == "projection" else self.hidden_features
         # A hook that clips or rounds shows only at some scales.
@@ -201,72 +254,46 @@ class ChainHead(EmbeddingBase):
             "remove it, or merge it into the weights"
         )
 
-    @torch.compiler.disable  # type: ignore[untyped-decorator]
-    def _tables_on(self, device: torch.device) -> list[Tensor]:
-        """Returns each id's choices, and for each step the columns that its masks close."""
-        if device not in self._tables:
-            choices, masks = self.chain._core.tables()
-            arrays = [choices, *(mask == 0 for mask in masks)]
-            self._tables[device] = [torch.from_numpy(array).to(device) for array in arrays]
-        return self._tables[device]
-
-    def _rows_of(self, hidden: Tensor) -> Tensor:
-        if hidden.shape[-1:] != (self.in_features,):
-            raise Error(f"a state must have {self.in_features} values, not {tuple(hidden.shape)}")
-        return hidden.reshape(-1, self.in_features)
-
-    def _model(self, hidden: Tensor) -> tuple[Model, int]:
-        """Returns the function that the library's searches call, and the number of rows."""
-        projected = _apply(self.projection, self._rows_of(hidden.detach())).detach()
-        earlier = self.columns.detach()
-
-        def model(rows: Array, prefixes: Array) -> Array:
-            step = prefixes.shape[1]
-            sums = projected.index_select(0, torch.from_numpy(rows).to(hidden.device))
-            if step > 0:
-                columns = torch.from_numpy(prefixes + self._offsets[:step]).to(hidden.device)
-                sums = sums + functional.embedding(columns, earlier).sum(dim=1)
-            return as_numpy(self._logits(sums, step).cpu())
-
-        return model, len(projected)
+    def _model(self, hidden: Tensor) -> Any:
+        """Returns the head for these states as the extension takes it."""
+        is_tensor(hidden)  # This refuses a trace.
+        rows = hidden if hidden.shape[1:] == (self.in_features,) else self._rows_of(hidden)
+        if is_plain(self.projection) and is_plain(self.output):
+            weights = self._weights()
+            if all(
+                x.is_cpu and x.dtype is torch.float32 and type(x) in _PLAIN
+                for x in (rows, *weights)
+            ):
+                return rows.numpy(force=True), [x.numpy(force=True) for x in weights]
+        return for_rows(self._as_model(rows.detach()), len(rows))
 
 
-# The searches run in the library, so a compiled graph pauses for them. These are not methods,
-# since torch.compile drops `self` from a method that is marked in this way.
+_PLAIN = (Tensor, torch.nn.Parameter)
 
 
-@torch.compiler.disable  # type: ignore[untyped-decorator]
-def _sample(
-    head: ChainHead, hidden: Tensor, generator: torch.Generator | None, options: dict[str, Any]
-) -> Tensor:
-    is_tensor(hidden)  # This refuses a trace, before the seed would trip it with a worse message.
+def _prompt(book: Codebook, row: ArrayLike) -> list[int]:
+    if isinstance(row, str | bytes) or (ids := book.ids(row)).ndim != 1:
+        raise TypeError("each prompt must be a row of ids, as a tokenizer gives them")
+    kept: list[int] = ids[ids != 0].tolist()
+    return kept
+
+
+def _seed(generator: torch.Generator | None) -> int:
     device = "cpu" if generator is None else generator.device
-    seed = int(torch.randint(2**62, (), generator=generator, device=device))
-    ids = head.chain.sample(*head._model(hidden), **options, seed=seed)
-    return torch.from_numpy(ids).to(hidden.device, torch.long).reshape(hidden.shape[:-1])
+    return int(torch.randint(2**62, (), generator=generator, device=device))
+
+
+def _shaped(array: Array, hidden: Tensor, *more: int) -> Tensor:
+    array = array.reshape(hidden.shape[:-1] + more)
+    result = torch.from_numpy(array.astype(np.int64) if array.dtype.kind == "i" else array)
+    return result if hidden.is_cpu else result.to(hidden.device)
+
+
+def _outside_graph(search: Callable[[], _Result]) -> _Result:
+    """A search runs in the library, so a compiled graph pauses for it, which takes time."""
+    return _paused(search) if torch.compiler.is_compiling() else search()
 
 
 @torch.compiler.disable  # type: ignore[untyped-decorator]
-def _top_k(head: ChainHead, hidden: Tensor, k: int) -> tuple[Tensor, Tensor]:
-    found = head.chain.top_k(*head._model(hidden), k)
-    shape = (*hidden.shape[:-1], found[0].shape[1])
-    ids, logs = (torch.from_numpy(array).to(hidden.device).reshape(shape) for array in found)
-    return ids.long(), logs
-
-
-def _is_plain(layer: torch.nn.Module) -> bool:
-    """Tests whether calling a layer would only apply its weights. PyTorch has no public way."""
-    everywhere = torch.nn.modules.module
-    kinds = ("forward_pre_hooks", "forward_hooks", "backward_pre_hooks", "backward_hooks")
-    has_hooks = any(getattr(layer, f"_{k}") or getattr(everywhere, f"_global_{k}") for k in kinds)
-    is_linear = type(layer) is torch.nn.Linear and layer.bias is not None
-    return is_linear and not has_hooks and "forward" not in layer.__dict__
-
-
-def _apply(layer: torch.nn.Linear, x: Tensor, outputs: slice = slice(None)) -> Tensor:
-    """Returns some outputs of a layer. Only one that is not plain has to compute them all."""
-    if _is_plain(layer):
-        # Autocast caches no slice, so a call under no_grad cannot spoil a later gradient.
-        return functional.linear(x, layer.weight[outputs], layer.bias[outputs])
-    result: Tensor = layer(x)
-    return result[:, outputs]
+def _paused(search: Callable[[], Any]) -> Any:
+    return search()

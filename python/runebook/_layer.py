@@ -6,6 +6,9 @@ import torch
 
 from runebook._errors import RowError
 
+ALLOWED = " allowed="
+"""In a saved chain head, this and the ranges of its allowed ids may follow the line."""
+
 
 class EmbeddingBase(torch.nn.Embedding):
     """A layer whose weights belong to one code. Its `state_dict` holds that code's line.
@@ -43,7 +46,8 @@ class EmbeddingBase(torch.nn.Embedding):
 
 
 def _extends(line: str, earlier: str) -> bool:
-    """Tests whether two lines are the same, but for special tokens that were added since."""
+    """Tests whether two lines are the same, but for added special tokens and the allowed ids."""
+    line, earlier = line.partition(ALLOWED)[0], earlier.partition(ALLOWED)[0]
     (alphabet, _, code), (old_alphabet, _, old_code) = line.partition("/"), earlier.partition("/")
     more = old_alphabet + ("," if ";" in old_alphabet else ";")
     return code == old_code and (alphabet == old_alphabet or alphabet.startswith(more))
@@ -54,9 +58,25 @@ def line_in(state: torch.Tensor) -> str:
     return bytes(state.double().round().byte().flatten().tolist()).decode("latin-1")
 
 
-def refuse_rows(is_bad: torch.Tensor, cause: str) -> None:
-    if is_bad.any():
-        row = int(is_bad.flatten().nonzero()[0])
+def is_eager_on_cpu(tensor: torch.Tensor) -> bool:
+    """Tests whether reading a tensor's values waits for no device and breaks no graph."""
+    return (
+        tensor.is_cpu
+        and type(tensor) is torch.Tensor
+        and not torch.compiler.is_compiling()
+        and not torch.jit.is_tracing()  # type: ignore[attr-defined]
+        and not torch._C._are_functorch_transforms_active()
+    )
+
+
+def require(is_fine: torch.Tensor, cause: str) -> None:
+    """Off the CPU, an assertion in the device's queue saves waiting for it, as in nn.Embedding."""
+    if torch.jit.is_tracing() or torch._C._are_functorch_transforms_active():  # type: ignore[attr-defined]
+        return  # These can hold no assertion.
+    if not is_eager_on_cpu(is_fine):
+        torch._assert_async(is_fine.all(), cause)
+    elif not is_fine.all():
+        row = int((~is_fine).flatten().nonzero()[0])
         error = RowError(f"row {row}: {cause}")
         error.row = row
         raise error

@@ -12,7 +12,7 @@ from runebook import _core, _kernels
 from runebook._codebook import Codebook
 from runebook._errors import Error, RowError
 from runebook._files import save_file
-from runebook._layer import EmbeddingBase, line_in, refuse_rows
+from runebook._layer import EmbeddingBase, line_in, require
 from runebook._ngrams import NgramCode
 from runebook._options import real_number, whole_number
 from runebook._tensor_codes import constant, formula_of
@@ -185,7 +185,7 @@ class TextEmbedding(EmbeddingBase):
             return _kernels.gather(weight, ids, self._saved_line(), shape, word_ids)
         ids = ids.long()
         is_valid = (ids >= 0) & (ids < self._size)
-        _require(is_valid, f"the id is out of range; ids run from 0 to {self._size - 1}")
+        require(is_valid, f"the id is out of range; ids run from 0 to {self._size - 1}")
         columns = self._columns(ids).unflatten(-1, (-1, self._slices))
         factors = ((columns[..., :1] >= 0) & (ids != 0)[..., None, None]).to(weight.dtype)
         if min(self._factors) < 1:
@@ -223,7 +223,7 @@ def _word_ids(pool: Tensor, ids: Tensor) -> Tensor:
         # In a pair, the word ids start again after the separator, so pooling would mix the texts.
         before = functional.pad(words, (1, 0), value=_NO_WORD)[..., :-1]
         restarts = (before < 0) & (words >= 0) & (words <= before.cummax(-1).values)
-        _require(
+        require(
             ~restarts,
             "the word ids must go up after a row without a word; "
             "number the words of a second text on from the first's",
@@ -242,18 +242,8 @@ def _count_words(word_ids: Tensor, words: int | None) -> int:
     return count
 
 
-def _require(is_fine: Tensor, cause: str) -> None:
-    """Off the CPU, an assertion in the device's queue saves waiting for it, as in nn.Embedding."""
-    if torch.jit.is_tracing() or torch._C._are_functorch_transforms_active():  # type: ignore[attr-defined]
-        return  # The lookup still fails.
-    if is_fine.is_cpu and type(is_fine) is Tensor and not torch.compiler.is_compiling():
-        refuse_rows(~is_fine, cause)
-    else:
-        torch._assert_async(is_fine.all(), cause)
-
-
 def _pool(vectors: Tensor, ids: Tensor, word_ids: Tensor, count: int) -> Tensor:
-    _require(word_ids < count, "the word id is past the number of words")
+    require(word_ids < count, "the word id is past the number of words")
     before = functional.pad(word_ids, (1, 0), value=_NO_WORD)[..., :-1]
     # Row 0 collects the positions that belong to no word.
     rows = (torch.where(word_ids >= 0, word_ids, before).clamp(min=_NO_WORD) + 1) * (ids != 0)

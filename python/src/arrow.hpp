@@ -88,8 +88,8 @@ class ArrowColumn {
     }
 
     /// Moves the structure out of its capsule, and marks that as consumed, as the interface asks.
-    void take(nb::handle capsule, const char* name) {
-      auto* const given = static_cast<Structure*>(PyCapsule_GetPointer(capsule.ptr(), name));
+    void take(nb::handle capsule, const char* kind) {
+      auto* const given = static_cast<Structure*>(PyCapsule_GetPointer(capsule.ptr(), kind));
       if (given == nullptr) throw nb::python_error();
       if (given->release == nullptr) throw Error("the Arrow data has been consumed already");
       static_cast<Structure&>(*this) = *given;

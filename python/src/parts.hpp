@@ -56,7 +56,7 @@ class PartLists {
       for (std::size_t i = 0; i < list.size(); ++i) own.append(*next++);
       all.append(own);
     }
-    return std::move(all);
+    return all;
   }
 
   [[nodiscard]] PartLists counting_characters() const { return {source(), "text"}; }

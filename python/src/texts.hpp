@@ -72,7 +72,7 @@ class Texts {
       if (item == nullptr) throw nb::python_error();
       all.append(nb::steal(item));
     }
-    return std::move(all);
+    return all;
   }
 
   /// Arrow's strings are UTF-8, but Python's offsets count characters. This gives each such text
@@ -129,7 +129,7 @@ class Sentences {
   [[nodiscard]] nb::object source() const {
     nb::list all;
     for (const Texts& words : sentences_) all.append(words.source());
-    return std::move(all);
+    return all;
   }
 
   [[nodiscard]] Sentences counting_characters() const {

@@ -3,6 +3,7 @@
 #include "support/scratch_folder.hpp"
 
 #include <filesystem>
+#include <set>
 #include <sstream>
 
 #include "support/draws.hpp"
@@ -185,6 +186,66 @@ TEST_CASE("draws from a chain follow the probabilities of whole ids") {
   }
 }
 
+TEST_CASE("draws from flat distributions, which list every id, are exact too") {
+  Random random(7);
+  const Chain chain(make_codebook("chars:20-BFF/coprime:53,59"));
+  for (const double scale : {0.0, 2.0}) {
+    const auto model = random_model(scale, false);
+    std::vector<double> logs = enumerate(chain, model);
+    for (double& log : logs) log = std::round(log * 1e9) / 1e9;
+    for (const Sampling sampling :
+         std::vector<Sampling>{{1, 0, 0.9}, {1.5, 0, 0.3}, {1, 2500}, {2, 2100, 0.5}})
+      support::check_draws(sample(chain, model, 300, random, sampling), logs, sampling);
+  }
+}
+
+TEST_CASE("a long list is cut at exactly the k-th id, whatever its order") {
+  Random random(8);
+  for (const bool is_periodic : {false, true}) {
+    // The scores fall so slowly that the last id of the nucleus is as likely as the first.
+    detail::ScoredIds all;
+    for (Id id = 0; id < 60'000; ++id) all.add({is_periodic && id % 251 == 0 ? -1.0 : 0.0, id});
+    const Id last = is_periodic ? 4 : 3;  // There, the sample holds only the worst ids.
+    std::set<Id> drawn;
+    for (int i = 0; i < 30; ++i)
+      drawn.insert(detail::ScoredIds(all).draw({1, 40'000, 4.0 / 40'000}, random));
+    CHECK(drawn == std::set<Id>{last - 3, last - 2, last - 1, last});
+  }
+}
+
+TEST_CASE("an allowed set in a call works as a mask on one softmax") {
+  const Codebook book = make_codebook("segment-2");
+  const Chain chain(book);
+  const IdSet allowed = book.id_set("abéüяж");
+  const auto model = random_model(5, false);
+  const std::vector<double> all = enumerate(chain, model);
+  double total = 0;
+  for (const Id id : allowed.ids()) total += std::exp(all[id]);
+  std::vector<double> logs(all.size(), mask);
+  for (const Id id : allowed.ids()) logs[id] = all[id] - std::log(total);
+
+  Eigen::Index asked = 0;
+  const auto counting = [&](const Prefixes& prefixes) {
+    asked += prefixes.size();
+    return model(prefixes);
+  };
+  const Matrix<float> table = log_softmax(chain, counting, 2, allowed);
+  CHECK(asked == 2 * 4);  // The root, and three first bytes.
+  for (Eigen::Index i = 0; i < 6; ++i) CHECK(table(1, i) == Approx(logs[allowed.ids()[i]]));
+  const std::vector<double> given =
+      log_probabilities(chain, model, std::vector<Id>{0xE9, 'c', 0}, &allowed);
+  CHECK(given[0] == Approx(logs[0xE9]));
+  CHECK((given[1] == mask && given[2] == 0));
+  const Ranked best = top_k(chain, model, 1, 99, &allowed);
+  REQUIRE(best.ids.cols() == 6);
+  for (Eigen::Index i = 0; i < 6; ++i) CHECK(best.ids(i) == support::by_probability(logs)[i]);
+  Random random(9);
+  for (const Sampling sampling : std::vector<Sampling>{{3}, {3, 4}, {5, 0, 0.8}, {5, 5, 0.7}})
+    support::check_draws(sample(chain, model, 1000, random, sampling, &allowed), logs, sampling);
+  const IdSet other = book.id_set("z");
+  CHECK_THROWS_WITH(top_k(Chain(book, &allowed), model, 1, 1, &other), says("none of the allowed"));
+}
+
 TEST_CASE("ties are drawn evenly at any temperature") {
   const Chain chain(make_codebook("utf8:1/onehot"));
   Random random(6);
@@ -236,7 +297,9 @@ ChainWeights random_weights(const Chain& chain, int inputs, int hidden) {
 TEST_CASE("the head computes its formula") {
   for (const char* line : {"coprime-2", "utf8:1/onehot"}) {
     const Chain chain(make_codebook(line));
-    const ChainWeights w = random_weights(chain, 5, 19);
+    ChainWeights w = random_weights(chain, 5, 19);
+    const Eigen::Index width = static_cast<Eigen::Index>(detail::prefix_width(chain));
+    w.prefix_bias = Eigen::VectorXf::Random(7 * width);
     const Matrix<float> states = Matrix<float>::Random(11, 5);
     const auto formula = [&](const Prefixes& prefixes) {
       Matrix<float> logits(prefixes.size(), prefixes.width);
@@ -245,9 +308,16 @@ TEST_CASE("the head computes its formula") {
             w.projection * states.row(static_cast<Eigen::Index>(prefixes.rows[i])).transpose() +
             w.bias;
         Column first = 0;
-        for (std::size_t step = 0; step < prefixes.step; first += chain.blocks()[step++].width)
+        Eigen::Index number = 0;
+        for (std::size_t step = 0; step < prefixes.step; first += chain.blocks()[step++].width) {
           sum += w.columns.row(first + prefixes[i][step]).transpose();
+          number = number * chain.blocks()[step].width + prefixes[i][step];
+        }
         logits.row(i) = (w.output * sum.cwiseMax(0) + w.output_bias).segment(first, prefixes.width);
+        for (const Eigen::Index row : {number % 3, 3 + number % 4}) {
+          if (prefixes.step != 0)
+            logits.row(i) += 4 * w.prefix_bias.segment(row * width, prefixes.width);
+        }
       }
       return logits;
     };
@@ -265,6 +335,14 @@ TEST_CASE("the head computes its formula") {
     CHECK_THROWS_AS(head.greedy(states.leftCols(4)), SizeError);
     CHECK_THROWS_AS(head.greedy(states * mask), RowError);
     CHECK_THROWS_WITH(ChainHead(Chain(make_codebook("rs-2")), w), says("'columns'"));
+
+    const support::ScratchFolder folder;
+    head.save(folder / "x.head");
+    const ChainWeights again = ChainHead::load(folder / "x.head").weights();
+    CHECK((again.output == w.output && again.projection == w.projection &&
+           again.prefix_bias == w.prefix_bias));
+    w.prefix_bias.setZero(width + 1);
+    CHECK_THROWS_WITH(ChainHead(chain, w), says("the prefix bias needs"));
   }
 }
 

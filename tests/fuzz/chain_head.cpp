@@ -22,11 +22,17 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   const Matrix<float> state =
-      Matrix<float>::Ones(1, static_cast<Eigen::Index>(file->layers.projection.rows() - 1));
-  detail::ChainPass pass(file->layers, detail::DenseInput(state, state.cols()));
-  Random random(size);
-  const std::vector<Id> drawn = sample(file->chain, pass, 1, random);
-  if (!(log_probabilities(file->chain, pass, drawn)[0] <= 1e-3)) std::abort();
+      Matrix<float>::Ones(1, static_cast<Eigen::Index>(file->layers.inputs));
+  const auto draw = [&](detail::AskModel ask, std::size_t rows) {
+    const detail::ChainQuery query{detail::tree_of(file->chain), ask, rows};
+    Random random(size);
+    if (!(query.log_probabilities(query.sample(random, {}))[0] <= 1e-3)) std::abort();
+  };
+  try {
+    detail::with_head(file->chain, file->layers.view(), detail::DenseInput(state, state.cols()),
+                      draw);
+  } catch (const RowError&) {  // Huge weights overflow.
+  }
 
   const std::string saved = detail::chain_file(file->chain, file->layers);
   stream = std::istringstream(saved);

@@ -10,7 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import runebook
+import safetensors.torch
 import torch
+from runebook import _chain_layers
 from runebook.torch import ChainHead
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,6 +22,7 @@ def sharp_head(line, **options):
     torch.manual_seed(0)
     head = ChainHead(line, 6, 9, **options)
     head.output.weight.data *= 6
+    head.prefix.bias.data.normal_(std=0.3)
     return head
 
 
@@ -112,6 +115,7 @@ def test_the_loss_skips_padding_and_has_the_right_gradient():
         "columns",
         "output.weight",
         "output.bias",
+        "prefix.bias",
     }
 
 
@@ -137,31 +141,198 @@ def test_bad_input_names_its_row():
             call(states)
 
 
-def test_a_saved_head_gives_the_same_in_python_and_in_cpp(tmp_path):
-    head, states = sharp_head("segment-4"), torch.randn(5, 6)
-    head.save(tmp_path / "x.head")
-    np.save(tmp_path / "states.npy", states.numpy())
-    ids, logs = head.top_k(states, 1)
+@pytest.mark.parametrize(
+    ("line", "allowed"),
+    [
+        ("segment-4", None),
+        ("segment-4", "ab"),
+        ("wide-4", None),
+        ("european", None),
+        ("rs-3", "aé世"),
+        ("segment-1", None),
+    ],
+)
+def test_the_loss_in_fixed_shapes_is_the_same(line, allowed, monkeypatch):
+    head = sharp_head(line, allowed=allowed)
+    ids = torch.cat([torch.randint(head.chain.codebook.size, (200,)), torch.tensor([97, 0, -100])])
+    states = torch.randn(203, 6).index_fill(0, torch.tensor([201, 202]), torch.nan)
+
+    def results():
+        logs = head.log_prob(states, ids)
+        weights = [weight for weight in head.parameters() if weight.numel()]
+        return logs, torch.autograd.grad(logs[logs.isfinite()].sum(), weights)
+
+    expected = results()
+    monkeypatch.setattr(_chain_layers, "is_eager_on_cpu", lambda _: False)
+    torch.testing.assert_close(results(), expected, atol=1e-4, rtol=1e-4)
+
+
+def test_the_loss_is_one_graph_and_reads_no_value():
+    head, ids = sharp_head("segment-4"), torch.tensor([[97, 0x4E16, 0], [0x1EE00, 233, -100]])
+    states = torch.randn(2, 3, 6)
+    compiled = torch.compile(head, fullgraph=True, backend="aot_eager")
+    torch.testing.assert_close(compiled(states, ids), head(states, ids))
+    with pytest.raises(RuntimeError, match="out of range"):
+        compiled(states, ids - 1)
+    # A meta tensor has no values, so any wait for a device would fail here.
+    head.to("meta")(states.to("meta"), ids.to("meta")).backward()
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no GPU")
+def test_the_head_on_a_gpu():
+    head, ids, states = sharp_head("segment-4"), torch.tensor([97, 0x4E16, 0]), torch.randn(3, 6)
+    expected = head(states, ids), head.greedy(states), head.log_softmax(states, "a世")
+    head, ids, states = head.cuda(), ids.cuda(), states.cuda()
+    found = head(states, ids), head.greedy(states), head.log_softmax(states, "a世")
+    torch.testing.assert_close(found, expected, check_device=False, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(torch.compile(head, fullgraph=True)(states, ids), found[0])
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        head(states, ids).backward()
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@pytest.mark.parametrize(
+    ("line", "own"), [("segment-3", None), ("coprime-3", None), ("segment-3", "aé世界")]
+)
+def test_an_allowed_set_in_a_call_masks_one_softmax(line, own, dtype):
+    head, states = sharp_head(line, allowed=own, dtype=dtype), torch.randn(2, 3, 6, dtype=dtype)
+    allowed = "世ab丗é"
+    ids = torch.tensor(sorted(map(ord, allowed)))
+    expected = head.log_prob(
+        states[..., None, :].expand(2, 3, 5, 6), ids.expand(2, 3, 5)
+    ).log_softmax(-1)
+    torch.testing.assert_close(head.log_softmax(states, allowed), expected)
+    assert torch.equal(head.greedy(states, allowed=allowed), ids[expected.argmax(-1)])
     torch.testing.assert_close(
-        ChainHead.load(tmp_path / "x.head").log_prob(states, ids[:, 0]), logs[:, 0]
+        head.top_k(states, 2, allowed=allowed)[1], expected.topk(2).values.float()
     )
-    program = (
-        Path(os.environ.get("RUNEBOOK_BIN", ROOT / "build" / "bin")) / "example_next_character"
+    assert set(head.sample(states, temperature=9, allowed=allowed).flatten().tolist()) <= set(
+        ids.tolist()
     )
-    printed = subprocess.check_output([program, "x.head", "states.npy"], cwd=tmp_path, text=True)
-    rows = [line.split("\t") for line in printed.splitlines()]
-    assert [int(row[0]) for row in rows] == ids[:, 0].tolist()
-    assert [float(row[1]) for row in rows] == pytest.approx(logs[:, 0].tolist(), abs=1e-4)
+    targets = torch.tensor([[97, 0, 233]] * 2)
+    loss = head(states, targets, allowed=allowed)
+    torch.testing.assert_close(loss, -(expected[:, 0, 0] + expected[:, 2, 2]).mean() / 2)
+    assert torch.autograd.grad(loss, head.columns)[0].isfinite().all()
+    assert head.log_prob(states, targets + 2 * (targets == 97), allowed=allowed)[0, 0] == -torch.inf
 
-    sharp_head("rs-2", allowed="abc").save(tmp_path / "x.head")
-    assert ChainHead.load(tmp_path / "x.head").chain.allowed.tolist() == [97, 98, 99]
+
+def test_a_head_with_its_own_set_serves_ctc():
+    head = sharp_head(runebook.Tokenizer(special_tokens="blank"), allowed=[97, 0x4E16, 1112071])
+    logs = head.log_softmax(torch.randn(7, 1, 6))
+    torch.nn.functional.ctc_loss(logs, torch.tensor([[0, 1]]), [7], [2], blank=2).backward()
+    assert head.projection.weight.grad.isfinite().all() and head.projection.weight.grad.any()
+    with pytest.raises(runebook.Error, match="needs an allowed set"):
+        sharp_head("segment-1").log_softmax(torch.randn(6))
+
+
+def test_searches_read_the_weights_in_place(monkeypatch):
+    head, states = sharp_head("segment-4"), torch.randn(9, 6)
+    head.greedy(states)
+    monkeypatch.setattr(head, "_as_model", None)
+    head.output.bias.data[97] = 1000  # This leaves no trace that a cache could notice.
+    assert head.greedy(states).tolist() == head.sample(states.T.contiguous().T).tolist() == [97] * 9
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_generation(dtype):
+    head = sharp_head("segment-3", allowed="a世é.", dtype=dtype)
+    table = torch.randn(101, 6, dtype=dtype) / 3
+    prompts = runebook.Tokenizer()(["ab", "世", "xyz"])["input_ids"]
+    cache = None
+
+    def state_of(ids):
+        return table[ids.sum(-1) % 101]
+
+    def step(ids, parents):
+        nonlocal cache
+        cache = ids.sum(-1) if parents is None else cache[parents] + ids[:, -1]
+        assert torch.equal(cache, ids.sum(-1))
+        return state_of(ids)
+
+    greedy = head.generate(step, prompts, max_new_tokens=5, stop=".")
+    for prompt, new in zip(torch.from_numpy(prompts), greedy.tolist(), strict=True):
+        own = []
+        while len(own) < 5 and own[-1:] != [46]:
+            own.append(int(head.greedy(state_of(torch.cat([prompt, torch.tensor(own).int()])))))
+        assert new == own + [0] * (len(new) - len(own))
+
+    texts = torch.cartesian_prod(*[torch.from_numpy(head.chain.allowed).long()] * 3)
+    logs = head.log_prob(table[(texts.cumsum(1) - texts + 195) % 101], texts).sum(1)
+    beams = head.generate(step, prompts, max_new_tokens=3, stop=[], num_beams=16)
+    assert torch.equal(beams[0], texts[logs.argmax()])
+
+    def draw(seed):
+        generator = torch.Generator().manual_seed(seed)
+        return head.generate(
+            step, prompts, do_sample=True, temperature=5, generator=generator
+        ).tolist()
+
+    assert draw(1) == draw(1) != draw(2)
+    for call, message in (
+        (lambda: head.generate(step, prompts, top_p=0.9), "need do_sample"),
+        (lambda: head.generate(step, ["ab"]), "a row of ids"),
+        (lambda: head.generate(step, [97, 98]), "a row of ids"),
+        (lambda: head.generate(lambda *_: table, prompts), "101 states for 3 sequences"),
+    ):
+        with pytest.raises((TypeError, runebook.Error), match=message):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("line", "options"),
+    [
+        ("segment-4", {}),
+        ("rs-2", {"allowed": "abcé"}),
+        ("segment-4", {"prefix_weights": 0}),
+        ("segment-1", {}),
+    ],
+)
+def test_a_saved_head_is_the_same(tmp_path, line, options):
+    head = sharp_head(line, **options)
+    head.save(tmp_path / "x.head")
+    safetensors.torch.save_model(torch.nn.ModuleDict({"lm": head}), tmp_path / "x.safetensors")
+    for loaded in (
+        ChainHead.load(tmp_path / "x.head"),
+        ChainHead.load(tmp_path / "x.safetensors", "lm"),
+    ):
+        torch.testing.assert_close(loaded.state_dict(), head.state_dict(), rtol=0, atol=0)
     with pytest.raises(runebook.Error, match="not a chain head"):
-        ChainHead.load(tmp_path / "states.npy")
+        ChainHead.load(tmp_path / "x.safetensors")
+    with pytest.raises(runebook.Error, match="no chain head has the name 'x'; the file has 'lm'"):
+        ChainHead.load(tmp_path / "x.safetensors", "x")
 
 
-def test_the_example_learns_a_text(tmp_path):
-    (tmp_path / "text").write_text("Grüße, 世界! " * 20)
+@pytest.mark.parametrize("ranges", ["", "9-8", "97-99,98-98", "97-99999999", "x"])
+def test_damaged_allowed_ids_are_refused(tmp_path, ranges):
+    state = sharp_head("segment-1").state_dict()
+    state["_extra_state"] = torch.tensor([*f"segment-1 allowed={ranges}".encode()]).int()
+    safetensors.torch.save_file(state, tmp_path / "x")
+    with pytest.raises(runebook.Error, match="allowed ids are damaged"):
+        ChainHead.load(tmp_path / "x", "")
+
+
+def test_the_example_learns_a_text_and_cpp_writes_the_same(tmp_path):
+    (tmp_path / "text").write_text("Grüße, 世界!\n" * 20)
     script = ROOT / "examples" / "python" / "character_model.py"
-    command = [sys.executable, script, "text", "--steps", "60", "--head", "x.head"]
-    assert "世界! Grüße, 世界" in subprocess.check_output(command, cwd=tmp_path, text=True)
-    assert ChainHead.load(tmp_path / "x.head").in_features == 128
+    command = [
+        sys.executable,
+        script,
+        "text",
+        "--steps",
+        "60",
+        "--prompt",
+        "üße",
+        "--save",
+        "x.safetensors",
+    ]
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+    greedy = printed.partition("Greedy:\n")[2]
+    assert greedy.startswith("üße, 世界!\nGrüße, 世界")
+    program = Path(os.environ.get("RUNEBOOK_BIN", ROOT / "build" / "bin")) / "example_generate"
+    assert (
+        subprocess.check_output([program, "x.safetensors", "üße"], cwd=tmp_path, text=True)
+        == greedy
+    )

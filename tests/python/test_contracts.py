@@ -1,8 +1,5 @@
 """The modules keep PyTorch's contracts: initialising, hooks, autocast, DDP and compiling."""
 
-import importlib
-from pathlib import Path
-
 import pytest
 import runebook
 import torch
@@ -14,10 +11,21 @@ IDS = torch.tensor([97, 233, 19990])
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 
+class Model(torch.nn.Module):
+    """It calls the library inside `forward`."""
+
+    def __init__(self):
+        super().__init__()
+        self.book = runebook.Codebook("wide-4")
+        self.embedding, self.head = CodeEmbedding(self.book, 128), ChainHead("segment-4", 128)
+
+    def forward(self, ids):
+        return self.embedding(torch.from_numpy(self.book.indices(ids)))
+
+
 @pytest.fixture
-def model(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).resolve().parents[2] / "examples" / "python")
-    return importlib.import_module("character_model").Model()
+def model():
+    return Model()
 
 
 class Tagger(transformers.BertPreTrainedModel):
@@ -36,6 +44,7 @@ def test_from_pretrained_initialises_what_a_checkpoint_lacks(tmp_path):
     model = Tagger.from_pretrained(tmp_path / "stock")
     for weight in (model.codes.weight, model.head.columns, model.head.output.weight):
         assert weight.std().item() == pytest.approx(config.initializer_range, rel=0.1)
+    assert not model.head.prefix.bias.any()
     model.save_pretrained(tmp_path / "own")
     torch.testing.assert_close(
         Tagger.from_pretrained(tmp_path / "own").state_dict(), model.state_dict()
@@ -98,7 +107,7 @@ def test_distributed_data_parallel(line, monkeypatch):
         head = torch.nn.parallel.DistributedDataParallel(ChainHead(line, 8))
         for ids in ([97, 98], [0, 0], [99, 0]):
             head(torch.randn(2, 8), torch.tensor(ids)).backward()
-        assert all(weight.grad is not None for weight in head.parameters())
+        assert all(weight.grad is not None for weight in head.parameters() if weight.requires_grad)
     finally:
         torch.distributed.destroy_process_group()
 
@@ -107,7 +116,7 @@ def test_compiled_calls_give_the_same(model):
     ids, tokenizer = IDS[None], runebook.Tokenizer()
 
     def everything(ids):
-        states = model(ids)[0]
+        states = model(ids)
         drawn = model.head.sample(states, generator=torch.Generator().manual_seed(1))
         text = tokenizer.batch_decode(tokenizer(tokenizer.decode(ids[0]))["input_ids"])
         return model.head(states, ids), model.head.greedy(states), drawn, len(text[0])

@@ -80,33 +80,44 @@ class Chain {
 inline const detail::ChainTree& detail::tree_of(const Chain& chain) { return *chain.tree_; }
 
 // In the functions below, each step is a softmax over the columns that can follow. A logit of minus
-// infinity is a mask. NaN, plus infinity, or a step with only masks is a `RowError`.
+// infinity is a mask. NaN, plus infinity, or a step with only masks is a `RowError`. An `allowed`
+// set in a call works as a mask on one softmax over all ids would.
 
 /// Returns the natural logarithm of the probability that row i gives `ids[i]`. It is 0 for PAD, and
 /// minus infinity for an id that is masked or not allowed.
 template <ChainModel Model>
-std::vector<double> log_probabilities(const Chain& chain, Model&& model, std::span<const Id> ids) {
-  return detail::chain_log_probabilities(detail::tree_of(chain), detail::asking(model), ids);
+std::vector<double> log_probabilities(const Chain& chain, Model&& model, std::span<const Id> ids,
+                                      const IdSet* allowed = nullptr) {
+  const detail::ChainTree& tree = detail::tree_of(chain);
+  return detail::ChainQuery{tree, detail::asking(tree, model), ids.size(), allowed}
+      .log_probabilities(ids);
+}
+
+/// Returns the log-probabilities of all the allowed ids, with a column for each in ascending order.
+/// The model is asked once about each prefix.
+template <ChainModel Model>
+Matrix<float> log_softmax(const Chain& chain, Model&& model, std::size_t rows,
+                          const IdSet& allowed) {
+  const detail::ChainTree& tree = detail::tree_of(chain);
+  return detail::ChainQuery{tree, detail::asking(tree, model), rows, &allowed}.log_softmax();
 }
 
 /// Returns exactly the `k` likeliest ids of each row with their log-probabilities, or all ids if
 /// there are fewer.
 template <ChainModel Model>
-Ranked top_k(const Chain& chain, Model&& model, std::size_t rows, std::size_t k) {
-  if (k == 0) detail::fail<ConfigError>("k must be at least 1");
-  k = std::min(k, chain.size());
-  Ranked best{detail::new_matrix<Id>(rows, k), detail::new_matrix<float>(rows, k)};
-  detail::chain_top_k(detail::tree_of(chain), detail::asking(model), rows, k, best.ids.data(),
-                      best.scores.data());
-  return best;
+Ranked top_k(const Chain& chain, Model&& model, std::size_t rows, std::size_t k,
+             const IdSet* allowed = nullptr) {
+  const detail::ChainTree& tree = detail::tree_of(chain);
+  return detail::ChainQuery{tree, detail::asking(tree, model), rows, allowed}.top_k(k);
 }
 
 /// Draws one id for each row.
 template <ChainModel Model>
 std::vector<Id> sample(const Chain& chain, Model&& model, std::size_t rows, Random& random,
-                       const Sampling& sampling = {}) {
-  return detail::chain_sample(detail::tree_of(chain), detail::asking(model), rows, random,
-                              sampling);
+                       const Sampling& sampling = {}, const IdSet* allowed = nullptr) {
+  const detail::ChainTree& tree = detail::tree_of(chain);
+  return detail::ChainQuery{tree, detail::asking(tree, model), rows, allowed}.sample(random,
+                                                                                     sampling);
 }
 
 }  // namespace runebook

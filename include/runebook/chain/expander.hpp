@@ -28,64 +28,79 @@ class Expander {
   /// a masked child is `impossible`.
   template <class Visit>
   void expand(std::size_t step, std::span<const Branch> branches, const Visit& visit) {
+    check_interrupt();
     rows_.clear();
+    nodes_.clear();
     columns_.resize(branches.size() * step);
+    std::size_t children = 0;
     for (const Branch& branch : branches) {
+      const std::size_t count = tree_.next(branch.node).size();
+      if (count == 1) continue;  // An only child is certain, whatever the model says.
+      children += count;
       rows_.push_back(branch.row);
+      nodes_.push_back(branch.node);
       Column* column = columns_.data() + rows_.size() * step;
       for (auto node = branch.node; node != ChainTree::root; node = tree_.parent(node))
         *--column = tree_.column(node);
     }
-    const Column width = tree_.blocks()[step].width;
-    scratch_.resize(width);
-    ask_({step, width, rows_, columns_}, [&](const InputRows& logits) {
-      if (logits.rows != branches.size() || logits.columns != width) {
-        fail<SizeError>("the model gave {} x {} logits for step {}, where {} x {} are needed",
-                        logits.rows, logits.columns, step, branches.size(), width);
-      }
-      for (std::size_t i = 0; i < branches.size(); ++i) {
-        normalise(step, branches[i], logits.doubles(i, scratch_.data()));
-        visit(branches[i], std::span<const double>(logs_));
+    if (children != 0) {
+      const Column width = tree_.blocks()[step].width;
+      logs_.resize(std::max(logs_.size(), children));
+      columns_.resize(rows_.size() * step);
+      ask_({step, width, rows_, columns_}, nodes_, logs_.data());
+      if (!is_within(simd::magnitude(logs_.data(), children), 0, largest_score)) tame(step);
+      normalise(width);
+    }
+    constexpr double certain = 0;
+    const double* own = logs_.data();
+    for (const Branch& branch : branches) {
+      const std::size_t count = tree_.next(branch.node).size();
+      visit(branch, std::span(count == 1 ? &certain : std::exchange(own, own + count), count));
+    }
+  }
+
+ private:
+  void normalise(Column width) {
+    weights_.resize(width + simd::cache_line / sizeof(double));
+    simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
+      double* own = logs_.data();
+      for (const ChainTree::Node node : nodes_) {
+        const std::size_t count = tree_.next(node).size();
+        const double largest = simd::largest<Set>(own, count);
+        const double sum = simd::softmax_weights<Set>(own, count, 1.0, weights_.data()).sum;
+        const double log_sum = std::log(std::max(sum, 1.0));
+        for (const double* const end = own + count; own != end; ++own)
+          *own = opaque(*own - largest) - log_sum;
       }
     });
   }
 
- private:
-  void normalise(std::size_t step, const Branch& branch, const double* logits) {
-    if (!is_within(simd::magnitude(logits, scratch_.size()), 0, largest_score))
-      logits = tame(step, branch.row, logits);
-    const std::span<const Column> open = tree_.next(branch.node);
-    logs_.resize(open.size());
-    double largest = impossible;
-    for (std::size_t i = 0; i < open.size(); ++i)
-      largest = std::max(largest, logs_[i] = logits[open[i]]);
-    if (largest < least_possible) {
+  /// Handles logits among which are masks or huge values.
+  void tame(std::size_t step) {
+    double* logit = logs_.data();
+    for (std::size_t i = 0; i < nodes_.size(); ++i) {
+      bool has_way_on = false;
+      for (const Column column : tree_.next(nodes_[i])) {
+        if (!is_finite(*logit) && !is_mask(*logit)) {
+          refuse_cell(rows_[i], column,
+                      fmt::format("{} at step {}", is_nan(*logit) ? "NaN" : "infinite", step));
+        }
+        has_way_on |= !is_mask(*logit);
+        *logit = is_mask(*logit) ? impossible : std::clamp(*logit, -largest_score, largest_score);
+        ++logit;
+      }
+      if (has_way_on) continue;
       throw RowError(
           fmt::format("at step {}, each column that could follow has a logit of -inf", step),
-          branch.row);
+          rows_[i]);
     }
-    const double log_sum = std::log(std::max(simd::softmax_weights(logs_, 1, weights_).sum, 1.0));
-    for (double& log : logs_) log = opaque(log - largest) - log_sum;
-  }
-
-  /// Handles a row with masks or huge values.
-  const double* tame(std::size_t step, std::size_t row, const double* logits) {
-    for (std::size_t c = 0; c < scratch_.size(); ++c) {
-      if (!is_finite(logits[c]) && !is_mask(logits[c])) {
-        refuse_cell(row, c,
-                    fmt::format("{} at step {}", is_nan(logits[c]) ? "NaN" : "infinite", step));
-      }
-      scratch_[c] =
-          is_mask(logits[c]) ? impossible : std::clamp(logits[c], -largest_score, largest_score);
-    }
-    return scratch_.data();
   }
 
   const ChainTree& tree_;
   AskModel ask_;
   std::vector<std::size_t> rows_;
+  std::vector<ChainTree::Node> nodes_;
   std::vector<Column> columns_;
-  std::vector<double> scratch_;
   std::vector<double> logs_;
   std::vector<double> weights_;
 };

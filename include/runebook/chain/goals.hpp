@@ -31,18 +31,34 @@ struct Likeliest {
     for (Branch& child : children) child.score = child.log;
   }
   static void leave(const Branch& /*branch*/) {}
+  static bool gives_up(std::size_t /*row*/) { return false; }
 };
 
-/// This also bounds the weight of all ids, which top-p needs.
-struct LikeliestWithTotal : Likeliest {
+/// This also bounds the weight of all ids, which top-p needs. It gives a row up once listing all
+/// its ids would be quicker. That depends on no random number, so it favours no id.
+struct LikeliestWithTotal {
   const ChainTree& tree;
   double temperature;
   std::size_t first_row;
   std::vector<WeightBounds> totals;
+  std::span<std::size_t> rated;  ///< The branches that each row has had, in all its searches.
+
+  void rate(const Branch& parent, std::vector<Branch>& children) const {
+    Likeliest::rate(parent, children);
+    rated[parent.row] += children.size();
+  }
+
+  [[nodiscard]] bool gives_up(std::size_t row) const {
+    return rated[row] > 2048 + tree.size(ChainTree::root) / (temperature == 1 ? 16 : 32);
+  }
 
   void leave(const Branch& branch) {
-    const WeightBounds own = WeightBounds::of(tree, branch, temperature);
     WeightBounds& total = totals[branch.row - first_row];
+    if (temperature == 1) {
+      total = {0, 0};  // The weights are the probabilities.
+      return;
+    }
+    const WeightBounds own = WeightBounds::of(tree, branch, temperature);
     total = {add_weights(total.least, own.least, temperature),
              add_weights(total.most, own.most, temperature)};
   }
@@ -63,12 +79,13 @@ class Race {
   }
 
   void rate(const Branch& parent, std::vector<Branch>& children) {
+    merge_leaves(children);
     // The parent's arrival is that of one child, or of none if their bounds add up to less.
     const double total = rate_of(parent);
     double left = random_.uniform();
     const Branch* heir = nullptr;
     for (Branch& child : children) {
-      child.score = rate_of(child);
+      if (!tree_.is_leaf(child.node)) child.score = rate_of(child);
       if (left >= 0) left -= relative_weight(child.score - total, temperature_);
       if (left < 0 && heir == nullptr) heir = &child;
       // At a temperature of 1 the bounds are exact, so the heir is sure to win.
@@ -84,10 +101,26 @@ class Race {
   }
 
   static void leave(const Branch& /*branch*/) {}
+  static bool gives_up(std::size_t /*row*/) { return false; }
 
  private:
   /// Below this, rounding would swallow the random part of a score, and ties would be uneven.
   static constexpr double least_temperature = 1e-10;
+
+  /// Of the leaves among some children, only the first to arrive matters. It arrives at the rate of
+  /// all of them together, which becomes its score, and whichever it is does not depend on when.
+  void merge_leaves(std::vector<Branch>& children) {
+    const auto leaves = std::partition(children.begin(), children.end(), [&](const Branch& child) {
+      return !tree_.is_leaf(child.node);
+    });
+    if (leaves == children.end()) return;
+    logs_.resize(children.end() - leaves);
+    std::transform(leaves, children.end(), logs_.begin(), [](const Branch& b) { return b.log; });
+    const double rate = simd::softmax_weights(logs_, temperature_, weights_).log_sum_exp;
+    *leaves = leaves[static_cast<std::ptrdiff_t>(random_.pick(weights_))];
+    leaves->score = rate;
+    children.erase(leaves + 1, children.end());
+  }
 
   [[nodiscard]] double rate_of(const Branch& branch) const {
     return WeightBounds::of(tree_, branch, temperature_).most;
@@ -97,6 +130,8 @@ class Race {
   const ChainTree& tree_;
   double temperature_;
   Random& random_;
+  std::vector<double> logs_;
+  std::vector<double> weights_;
 };
 
 }  // namespace runebook::detail

@@ -7,65 +7,66 @@
 namespace runebook {
 namespace detail {
 
-/// Eigen's own assignment can allocate, and assumes the alignment that this file's -m flags imply.
-void copy_cells(const auto& from, auto& to) {
-  for (Eigen::Index row = 0; row < from.rows(); ++row) {
-    for (Eigen::Index column = 0; column < from.cols(); ++column)
-      to(row, column) = from(row, column);
-  }
+/// Returns the cells of each weight.
+auto cells_of(auto& w) {
+  const auto cells = [](auto& own) {
+    return std::span(own.data(), static_cast<std::size_t>(own.size()));
+  };
+  return std::array{cells(w.projection), cells(w.bias),        cells(w.columns),
+                    cells(w.output),     cells(w.output_bias), cells(w.prefix_bias)};
 }
 
-/// Calls `visit(name, weight, block)` with each weight and the block of a layer that holds it.
-template <class Weights, class Layers, class Visit>
-void for_each_weight(Weights& weights, Layers& layers, const Visit& visit) {
-  auto projection = layers.projection.matrix();
-  auto output = layers.output.matrix();
-  visit("projection", weights.projection.transpose(), projection.topRows(projection.rows() - 1));
-  visit("bias", weights.bias.transpose(), projection.bottomRows(1));
-  visit("columns", weights.columns, layers.columns.matrix());
-  visit("output", weights.output.transpose(), output.topRows(output.rows() - 1));
-  visit("output_bias", weights.output_bias.transpose(), output.bottomRows(1));
+inline ChainLayers layers_of(const ChainWeights& weights) {
+  const Eigen::Index hidden = weights.projection.rows();
+  if (weights.columns.cols() != hidden || weights.output.cols() != hidden)
+    fail<SizeError>("the weights 'columns' and 'output' need a column for each of {} hidden units",
+                    hidden);
+  ChainLayers layers;
+  layers.inputs = weights.projection.cols();
+  layers.hidden = hidden;
+  auto next = layers.weights.begin();
+  for (const std::span<const float> cells : cells_of(weights))
+    next++->assign(cells.begin(), cells.end());
+  return layers;
 }
 
 }  // namespace detail
 
-ChainHead::ChainHead(const Chain& chain, const ChainWeights& weights) : chain_(chain) {
-  detail::ChainLayers layers(chain, weights.projection.cols(), weights.projection.rows());
-  detail::for_each_weight(weights, layers, [](const char* name, const auto& from, auto&& to) {
-    if (from.rows() != to.rows() || from.cols() != to.cols()) {
-      detail::fail<SizeError>(
-          "the weights '{}' have {} values in the wrong shape for this chain, which needs {}", name,
-          from.size(), to.size());
-    }
-    detail::copy_cells(from, to);
-  });
-  layers.check_bounded();
+ChainHead::ChainHead(const Chain& chain, detail::ChainLayers&& layers) : chain_(chain) {
+  layers.check(chain);
   layers_ = std::make_shared<const detail::ChainLayers>(std::move(layers));
 }
 
+ChainHead::ChainHead(const Chain& chain, const ChainWeights& weights)
+    : ChainHead(chain, detail::layers_of(weights)) {}
+
 ChainHead ChainHead::load(const std::filesystem::path& path) {
   std::ifstream file = open_for_reading(path);
-  auto [chain, layers] = naming_file(path, [&] { return detail::read_chain_file(file); });
-  return {chain, std::make_shared<const detail::ChainLayers>(std::move(layers))};
+  detail::ChainFile read = naming_file(path, [&] { return detail::read_chain_file(file); });
+  return {read.chain, std::move(read.layers)};
+}
+
+ChainHead ChainHead::load(Safetensors& file, std::string_view name) {
+  detail::ChainFile read = detail::read_chain_tensors(file, name);
+  return {read.chain, std::move(read.layers)};
 }
 
 void ChainHead::save(const std::filesystem::path& path) const {
   save_file(path, detail::chain_file(chain_, *layers_));
 }
 
-std::size_t ChainHead::inputs() const { return layers_->projection.rows() - 1; }
-std::size_t ChainHead::hidden() const { return layers_->projection.columns(); }
+std::size_t ChainHead::inputs() const { return layers_->inputs; }
+std::size_t ChainHead::hidden() const { return layers_->hidden; }
+std::size_t ChainHead::prefix_weights() const { return layers_->weights.back().size(); }
 
 void ChainHead::copy_to(ChainWeights& weights) const {
-  detail::for_each_weight(weights, *layers_, [](const char*, auto&& to, const auto& from) {
-    detail::copy_cells(from, to);
-  });
+  auto next = layers_->weights.begin();
+  for (const std::span<float> cells : detail::cells_of(weights))
+    std::copy_n(next++->begin(), cells.size(), cells.begin());
 }
 
-void ChainHead::with_model(const detail::InputRows& states, UseModel use) const {
-  detail::ChainPass pass(*layers_, states);
-  const auto model = [&](const Prefixes& prefixes) { return pass(prefixes); };
-  use(model, pass.rows());
+void ChainHead::with_model(const detail::InputRows& states, detail::UseModel use) const {
+  detail::with_head(chain_, layers_->view(), states, use);
 }
 
 }  // namespace runebook

@@ -4,6 +4,8 @@
 #include <filesystem>
 
 #include "runebook/chain/chain.hpp"
+#include "runebook/chain/generation.hpp"
+#include "runebook/io/safetensors.hpp"
 
 namespace runebook {
 
@@ -13,13 +15,15 @@ struct ChainLayers;
 
 /// The weights of a head with H hidden units, as in PyTorch's `state_dict`. The logits of a step
 /// are its rows of `output * relu(projection * state + bias + the rows of columns for earlier
-/// steps)`, plus its part of `output_bias`. The steps' columns lie back to back.
+/// steps)`, plus its part of `output_bias`, plus 4 times two rows of `prefix_bias`. The steps'
+/// columns lie back to back.
 struct ChainWeights {
-  Matrix<float> projection;     ///< H x the width of a state.
-  Eigen::VectorXf bias;         ///< H.
-  Matrix<float> columns;        ///< The columns of all steps but the last x H.
-  Matrix<float> output;         ///< The columns of all steps x H.
-  Eigen::VectorXf output_bias;  ///< The columns of all steps.
+  Matrix<float> projection;       ///< H x the width of a state.
+  Eigen::VectorXf bias;           ///< H.
+  Matrix<float> columns;          ///< The columns of all steps but the last x H.
+  Matrix<float> output;           ///< The columns of all steps x H.
+  Eigen::VectorXf output_bias;    ///< The columns of all steps.
+  Eigen::VectorXf prefix_bias{};  ///< It is empty, or has the rows that docs/chain.md describes.
 };
 
 /// Each call takes a dense Eigen matrix with a state in each row. A head is immutable, and safe to
@@ -34,6 +38,8 @@ class ChainHead {
 
   /// Opens a file that `save` wrote, here or in Python. Anything else is a `FileError`.
   RUNEBOOK_API static ChainHead load(const std::filesystem::path& path);
+  /// Opens the head that has this name in a saved PyTorch model, or no name if it was saved alone.
+  RUNEBOOK_API static ChainHead load(Safetensors& file, std::string_view name = {});
   /// An earlier file is replaced only once the new one is complete.
   RUNEBOOK_API void save(const std::filesystem::path& path) const;
 
@@ -42,67 +48,85 @@ class ChainHead {
   [[nodiscard]] RUNEBOOK_API std::size_t inputs() const;
   /// Returns the number of hidden units.
   [[nodiscard]] RUNEBOOK_API std::size_t hidden() const;
+  /// Returns the number of values in the prefix bias.
+  [[nodiscard]] RUNEBOOK_API std::size_t prefix_weights() const;
 
   [[nodiscard]] ChainWeights weights() const {
     const std::size_t outputs = chain_.outputs();
-    ChainWeights all{Matrix<float>(hidden(), inputs()), Eigen::VectorXf(hidden()),
+    ChainWeights all{Matrix<float>(hidden(), inputs()),
+                     Eigen::VectorXf(hidden()),
                      Matrix<float>(outputs - chain_.blocks().back().width, hidden()),
-                     Matrix<float>(outputs, hidden()), Eigen::VectorXf(outputs)};
+                     Matrix<float>(outputs, hidden()),
+                     Eigen::VectorXf(outputs),
+                     Eigen::VectorXf(prefix_weights())};
     copy_to(all);
     return all;
   }
 
-  /// These three are the functions of the same names in chain.hpp.
+  /// These four are the functions of the same names in chain.hpp.
   template <EigenDense M>
-  [[nodiscard]] std::vector<double> log_probabilities(const M& states,
-                                                      std::span<const Id> ids) const {
-    std::vector<double> logs;
-    with_model(detail::DenseInput(states, inputs()), [&](Model model, std::size_t rows) {
-      if (ids.size() != rows)
-        detail::fail<SizeError>("there are {} ids for {} rows", ids.size(), rows);
-      logs = runebook::log_probabilities(chain_, model, ids);
-    });
-    return logs;
+  [[nodiscard]] std::vector<double> log_probabilities(const M& states, std::span<const Id> ids,
+                                                      const IdSet* allowed = nullptr) const {
+    return answer(states, allowed,
+                  [&](const Query& query) { return query.log_probabilities(ids); });
   }
 
   template <EigenDense M>
-  [[nodiscard]] Ranked top_k(const M& states, std::size_t k) const {
-    Ranked best;
-    with_model(detail::DenseInput(states, inputs()), [&](Model model, std::size_t rows) {
-      best = runebook::top_k(chain_, model, rows, k);
-    });
-    return best;
+  [[nodiscard]] Matrix<float> log_softmax(const M& states, const IdSet& allowed) const {
+    return answer(states, &allowed, [](const Query& query) { return query.log_softmax(); });
+  }
+
+  template <EigenDense M>
+  [[nodiscard]] Ranked top_k(const M& states, std::size_t k, const IdSet* allowed = nullptr) const {
+    return answer(states, allowed, [&](const Query& query) { return query.top_k(k); });
   }
 
   template <EigenDense M>
   [[nodiscard]] std::vector<Id> sample(const M& states, Random& random,
-                                       const Sampling& sampling = {}) const {
-    std::vector<Id> ids;
-    with_model(detail::DenseInput(states, inputs()), [&](Model model, std::size_t rows) {
-      ids = runebook::sample(chain_, model, rows, random, sampling);
-    });
-    return ids;
+                                       const Sampling& sampling = {},
+                                       const IdSet* allowed = nullptr) const {
+    return answer(states, allowed,
+                  [&](const Query& query) { return query.sample(random, sampling); });
   }
 
   /// Returns exactly the likeliest id of each row.
   template <EigenDense M>
-  [[nodiscard]] std::vector<Id> greedy(const M& states) const {
-    const Matrix<Id> best = top_k(states, 1).ids;
+  [[nodiscard]] std::vector<Id> greedy(const M& states, const IdSet* allowed = nullptr) const {
+    const Matrix<Id> best = top_k(states, 1, allowed).ids;
     return {best.data(), best.data() + best.size()};
   }
 
- private:
-  using Model = detail::FunctionRef<Eigen::Map<const Matrix<float>, 0, Eigen::OuterStride<>>(
-      const Prefixes&)>;
-  using UseModel = detail::FunctionRef<void(Model, std::size_t)>;
+  /// Returns the new ids of each prompt, with the stop that ended them if one did. `step` returns a
+  /// dense Eigen matrix with a state for each sequence.
+  template <std::invocable<const GenerationStep&> Step>
+  [[nodiscard]] std::vector<std::vector<Id>> generate(std::vector<std::vector<Id>> prompts,
+                                                      Step&& step,
+                                                      const Generation& options = {}) const {
+    const auto run = [&](const GenerationStep& given, detail::UseModel use) {
+      const auto& states = step(given);
+      with_model(detail::DenseInput(states, inputs()), use);
+    };
+    return detail::generate(detail::tree_of(chain_), run, std::move(prompts), options);
+  }
 
-  ChainHead(const Chain& chain, std::shared_ptr<const detail::ChainLayers> layers)
-      : chain_(chain), layers_(std::move(layers)) {}
+ private:
+  using Query = detail::ChainQuery;
+
+  RUNEBOOK_API ChainHead(const Chain& chain, detail::ChainLayers&& layers);
 
   /// The weights must have the right shapes already, since the library allocates no Eigen object.
   RUNEBOOK_API void copy_to(ChainWeights& weights) const;
-  /// Hands `use` the chain's model for these states, and their number.
-  RUNEBOOK_API void with_model(const detail::InputRows& states, UseModel use) const;
+  RUNEBOOK_API void with_model(const detail::InputRows& states, detail::UseModel use) const;
+
+  template <EigenDense M, class Question>
+  std::invoke_result_t<Question, Query> answer(const M& states, const IdSet* allowed,
+                                               const Question& question) const {
+    std::invoke_result_t<Question, Query> result;
+    with_model(detail::DenseInput(states, inputs()), [&](detail::AskModel ask, std::size_t rows) {
+      result = question({detail::tree_of(chain_), ask, rows, allowed});
+    });
+    return result;
+  }
 
   Chain chain_;
   std::shared_ptr<const detail::ChainLayers> layers_;

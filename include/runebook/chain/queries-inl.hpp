@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runebook/chain/goals.hpp"
+#include "runebook/chain/lister.hpp"
 #include "runebook/chain/queries.hpp"
 #include "runebook/chain/search.hpp"
 
@@ -28,22 +29,26 @@ void for_each_likeliest(const ChainTree& tree, AskModel ask, std::size_t rows, s
 }
 
 /// Draws for those rows that have `no_id` so far. Where the `k` best ids and the bounds on the
-/// total leave the size of a nucleus open, it searches again for more.
+/// total leave the size of a nucleus open, it searches again for more. It leaves the rows whose
+/// nucleus is large or hard to find.
 inline void draw_from_nuclei(const ChainTree& tree, AskModel ask, const Sampling& sampling,
                              Random& random, std::size_t first, std::size_t end, std::size_t k,
-                             std::vector<Id>& ids) {
+                             std::span<std::size_t> rated, std::vector<Id>& ids) {
+  if (k > most_ranked_for_a_draw) return;
+  const std::size_t next_k = 4 * k;
   k = std::min<std::size_t>(k, tree.size(ChainTree::root));
   const double temperature = sampling.temperature;
   for_each_row_group(first, end, k, [&](std::size_t start, std::size_t count) {
+    LikeliestWithTotal goal{tree, temperature, start, std::vector<WeightBounds>(count), rated};
     std::vector<Branch> roots;
     for (std::size_t row = start; row < start + count; ++row) {
-      if (ids[row] == no_id) roots.push_back({row, ChainTree::root});
+      if (ids[row] == no_id && !goal.gives_up(row)) roots.push_back({row, ChainTree::root});
     }
     if (roots.empty()) return;
     std::vector<TopK<>> best(count, TopK<>(k));
-    LikeliestWithTotal goal{{}, tree, temperature, start, std::vector<WeightBounds>(count)};
     ChainSearch(tree, ask, goal, start, best).run(roots);
     for (const Branch& root : roots) {
+      if (goal.gives_up(root.row)) continue;
       const std::span<const RankedId> found = best[root.row - start].sorted();
       std::vector<double> weights = weights_of(found, temperature);
       const auto size_for = [&](double total) {
@@ -61,14 +66,43 @@ inline void draw_from_nuclei(const ChainTree& tree, AskModel ask, const Sampling
       ids[root.row] = found[random.pick(weights)].id;
     }
     best.clear();
-    draw_from_nuclei(tree, ask, sampling, random, start, start + count, 4 * k, ids);
+    draw_from_nuclei(tree, ask, sampling, random, start, start + count, next_k, rated, ids);
   });
 }
 
-RUNEBOOK_API std::vector<double> chain_log_probabilities(const ChainTree& tree, AskModel ask,
-                                                         std::span<const Id> ids) {
+RUNEBOOK_API void select_logits(const ChainTree& tree, const InputRows& logits,
+                                const Prefixes& prefixes, std::span<const ChainTree::Node> nodes,
+                                double* out) {
+  if (logits.rows != nodes.size() || logits.columns != prefixes.width) {
+    fail<SizeError>("the model gave {} x {} logits for step {}, where {} x {} are needed",
+                    logits.rows, logits.columns, prefixes.step, nodes.size(), prefixes.width);
+  }
+  std::vector<double> scratch(prefixes.width);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const double* const all = logits.doubles(i, scratch.data());
+    for (const Column column : tree.next(nodes[i])) *out++ = all[column];
+  }
+}
+
+std::size_t ChainQuery::at_most(std::size_t k) const {
+  if (k == 0) fail<ConfigError>("k must be at least 1");
+  k = std::min<std::size_t>(k, tree.size(ChainTree::root));
+  return allowed != nullptr ? std::min(k, allowed->ids().size()) : k;
+}
+
+std::vector<double> ChainQuery::log_probabilities(std::span<const Id> ids) const {
+  if (ids.size() != rows) fail<SizeError>("there are {} ids for {} rows", ids.size(), rows);
   check_ids(tree.book().alphabet(), ids);
   std::vector<double> logs(ids.size());
+  if (allowed != nullptr) {
+    ChainLister(*this).for_each_normalised(rows, [&](std::size_t row, const ScoredIds& all) {
+      if (ids[row] == marker::pad) return;
+      const auto found = std::find(all.ids.begin(), all.ids.end(), ids[row]);
+      logs[row] =
+          found == all.ids.end() ? minus_infinity<double>() : all.scores[found - all.ids.begin()];
+    });
+    return logs;
+  }
   Expander expander(tree, ask);
   const std::size_t steps = tree.blocks().size();
   std::size_t most = ids.size();
@@ -81,8 +115,7 @@ RUNEBOOK_API std::vector<double> chain_log_probabilities(const ChainTree& tree, 
     for (std::size_t row = first; row < first + some.size(); ++row) {
       if (ids[row] == marker::pad) continue;
       logs[row] = minus_infinity<double>();
-      if (tree.allowed() == nullptr || tree.allowed()->contains(ids[row]))
-        branches.push_back({row, ChainTree::root});
+      if (tree.leaf(ids[row]) != ChainTree::no_node) branches.push_back({row, ChainTree::root});
     }
     for (std::size_t step = 0; !branches.empty(); ++step) {
       std::vector<Branch> deeper;
@@ -99,29 +132,48 @@ RUNEBOOK_API std::vector<double> chain_log_probabilities(const ChainTree& tree, 
   return logs;
 }
 
-RUNEBOOK_API void chain_top_k(const ChainTree& tree, AskModel ask, std::size_t rows, std::size_t k,
-                              Id* ids, float* scores) {
-  for_each_likeliest(tree, ask, rows, k, [&](std::size_t row, std::span<const RankedId> best) {
+void ChainQuery::write_log_softmax(float* logs) const {
+  ChainLister lister(*this);
+  const std::vector<Id>& ids = allowed->ids();
+  std::fill_n(logs, rows * ids.size(), minus_infinity<float>());
+  std::vector<std::uint32_t> places(ids.back() + 1);
+  for (std::uint32_t i = 0; i < ids.size(); ++i) places[ids[i]] = i;
+  lister.for_each_normalised(rows, [&](std::size_t row, const ScoredIds& all) {
+    for (std::size_t i = 0; i < all.ids.size(); ++i)
+      logs[row * ids.size() + places[all.ids[i]]] = static_cast<float>(all.scores[i]);
+  });
+}
+
+void ChainQuery::write_top_k(std::size_t k, Id* ids, float* scores) const {
+  const auto write = [&](std::size_t row, std::span<const RankedId> best) {
     for (std::size_t i = 0; i < k; ++i) {
       ids[row * k + i] = i < best.size() ? best[i].id : marker::pad;
       scores[row * k + i] =
           i < best.size() ? static_cast<float>(best[i].score) : minus_infinity<float>();
     }
+  };
+  if (allowed == nullptr) return for_each_likeliest(tree, ask, rows, k, write);
+  ChainLister(*this).for_each_normalised(rows, [&](std::size_t row, const ScoredIds& all) {
+    TopK<> best(k);
+    for (std::size_t i = 0; i < all.ids.size(); ++i) best.offer(all[i]);
+    write(row, best.sorted());
   });
 }
 
-RUNEBOOK_API std::vector<Id> chain_sample(const ChainTree& tree, AskModel ask, std::size_t rows,
-                                          Random& random, Sampling sampling) {
+std::vector<Id> ChainQuery::sample(Random& random, Sampling sampling) const {
   sampling.check();
   sampling.temperature = bounded_temperature(sampling.temperature);
   std::vector<Id> ids(rows, no_id);
-  if (sampling.top_k != 0) {
-    const std::size_t k = std::min<std::size_t>(sampling.top_k, tree.size(ChainTree::root));
-    for_each_likeliest(tree, ask, rows, k, [&](std::size_t row, std::span<const RankedId> best) {
-      ids[row] = best[random.pick(nucleus_of(best, sampling))].id;
-    });
+  if (allowed != nullptr || sampling.top_k > most_ranked_for_a_draw) {
+    // Only a listing will do.
+  } else if (sampling.top_k != 0) {
+    for_each_likeliest(tree, ask, rows, at_most(sampling.top_k),
+                       [&](std::size_t row, std::span<const RankedId> best) {
+                         ids[row] = best[random.pick(nucleus_of(best, sampling))].id;
+                       });
   } else if (sampling.top_p < 1) {
-    draw_from_nuclei(tree, ask, sampling, random, 0, rows, 32, ids);
+    std::vector<std::size_t> rated(rows);
+    draw_from_nuclei(tree, ask, sampling, random, 0, rows, 32, rated, ids);
   } else {
     Race race(tree, sampling.temperature, random);
     for_each_row_group(0, rows, 1, [&](std::size_t first, std::size_t count) {
@@ -132,6 +184,10 @@ RUNEBOOK_API std::vector<Id> chain_sample(const ChainTree& tree, AskModel ask, s
       for (std::size_t i = 0; i < count; ++i) ids[first + i] = best[i].sorted()[0].id;
     });
   }
+  if (std::find(ids.begin(), ids.end(), no_id) == ids.end()) return ids;
+  ChainLister(*this).for_each_row(
+      rows, [&](std::size_t row) { return ids[row] == no_id; },
+      [&](std::size_t row, ScoredIds& all) { ids[row] = all.draw(sampling, random); });
   return ids;
 }
 

@@ -11,8 +11,9 @@
 
 namespace runebook::detail {
 
-/// `Goal` has two members. `rate(parent, children)` sets each child's score, which is at most its
+/// `Goal` has three members. `rate(parent, children)` sets each child's score, which is at most its
 /// parent's, and may remove children. `leave(branch)` sees each leaf, and each branch that is cut.
+/// `gives_up(row)` ends the search of a row early.
 template <class Goal>
 class ChainSearch {
  public:
@@ -26,6 +27,7 @@ class ChainSearch {
 
  private:
   [[nodiscard]] bool is_cut(const Branch& branch) const {
+    if (goal_.gives_up(branch.row)) return true;
     const bool loses = branch.score < best_[branch.row - first_row_].threshold();
     if (loses) goal_.leave(branch);
     return loses;
@@ -65,13 +67,14 @@ class ChainSearch {
       std::vector<Branch> deeper;
       expander_.expand(step, group.first(count),
                        [&](const Branch& parent, std::span<const double> logs) {
-                         children_.clear();
+                         children_.resize(logs.size());
+                         auto next = children_.begin();
                          ChainTree::Node node = tree_.first_child(parent.node);
                          for (const double log : logs) {
-                           if (log > least_possible)
-                             children_.push_back({parent.row, node, parent.log + log});
+                           if (log > least_possible) *next++ = {parent.row, node, parent.log + log};
                            ++node;
                          }
+                         children_.erase(next, children_.end());
                          goal_.rate(parent, children_);
                          for (const Branch& child : children_) {
                            if (is_cut(child)) continue;

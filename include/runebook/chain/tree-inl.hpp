@@ -121,6 +121,7 @@ void ChainTree::grow(std::span<const Id> ids, std::span<const Column> steps) {
   // Until a node is split, `firsts_` has the place of its first id in that order.
   columns_ = parents_ = firsts_ = {0};
   values_ = {count};
+  leaves_.assign(book_.size(), no_node);
   Node node = root;
   for (std::size_t step = 0; node < columns_.size(); ++step) {
     const auto column_at = [&](std::size_t place) {
@@ -132,6 +133,7 @@ void ChainTree::grow(std::span<const Id> ids, std::span<const Column> steps) {
       if (column_at(place) == no_column) {
         if (values_[node] != 1 || node == root) refuse();
         values_[node] = ids[order[place]];
+        leaves_[values_[node]] = node;
         continue;
       }
       while (place < end) {

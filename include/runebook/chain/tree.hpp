@@ -30,6 +30,9 @@ class ChainTree {
 
   [[nodiscard]] bool is_leaf(Node node) const { return firsts_[node] == firsts_[node + 1]; }
   [[nodiscard]] Id id(Node leaf) const { return values_[leaf]; }
+  /// Returns `no_node` for an id of the alphabet that the chain does not cover.
+  [[nodiscard]] Node leaf(Id id) const { return leaves_[id]; }
+  [[nodiscard]] std::size_t node_count() const { return columns_.size(); }
   /// Returns the number of ids that start with a node's prefix.
   [[nodiscard]] std::uint32_t size(Node node) const { return is_leaf(node) ? 1 : values_[node]; }
   [[nodiscard]] Node parent(Node node) const { return parents_[node]; }
@@ -65,6 +68,7 @@ class ChainTree {
   std::vector<Column> columns_;
   std::vector<Node> parents_;
   std::vector<Node> firsts_;
+  std::vector<Node> leaves_;
   std::vector<std::uint32_t> values_;  ///< A leaf has its id here, and any other node its size.
 };
 

@@ -6,6 +6,7 @@
 #include "runebook/batch/batch-inl.hpp"
 #include "runebook/batch/encoder-inl.hpp"
 #include "runebook/batch/graphemes-inl.hpp"
+#include "runebook/chain/generation-inl.hpp"
 #include "runebook/chain/head-inl.hpp"
 #include "runebook/chain/queries-inl.hpp"
 #include "runebook/chain/tree-inl.hpp"

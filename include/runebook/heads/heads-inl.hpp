@@ -74,7 +74,7 @@ RUNEBOOK_API std::vector<Id> draw_ids(const BoundCode& code, const InputRows& in
   RowReader reader(code, input);
   const Candidates candidates(code, options.allowed);
   std::vector<Id> ids(input.rows);
-  if (options.top_k != 0) {
+  if (options.top_k != 0 && options.top_k <= most_ranked_for_a_draw) {
     std::vector<double> units;
     const auto draw = [&](std::size_t row, std::span<const RankedId> best) {
       if (best.empty()) refuse_masked(row);
@@ -96,8 +96,9 @@ RUNEBOOK_API std::vector<Id> draw_ids(const BoundCode& code, const InputRows& in
   for (std::size_t row = 0; row < ids.size(); ++row) {
     const RowView view = reader.read(row);
     sampling.temperature = options.temperature * view.unit;
-    ids[row] = options.top_p < 1 ? sampler.draw_from_nucleus(view.scores.doubles, sampling, random)
-                                 : sampler.draw(view.scores.doubles, sampling.temperature, random);
+    ids[row] = options.top_p < 1 || options.top_k != 0
+                   ? sampler.draw_with_cuts(view.scores.doubles, sampling, random)
+                   : sampler.draw(view.scores.doubles, sampling.temperature, random);
     if (ids[row] == no_id) refuse_masked(row);
   }
   return ids;

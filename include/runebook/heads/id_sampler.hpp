@@ -32,29 +32,36 @@ class IdSampler {
     return race(scores, random);
   }
 
-  /// Does the same within the nucleus of all the candidates.
-  Id draw_from_nucleus(const double* scores, const Sampling& sampling, Random& random) {
+  /// Does the same within the nucleus of all the candidates, or within many of the best.
+  Id draw_with_cuts(const double* scores, const Sampling& sampling, Random& random) {
     // All the ids that lie this far below the best weigh under a billionth of it together.
     const double reach = 36 * bounded_temperature(sampling.temperature);
-    std::vector<RankedId> found;
-    double best = least_possible;
-    scan_.run(scores, least_possible, [&](const RankedId& entry) {
-      found.push_back(entry);
-      best = std::max(best, entry.score);
-      return RankedId{std::max(best - reach, least_possible), no_id};
-    });
-    if (found.empty()) return no_id;
-    double total = 0;
-    for (const RankedId& entry : found)
-      total += relative_weight(entry.score - best, bounded_temperature(sampling.temperature));
-    // Lighter ids cannot be in the nucleus, since together they weigh less than what it leaves out.
-    const double least = (1 - sampling.top_p) * total / static_cast<double>(found.size());
-    const double floor = best + bounded_temperature(sampling.temperature) * std::log(least);
-    std::erase_if(found, [=](const RankedId& entry) { return entry.score < floor; });
-    std::sort(found.begin(), found.end(), IsBetter{});
-    std::vector<double> weights = weights_of(found, bounded_temperature(sampling.temperature));
-    weights.resize(std::min(weights.size(), nucleus_size(weights, total, sampling.top_p)));
-    return found[random.pick(weights)].id;
+    found_.clear(candidates_.size());
+    double floor = least_possible;
+    const auto keep = [&](const RankedId& entry) {
+      found_.add(entry);
+      floor = std::max(floor, entry.score - reach);
+    };
+    // If the scan rules out too little, scoring every candidate in order is quicker.
+    const auto gives_up = [&] {
+      return !scan_.uses_plan() || found_.ids.size() > candidates_.size() / 16;
+    };
+    if (!gives_up()) {
+      scan_.run(scores, floor, [&](const RankedId& entry) {
+        keep(entry);
+        return RankedId{gives_up() ? -least_possible : floor, no_id};
+      });
+    }
+    if (gives_up()) {
+      found_.clear(candidates_.size());
+      candidates_.for_each_run([&](std::span<const Id> ids, const Column* index_rows) {
+        for (const Id id : ids) {
+          if (const double sum = dot(IndexRow(index_rows), scores); sum >= floor) keep({sum, id});
+          index_rows += code_.index_row_size();
+        }
+      });
+    }
+    return found_.ids.empty() ? no_id : found_.draw(sampling, random);
   }
 
  private:
@@ -144,6 +151,7 @@ class IdSampler {
   const BoundCode& code_;
   const Candidates& candidates_;
   VectorScan<> scan_;
+  ScoredIds found_;
   double temperature_ = 1;
   KeyLayout<> key_;
   double rest_bound_ = 0;

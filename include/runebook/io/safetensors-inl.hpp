@@ -35,6 +35,35 @@ void read_floats(std::string_view bytes, float* out) {
   }
 }
 
+RUNEBOOK_API std::string layer_line(Safetensors& file, std::string_view layer,
+                                    std::string_view kind, std::string_view weight) {
+  const auto suits = [&](std::string_view name) {
+    return file.contains(tensor_name(name, line_tensor)) &&
+           file.contains(tensor_name(name, weight));
+  };
+  naming_file(file.path(), [&] {
+    if (suits(layer)) return;
+    std::string layers;
+    for (const std::string& tensor : file.names()) {
+      const std::string other = tensor.substr(0, tensor == line_tensor ? 0 : tensor.rfind('.'));
+      if (tensor.ends_with(line_tensor) && suits(other) && layers.size() < 1000)
+        layers += (layers.empty() ? "" : ", ") + excerpt(other, 200);
+    }
+    fail<FileError>("no {} has the name {}; the file has {}", kind, excerpt(layer, 200),
+                    layers.empty() ? "none" : layers);
+  });
+  // The tensor has a number for each character, as a float if the whole model was cast or averaged.
+  std::vector<float> numbers;
+  file.read(tensor_name(layer, line_tensor), [&](std::size_t rows, std::size_t columns) {
+    numbers.resize(rows * columns);
+    return numbers.data();
+  });
+  std::string line;
+  for (const float number : numbers)
+    line += static_cast<char>(std::lround(std::clamp(number, 0.0F, 127.0F)));
+  return line;
+}
+
 RUNEBOOK_API std::string safetensors_file(std::span<const SavedTensor> tensors) {
   std::string header = R"({"__metadata__":{"format":"pt"})";
   std::string data;

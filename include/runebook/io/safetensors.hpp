@@ -61,6 +61,17 @@ class Safetensors {
 
 namespace detail {
 
+/// PyTorch saves what a module holds besides its weights under this name. Ours hold their line.
+inline constexpr std::string_view line_tensor = "_extra_state";
+
+inline std::string tensor_name(std::string_view layer, std::string_view tensor) {
+  return std::string(layer) + (layer.empty() ? "" : ".") + std::string(tensor);
+}
+
+/// Returns the line of a layer of some `kind`, which is told by its having the tensor `weight`.
+RUNEBOOK_API std::string layer_line(Safetensors& file, std::string_view layer,
+                                    std::string_view kind, std::string_view weight);
+
 /// A float32 matrix to be saved, or, if `text` is not null, its characters as int32.
 struct SavedTensor {
   std::string name;

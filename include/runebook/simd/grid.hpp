@@ -1,4 +1,4 @@
-// The matrices of the trainer and the chain head, and their product.
+// The matrices of the trainer, and their product.
 #pragma once
 
 #include "runebook/base/memory.hpp"

@@ -10,38 +10,11 @@ namespace runebook {
 
 namespace detail {
 
-/// PyTorch saves what a module holds besides its weights under this name. Ours hold their line.
-inline constexpr std::string_view line_tensor = "_extra_state";
 /// This follows the line of an n-gram code whose orders count equally.
 inline constexpr std::string_view equal_orders = " equal-orders";
 
 inline std::string line_of(const EmbeddingCode& code) {
   return std::visit([](const auto& own) { return own.line(); }, code);
-}
-
-/// The tensor has a number for each character, as a float if the whole model was cast or averaged.
-inline std::string read_line(Safetensors& file, std::string_view name) {
-  std::vector<float> numbers;
-  file.read(name, [&](std::size_t rows, std::size_t columns) {
-    numbers.resize(rows * columns);
-    return numbers.data();
-  });
-  std::string line;
-  for (const float number : numbers)
-    line += static_cast<char>(std::lround(std::clamp(number, 0.0F, 127.0F)));
-  return line;
-}
-
-[[noreturn]] inline void refuse_layer_name(const Safetensors& file, std::string_view name) {
-  std::string layers;
-  for (std::string other : file.names()) {
-    if (!other.ends_with(line_tensor)) continue;
-    other.resize(other.size() - line_tensor.size());
-    if (!file.contains(other + "weight") || layers.size() > 1000) continue;
-    layers += (layers.empty() ? "" : ", ") + excerpt(other.substr(0, other.size() - 1), 200);
-  }
-  fail<FileError>("no embedding with a code has the name {}; the file has {}", excerpt(name, 200),
-                  layers.empty() ? "none" : layers);
 }
 
 }  // namespace detail
@@ -75,12 +48,7 @@ RUNEBOOK_API std::string TextEmbedding::line() const { return detail::line_of(co
 
 RUNEBOOK_API TextEmbedding TextEmbedding::load(Safetensors& file, std::string_view name,
                                                const std::optional<EmbeddingCode>& expected) {
-  const std::string prefix = name.empty() ? "" : std::string(name) + '.';
-  const std::string line_name = prefix + std::string(detail::line_tensor);
-  naming_file(file.path(), [&] {
-    if (!file.contains(line_name)) detail::refuse_layer_name(file, name);
-  });
-  std::string line = detail::read_line(file, line_name);
+  std::string line = detail::layer_line(file, name, "embedding with a code", "weight");
   const bool is_equal = line.ends_with(detail::equal_orders);
   if (is_equal) line.resize(line.size() - detail::equal_orders.size());
   TextEmbedding layer = naming_file(file.path(), [&] {
@@ -91,7 +59,7 @@ RUNEBOOK_API TextEmbedding TextEmbedding::load(Safetensors& file, std::string_vi
     }
     return TextEmbedding(code, is_equal ? OrderWeights::equal : OrderWeights::halved);
   });
-  file.read(prefix + "weight", [&](std::size_t rows, std::size_t columns) {
+  file.read(detail::tensor_name(name, "weight"), [&](std::size_t rows, std::size_t columns) {
     return layer.allocate_table(rows, columns);
   });
   return layer;
