@@ -16,11 +16,11 @@ from recurrent import LanguageModel
 from tables import mean, print_table, with_spread
 from treebank import Sentence
 
-RATES = (0.015, 0.01, 0.02)
+RATES = (0.01, 0.007, 0.015)
 ENTRANTS: dict[str, tuple[type[heads.Head], tuple[Any, ...]]] = {
     "softmax": (heads.Softmax, (2, 3)),
     "bytes": (heads.Bytes, (None,)),
-    "chain": (heads.Chain, (108,)),
+    "chain": (heads.Chain, (111,)),
     "adaptive": (heads.AdaptiveSoftmax, (2, 3)),
 }
 

@@ -21,6 +21,7 @@ from runebook._options import real_number, whole_number
 from runebook._tokenizer import Tokenizer
 
 _Result = TypeVar("_Result")
+_GAINS = (4, 32)
 _STOPS = (_core.markers["ETX"], _core.markers["EOT"])
 
 
@@ -29,7 +30,8 @@ class ChainHead(ChainLayers):
 
     It predicts a character's blocks one after another, each from the hidden state and the blocks
     before it, through `hidden_features` ReLU units. By default there are `in_features` of them.
-    Up to `prefix_weights` biases let it learn how common each single character is.
+    Up to `prefix_weights` biases let it learn how common each single character is. The `gains`
+    multiply the projected state and the vectors of earlier steps, so that Adam trains those sooner.
     `allowed` limits the head to some characters or ids. Hidden states have any leading shape.
     A `Tokenizer` in place of the codebook stands for the code `segment` over its ids.
 
@@ -44,12 +46,13 @@ class ChainHead(ChainLayers):
         *,
         allowed: Allowed = None,
         prefix_weights: int = 16384,
+        gains: tuple[float, float] = _GAINS,
         device: torch.device | str | None = None,
         dtype: torch.dtype | None = None,
     ):
         units = in_features if hidden_features is None else hidden_features
         super().__init__(
-            Chain(codebook, allowed), in_features, units, prefix_weights, device, dtype
+            Chain(codebook, allowed), in_features, units, prefix_weights, gains, device, dtype
         )
 
     def forward(self, hidden: Tensor, ids: Tensor, *, allowed: Allowed = None) -> Tensor:
@@ -173,13 +176,9 @@ class ChainHead(ChainLayers):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the codebook, the allowed ids and float32 weights, for `load` here or in C++."""
-        weights = [
-            *self._as_linear("projection"),
-            self.columns,
-            *self._as_linear("output"),
-            self.prefix.bias,
-        ]
-        arrays = [weight.detach().float().cpu().contiguous().numpy() for weight in weights]
+        first, last = self._as_linear("projection"), self._as_linear("output")
+        weights = [*first, self.columns, *last, self.prefix.bias, self.extra_gain.bias]
+        arrays = [weight.float().numpy(force=True) for weight in weights]
         self.chain._core.save_head(arrays, os.fsencode(path))
 
     @classmethod
@@ -187,17 +186,19 @@ class ChainHead(ChainLayers):
         """Opens a file that `save` wrote, or the head of this `name` in a safetensors file."""
         chain, arrays = _core.load_head(os.fsencode(path), name)
         hidden_features, in_features = arrays[0].shape
-        options: dict[str, Any] = {"allowed": chain.allowed(), "prefix_weights": len(arrays[-1])}
-        head = cls(
-            Codebook(chain.codebook()), in_features, hidden_features, **options, device="meta"
-        )
+        # The library has multiplied the weights by their gains. Powers of two undo that exactly.
+        gains = _GAINS if len(arrays[-1]) else (1, 1)
+        options: dict[str, Any] = {"allowed": chain.allowed(), "gains": gains, "device": "meta"}
+        book = Codebook(chain.codebook())
+        head = cls(book, in_features, hidden_features, prefix_weights=len(arrays[-1]), **options)
+        if len(head.prefix.bias) != len(arrays[-1]):
+            raise Error(f"{os.fspath(path)}: the prefix bias has more rows than it can use")
         head.to_empty(device="cpu")
-        for weight, array in zip(head._weights(), arrays, strict=True):
-            if weight.shape != array.shape:
-                raise Error(
-                    f"{os.fspath(path)}: the prefix bias has more rows than the chain has prefixes"
-                )
-            weight.detach().copy_(torch.from_numpy(array))
+        head.extra_gain.bias.copy_(torch.tensor(gains) - 1)
+        for weight, array, gain in zip(
+            head._weights(), arrays, (gains[0], *gains, 1, 1, 1), strict=True
+        ):
+            weight.detach().copy_(torch.from_numpy(array / gain))
         return head
 
     def _weights(self) -> tuple[Tensor, ...]:
@@ -259,7 +260,7 @@ class ChainHead(ChainLayers):
         is_tensor(hidden)  # This refuses a trace.
         rows = hidden if hidden.shape[1:] == (self.in_features,) else self._rows_of(hidden)
         if is_plain(self.projection) and is_plain(self.output):
-            weights = self._weights()
+            weights = (*self._weights(), self.extra_gain.bias)
             if all(
                 x.is_cpu and x.dtype is torch.float32 and type(x) in _PLAIN
                 for x in (rows, *weights)

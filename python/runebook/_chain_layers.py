@@ -14,20 +14,27 @@ from runebook._arrays import Array, as_numpy
 from runebook._chain import Chain
 from runebook._errors import Error
 from runebook._layer import ALLOWED, EmbeddingBase, is_eager_on_cpu
-from runebook._options import whole_number
+from runebook._options import real_number, whole_number
 from runebook._tensor_codes import constant, formula_of
 
 _PREFIX_SCALE = 4
 
 
 class _Bias(torch.nn.Linear):
-    """A linear layer without inputs. Code that initialises a model sets such a bias to zero."""
+    """A linear layer without inputs, for values that are zero in a head of release 0.2.
 
-    def __init__(self, size: int, device: Any, dtype: torch.dtype | None):
+    A loader that finds none in a checkpoint sets such a bias to zero, and so keeps its numbers.
+    """
+
+    def __init__(self, size: int, learns: bool, device: Any, dtype: torch.dtype | None):
         torch.nn.Module.__init__(self)
         self.in_features, self.out_features = 0, size
         self.register_buffer("weight", torch.empty(size, 0, device=device, dtype=dtype), False)
-        self.bias = torch.nn.Parameter(torch.empty(size, device=device, dtype=dtype), size > 0)
+        bias = torch.empty(size, device=device, dtype=dtype)
+        if learns:
+            self.bias = torch.nn.Parameter(bias)
+        else:
+            self.register_buffer("bias", bias)
 
     def reset_parameters(self) -> None:
         torch.nn.init.zeros_(self.bias)
@@ -42,6 +49,7 @@ class ChainLayers(EmbeddingBase):
         in_features: int,
         hidden_features: int,
         prefix_weights: int,
+        gains: tuple[float, float],
         device: torch.device | str | None,
         dtype: torch.dtype | None,
     ):
@@ -52,6 +60,9 @@ class ChainLayers(EmbeddingBase):
         self._widths = widths = tuple(chain.widths)
         self._offsets = [0, *itertools.accumulate(widths)]
         self._starts = tuple(start for start, _ in chain._core.blocks())
+        self._first_gains = tuple(real_number("a gain", gain) for gain in gains)
+        if len(gains) != 2 or not all(1 <= gain <= 1024 for gain in self._first_gains):
+            raise Error(f"gains must be two numbers from 1 to 1024, not {gains}")
         self._formula, self._size = formula_of(chain.codebook), chain.codebook.size
         self._prefix_width = max(widths[1:], default=0)
         rows = whole_number("prefix_weights", prefix_weights) // max(self._prefix_width, 1)
@@ -64,9 +75,9 @@ class ChainLayers(EmbeddingBase):
         self.num_embeddings, self.embedding_dim = shape
         self.columns = torch.nn.Parameter(torch.empty(shape, device=device, dtype=dtype))
         self.output = torch.nn.Linear(self.hidden_features, self._offsets[-1], True, device, dtype)
-        self.prefix = _Bias(
-            (2 * self._modulus + 1) * self._prefix_width * (self._modulus > 0), device, dtype
-        )
+        size = (2 * self._modulus + 1) * self._prefix_width if self._modulus else 0
+        self.prefix = _Bias(size, size > 0, device, dtype)
+        self.extra_gain = _Bias(2, False, device, dtype)
         # These follow from the chain. A loader could leave buffers uninitialised.
         arrays = (chain.next().astype(np.int64), *chain._core.tables())
         self._tables = {torch.device("cpu"): [*map(torch.from_numpy, arrays)]}
@@ -84,8 +95,13 @@ class ChainLayers(EmbeddingBase):
     def reset_parameters(self) -> None:
         for layer in (self.projection, self.output, self.prefix):
             layer.reset_parameters()
-        # Large vectors make each prefix switch on a different set of units from the start.
-        torch.nn.init.normal_(self.columns, std=1.5)
+        of_states, of_columns = self._first_gains
+        with torch.no_grad():
+            self.extra_gain.bias[0], self.extra_gain.bias[1] = of_states - 1, of_columns - 1
+            self.projection.bias += 0.5  # Most units then start out active.
+            self.output.weight /= of_states
+            # Large vectors make each prefix switch on a different set of units from the start.
+            self.columns.normal_(std=0.7 * of_states / of_columns)
 
     def extra_repr(self) -> str:
         return repr(self.line)
@@ -102,9 +118,10 @@ class ChainLayers(EmbeddingBase):
         return self.line + ALLOWED + ",".join(f"{run[0]}-{run[-1]}" for run in runs)
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *rest: Any) -> None:
-        if prefix + "columns" in state_dict:  # A head of release 0.2 has no prefix bias.
-            zeros = state_dict[prefix + "columns"].new_zeros(self.prefix.out_features)
-            state_dict.setdefault(prefix + "prefix.bias", zeros)
+        if prefix + "columns" in state_dict:  # A head of release 0.2 has neither of these.
+            for name in ("prefix", "extra_gain"):
+                zeros = state_dict[prefix + "columns"].new_zeros(getattr(self, name).out_features)
+                state_dict.setdefault(f"{prefix}{name}.bias", zeros)
         super()._load_from_state_dict(state_dict, prefix, *rest)
 
     def _tables_on(self, device: torch.device) -> list[Tensor]:
@@ -132,11 +149,15 @@ class ChainLayers(EmbeddingBase):
         is_own = (columns < constant(self._widths, ids)) & (ids != 0)[:, None, None]
         return torch.where(is_own, columns, -1).amax(1)
 
+    def _project(self, hidden: Tensor) -> Tensor:
+        return apply(self.projection, hidden) * (self.extra_gain.bias[0] + 1)
+
     def _longer(
         self, sums: Tensor, numbers: Tensor, step: int, columns: Tensor
     ) -> tuple[Tensor, Tensor]:
         """Adds this step's columns to some prefixes, which have `sums` and `numbers`."""
-        sums = sums + self.columns.index_select(0, columns + self._offsets[step])
+        vectors = self.columns.index_select(0, columns + self._offsets[step])
+        sums = sums + vectors * (self.extra_gain.bias[1] + 1)
         return sums, (numbers * self._widths[step] + columns) % max(
             self._modulus * (self._modulus + 1), 1
         )
@@ -150,7 +171,7 @@ class ChainLayers(EmbeddingBase):
         return logits.add(biases[:, : self._widths[step]], alpha=_PREFIX_SCALE)
 
     def _log_prob(self, hidden: Tensor, ids: Tensor) -> tuple[Tensor, Tensor, torch.dtype]:
-        """Takes rows. Returns log-probabilities, which ids the chain lacks, and the logits' type."""
+        """Returns log-probabilities for rows, which ids the chain lacks, and the logits' type."""
         steps, rows = self._steps_of(ids), torch.arange(len(ids), device=ids.device)
         # Leaving out the rows that have ended saves work, but their number has to be read.
         compacts = is_eager_on_cpu(ids)
@@ -169,11 +190,9 @@ class ChainLayers(EmbeddingBase):
             has_step, columns = steps[:, step] >= 0, steps[:, step].clamp(min=0)
             following = table[states, columns]
             if step == 0:
-                sums = apply(self.projection, sums)
-                if len(tables) == 1:
-                    sums = sums + self.columns.sum(
-                        0
-                    )  # It is empty, but DDP waits for its gradient.
+                sums = self._project(sums)
+                if len(tables) == 1:  # Then `columns` is empty, but DDP waits for its gradient.
+                    sums = sums + self.columns.sum(0)
                 # This step is the dearest, and has the same columns in every row.
                 logits, dtype = apply(self.output, sums.relu(), first_columns), sums.dtype
                 columns = (table[0] >= 0).cumsum(0)[columns] - 1
@@ -197,7 +216,7 @@ class ChainLayers(EmbeddingBase):
 
         steps, places = self.chain.steps(ids), np.arange(len(ids))
         prefixes = np.zeros(len(ids), np.int64)  # Each id that goes on has one of the step's.
-        sums = apply(self.projection, hidden)[:, None]
+        sums = self._project(hidden)[:, None]
         states = numbers = torch.zeros(1, dtype=torch.long, device=hidden.device)
         logs = sums.new_zeros(
             (len(sums), len(ids)), dtype=torch.promote_types(sums.dtype, torch.float32)
@@ -223,7 +242,7 @@ class ChainLayers(EmbeddingBase):
 
     def _as_model(self, hidden: Tensor) -> Callable[[Array, Array], Array]:
         """Returns the function that the library's searches call, if it cannot read the weights."""
-        projected = apply(self.projection, hidden).detach()
+        projected = self._project(hidden).detach()
 
         @torch.no_grad()
         def model(rows: Array, prefixes: Array) -> Array:

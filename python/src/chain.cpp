@@ -34,13 +34,17 @@ class Model {
 };
 
 using Floats = nb::ndarray<const float, nb::c_contig, nb::device::cpu>;
-/// These are the members of `ChainWeights`.
-using Weights = std::array<Floats, 6>;
+/// These are the members of `ChainWeights`, and then the two gains less 1.
+using Weights = std::array<Floats, 7>;
 
 detail::ChainView view_of(const Chain& chain, const Weights& weights) {
-  if (weights[0].ndim() != 2) throw SizeError("the projection must be a matrix");
-  detail::ChainView view{weights[0].shape(1), weights[0].shape(0), {}};
-  for (std::size_t i = 0; i < weights.size(); ++i)
+  if (weights[0].ndim() != 2 || weights[6].size() != 2)
+    throw SizeError("a head needs a matrix as its projection, and two gains");
+  detail::ChainView view{weights[0].shape(1),
+                         weights[0].shape(0),
+                         {},
+                         {weights[6].data()[0] + 1, weights[6].data()[1] + 1}};
+  for (std::size_t i = 0; i < view.weights.size(); ++i)
     view.weights[i] = {weights[i].data(), weights[i].size()};
   view.check_sizes(chain);
   return view;
@@ -139,8 +143,8 @@ void save_head(const Chain& chain, const Weights& weights, const nb::bytes& path
   const auto at = [&](std::size_t i, std::size_t columns) {
     return as_rows(weights[i].data(), weights[i].size(), columns);
   };
-  ChainHead(chain, {at(0, view.inputs), at(1, 1), at(2, view.hidden), at(3, view.hidden), at(4, 1),
-                    at(5, 1)})
+  ChainHead(chain, {at(0, view.inputs) * view.gains[0], at(1, 1) * view.gains[0],
+                    at(2, view.hidden) * view.gains[1], at(3, view.hidden), at(4, 1), at(5, 1)})
       .save(path_in(path));
 }
 

@@ -116,6 +116,7 @@ def test_the_loss_skips_padding_and_has_the_right_gradient():
         "output.weight",
         "output.bias",
         "prefix.bias",
+        "extra_gain.bias",
     }
 
 
@@ -286,8 +287,8 @@ def test_generation(dtype):
     [
         ("segment-4", {}),
         ("rs-2", {"allowed": "abcé"}),
-        ("segment-4", {"prefix_weights": 0}),
-        ("segment-1", {}),
+        ("segment-4", {"prefix_weights": 0, "gains": (1, 1)}),
+        ("segment-1", {"gains": (1, 1)}),
     ],
 )
 def test_a_saved_head_is_the_same(tmp_path, line, options):

@@ -44,7 +44,9 @@ def test_from_pretrained_initialises_what_a_checkpoint_lacks(tmp_path):
     model = Tagger.from_pretrained(tmp_path / "stock")
     for weight in (model.codes.weight, model.head.columns, model.head.output.weight):
         assert weight.std().item() == pytest.approx(config.initializer_range, rel=0.1)
-    assert not model.head.prefix.bias.any()
+    assert not model.head.prefix.bias.any() and not model.head.extra_gain.bias.any()
+    model.head.reset_parameters()
+    model.head.prefix.bias.data.normal_()
     model.save_pretrained(tmp_path / "own")
     torch.testing.assert_close(
         Tagger.from_pretrained(tmp_path / "own").state_dict(), model.state_dict()
@@ -107,7 +109,7 @@ def test_distributed_data_parallel(line, monkeypatch):
         head = torch.nn.parallel.DistributedDataParallel(ChainHead(line, 8))
         for ids in ([97, 98], [0, 0], [99, 0]):
             head(torch.randn(2, 8), torch.tensor(ids)).backward()
-        assert all(weight.grad is not None for weight in head.parameters() if weight.requires_grad)
+        assert all(weight.grad is not None for weight in head.parameters())
     finally:
         torch.distributed.destroy_process_group()
 

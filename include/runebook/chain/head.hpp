@@ -13,10 +13,10 @@ namespace detail {
 struct ChainLayers;
 }
 
-/// The weights of a head with H hidden units, as in PyTorch's `state_dict`. The logits of a step
-/// are its rows of `output * relu(projection * state + bias + the rows of columns for earlier
-/// steps)`, plus its part of `output_bias`, plus 4 times two rows of `prefix_bias`. The steps'
-/// columns lie back to back.
+/// The weights of a head with H hidden units, as in PyTorch's `state_dict` but times its gains. The
+/// logits of a step are its rows of `output * relu(projection * state + bias + the rows of columns
+/// for earlier steps)`, plus its part of `output_bias`, plus 4 times two rows of `prefix_bias`. The
+/// steps' columns lie back to back.
 struct ChainWeights {
   Matrix<float> projection;       ///< H x the width of a state.
   Eigen::VectorXf bias;           ///< H.

@@ -118,6 +118,12 @@ inline ChainFile read_chain_tensors(Safetensors& file, std::string_view name) {
       return layers.weights[i].data();
     });
   }
+  file.read(tensor_name(name, "extra_gain.bias"), [&](std::size_t rows, std::size_t columns) {
+    if (rows * columns != 2) fail<FileError>("a chain head has two gains, not {}", rows * columns);
+    return layers.gains.data();
+  });
+  for (float& gain : layers.gains) gain += 1;
+  layers.apply_gains();
   return naming_file(file.path(), [&]() -> ChainFile {
     constexpr std::string_view before_ids = " allowed=";
     const std::size_t end = line.find(before_ids);

@@ -24,6 +24,8 @@ struct BasicChainLayers {
   std::size_t inputs = 0;
   std::size_t hidden = 0;
   std::array<Values, 6> weights;
+  /// PyTorch's head multiplies its projection, and its columns, by these.
+  std::array<float, 2> gains = {1, 1};
 
   /// Returns how many values each weight needs. The prefix bias has no one size.
   [[nodiscard]] std::array<std::uint64_t, 5> sizes(const Chain& chain) const {
@@ -61,8 +63,16 @@ struct ChainLayers : BasicChainLayers<std::vector<float>> {
     }
   }
 
+  /// Moves the gains into the weights, as `ChainWeights` and the head's own file have them.
+  void apply_gains() {
+    for (const Weight which : {projection, bias, columns}) {
+      for (float& value : weights[which]) value *= gains[which == columns ? 1 : 0];
+    }
+    gains = {1, 1};
+  }
+
   [[nodiscard]] ChainView view() const {
-    ChainView own{inputs, hidden, {}};
+    ChainView own{inputs, hidden, {}, gains};
     std::copy(weights.begin(), weights.end(), own.weights.begin());
     return own;
   }
@@ -173,7 +183,7 @@ class ChainPass {
           [&](std::size_t i)
               RUNEBOOK_INLINE { return weight(ChainView::projection) + i * layers_.inputs; },
           [&](std::size_t i, float sum)
-              RUNEBOOK_INLINE { out[i] = sum + weight(ChainView::bias)[i]; });
+              RUNEBOOK_INLINE { out[i] = (sum + weight(ChainView::bias)[i]) * layers_.gains[0]; });
     });
   }
 
@@ -186,10 +196,11 @@ class ChainPass {
     const float* sums = &projected_[row * stride_];
     const float* vectors = weight(ChainView::columns);
     for (std::size_t step = 0; step < prefix.size(); ++step) {
-      simd::for_each_register<Set>(vectors + prefix[step] * hidden, hidden, 0.0F,
-                                   [&](const L& x, std::size_t at) RUNEBOOK_INLINE {
-                                     (x + L::load(sums + at)).store(units + at);
-                                   });
+      simd::for_each_register<Set>(
+          vectors + prefix[step] * hidden, hidden, 0.0F,
+          [&](const L& x, std::size_t at) RUNEBOOK_INLINE {
+            x.times_plus(L::all(layers_.gains[1]), L::load(sums + at)).store(units + at);
+          });
       sums = units;
       vectors += tree_.blocks()[step].width * hidden;
     }
