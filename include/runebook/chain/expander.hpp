@@ -28,6 +28,22 @@ class Expander {
   /// a masked child is `impossible`.
   template <class Visit>
   void expand(std::size_t step, std::span<const Branch> branches, const Visit& visit) {
+    for (std::size_t count = 0; !branches.empty(); branches = branches.subspan(count)) {
+      count = std::min(branches.size(), most_branches(step));
+      expand_together(step, branches.first(count), visit);
+    }
+  }
+
+  /// Draws one of the children whose `logs` are being visited, and returns its index.
+  std::size_t draw(std::span<const double> logs, Random& random) const {
+    if (logs.size() == 1) return 0;
+    const std::span weights(weights_.data() + (logs.data() - logs_.data()), logs.size());
+    return random.pick(weights);
+  }
+
+ private:
+  template <class Visit>
+  void expand_together(std::size_t step, std::span<const Branch> branches, const Visit& visit) {
     check_interrupt();
     rows_.clear();
     nodes_.clear();
@@ -49,7 +65,7 @@ class Expander {
       columns_.resize(rows_.size() * step);
       ask_({step, width, rows_, columns_}, nodes_, logs_.data());
       if (!is_within(simd::magnitude(logs_.data(), children), 0, largest_score)) tame(step);
-      normalise(width);
+      normalise();
     }
     constexpr double certain = 0;
     const double* own = logs_.data();
@@ -59,15 +75,15 @@ class Expander {
     }
   }
 
- private:
-  void normalise(Column width) {
-    weights_.resize(width + simd::cache_line / sizeof(double));
+  void normalise() {
+    weights_.resize(logs_.size() + simd::cache_line / sizeof(double));
     simd::dispatch([&]<class Set>(Set) RUNEBOOK_INLINE {
       double* own = logs_.data();
       for (const ChainTree::Node node : nodes_) {
         const std::size_t count = tree_.next(node).size();
         const double largest = simd::largest<Set>(own, count);
-        const double sum = simd::softmax_weights<Set>(own, count, 1.0, weights_.data()).sum;
+        double* const weights = weights_.data() + (own - logs_.data());
+        const double sum = simd::softmax_weights<Set>(own, count, 1.0, weights).sum;
         const double log_sum = std::log(std::max(sum, 1.0));
         for (const double* const end = own + count; own != end; ++own)
           *own = opaque(*own - largest) - log_sum;

@@ -88,10 +88,6 @@ class Race {
       if (!tree_.is_leaf(child.node)) child.score = rate_of(child);
       if (left >= 0) left -= relative_weight(child.score - total, temperature_);
       if (left < 0 && heir == nullptr) heir = &child;
-      // At a temperature of 1 the bounds are exact, so the heir is sure to win.
-      if (heir == nullptr || temperature_ != 1) continue;
-      children = {{heir->row, heir->node, heir->log, parent.score}};
-      return;
     }
     for (Branch& child : children) {
       child.score = &child == heir

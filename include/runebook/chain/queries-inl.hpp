@@ -70,6 +70,24 @@ inline void draw_from_nuclei(const ChainTree& tree, AskModel ask, const Sampling
   });
 }
 
+/// Without a temperature or a cut, each step can be drawn on its own.
+inline void draw_step_by_step(const ChainTree& tree, AskModel ask, Random& random,
+                              std::vector<Id>& ids) {
+  Expander expander(tree, ask);
+  std::vector<Branch> branches;
+  for (std::size_t row = 0; row < ids.size(); ++row) branches.push_back({row, ChainTree::root});
+  for (std::size_t step = 0; !branches.empty(); ++step) {
+    std::vector<Branch> deeper;
+    expander.expand(step, branches, [&](const Branch& parent, std::span<const double> logs) {
+      const auto node =
+          static_cast<ChainTree::Node>(tree.first_child(parent.node) + expander.draw(logs, random));
+      if (!tree.is_leaf(node)) return deeper.push_back({parent.row, node});
+      ids[parent.row] = tree.id(node);
+    });
+    branches.swap(deeper);
+  }
+}
+
 RUNEBOOK_API void select_logits(const ChainTree& tree, const InputRows& logits,
                                 const Prefixes& prefixes, std::span<const ChainTree::Node> nodes,
                                 double* out) {
@@ -105,9 +123,7 @@ std::vector<double> ChainQuery::log_probabilities(std::span<const Id> ids) const
   }
   Expander expander(tree, ask);
   const std::size_t steps = tree.blocks().size();
-  std::size_t most = ids.size();
-  for (std::size_t step = 0; step < steps; ++step)
-    most = std::min(most, expander.most_branches(step));
+  constexpr std::size_t most = 4096;
   for (std::size_t first = 0; first < ids.size(); first += most) {
     const std::span<const Id> some = ids.subspan(first, std::min(most, ids.size() - first));
     const std::vector<Column> paths = tree.paths(some);
@@ -174,6 +190,8 @@ std::vector<Id> ChainQuery::sample(Random& random, Sampling sampling) const {
   } else if (sampling.top_p < 1) {
     std::vector<std::size_t> rated(rows);
     draw_from_nuclei(tree, ask, sampling, random, 0, rows, 32, rated, ids);
+  } else if (sampling.temperature == 1) {
+    draw_step_by_step(tree, ask, random, ids);
   } else {
     Race race(tree, sampling.temperature, random);
     for_each_row_group(0, rows, 1, [&](std::size_t first, std::size_t count) {
