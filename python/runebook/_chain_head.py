@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,10 +11,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from runebook import _core
-from runebook._arrays import IGNORED, Array, ArrayLike, is_tensor
+from runebook._arrays import IGNORED, Array, ArrayLike, as_numpy, is_tensor
 from runebook._chain import Allowed, Chain, for_rows
 from runebook._chain_layers import ChainLayers, is_plain
-from runebook._codebook import Codebook, sampling_arguments
+from runebook._codebook import Codebook, IdSet, sampling_arguments
 from runebook._errors import Error
 from runebook._layer import is_eager_on_cpu, require
 from runebook._options import real_number, whole_number
@@ -81,6 +81,10 @@ class ChainHead(ChainLayers):
 
         The ids are in ascending order, and by default are those that the head is limited to.
         """
+        if allowed is not None and not isinstance(allowed, str | IdSet):
+            allowed = as_numpy(allowed) if is_tensor(allowed) else [*allowed]
+            if any(item == 0 for item in allowed):
+                raise Error("PAD has no probability; for CTC, make the blank a special token")
         own, chosen = self.chain.allowed, self.chain._set(allowed)
         if (ids := own if chosen is None else chosen.ids) is None:
             raise Error("log_softmax needs an allowed set, in the call or in the head")
@@ -100,15 +104,9 @@ class ChainHead(ChainLayers):
         allowed: Allowed = None,
     ) -> Tensor:
         """Draws an id for each state. The options apply to whole characters, as for a softmax."""
-
-        def draw() -> Tensor:
-            model = self._model(hidden)
-            options = sampling_arguments(temperature, top_k, top_p, _seed(generator))
-            return _shaped(
-                self.chain._core.sample(model, self.chain._set(allowed), *options), hidden
-            )
-
-        return _outside_graph(draw)
+        return self._draw(
+            hidden, allowed, lambda: sampling_arguments(temperature, top_k, top_p, _seed(generator))
+        )
 
     def top_k(self, hidden: Tensor, k: int, *, allowed: Allowed = None) -> tuple[Tensor, Tensor]:
         """Returns exactly the `k` likeliest ids of each state, and their log-probabilities."""
@@ -122,7 +120,7 @@ class ChainHead(ChainLayers):
 
     def greedy(self, hidden: Tensor, *, allowed: Allowed = None) -> Tensor:
         """Returns exactly the likeliest id of each state."""
-        return self.top_k(hidden, 1, allowed=allowed)[0][..., 0]
+        return self._draw(hidden, allowed, lambda: sampling_arguments(1, 1, 1, 0))
 
     def generate(
         self,
@@ -130,7 +128,7 @@ class ChainHead(ChainLayers):
         prompts: Iterable[ArrayLike],
         *,
         max_new_tokens: int = 256,
-        stop: str | Sequence[int] = _STOPS,
+        stop: int | str | Iterable[int | str] | None = _STOPS,
         num_beams: int = 1,
         length_penalty: float = 1.0,
         do_sample: bool = False,
@@ -153,6 +151,7 @@ class ChainHead(ChainLayers):
             _prompt(book, row)
             for row in (prompts.cpu() if isinstance(prompts, Tensor) else prompts)
         ]
+        stops = () if stop is None else stop if isinstance(stop, Iterable) else [stop]
         seed = _seed(generator) if do_sample else 0
         sampling, seed = sampling_arguments(temperature, top_k, top_p, seed)
 
@@ -165,7 +164,10 @@ class ChainHead(ChainLayers):
                 run,
                 rows,
                 whole_number("max_new_tokens", max_new_tokens),
-                book.ids(stop).ravel().tolist() if len(stop) else [],
+                [
+                    book.char2int(x) if isinstance(x, str) else whole_number("a stop", x)
+                    for x in stops
+                ],
                 sampling if do_sample else None,
                 seed,
                 whole_number("num_beams", num_beams, 1),
@@ -184,6 +186,8 @@ class ChainHead(ChainLayers):
     @classmethod
     def load(cls, path: str | os.PathLike[str], name: str | None = None) -> "ChainHead":
         """Opens a file that `save` wrote, or the head of this `name` in a safetensors file."""
+        if name is None and os.fspath(path).endswith(".safetensors"):
+            raise Error(f"{os.fspath(path)}: give the head's name in the model, or '' for none")
         chain, arrays = _core.load_head(os.fsencode(path), name)
         hidden_features, in_features = arrays[0].shape
         # The library has multiplied the weights by their gains. Powers of two undo that exactly.
@@ -200,6 +204,15 @@ class ChainHead(ChainLayers):
         ):
             weight.detach().copy_(torch.from_numpy(array / gain))
         return head
+
+    def _draw(
+        self, hidden: Tensor, allowed: Allowed, options: Callable[[], tuple[_core.Sampling, int]]
+    ) -> Tensor:
+        def draw() -> Tensor:
+            model, chosen = self._model(hidden), self.chain._set(allowed)
+            return _shaped(self.chain._core.sample(model, chosen, *options()), hidden)
+
+        return _outside_graph(draw)
 
     def _weights(self) -> tuple[Tensor, ...]:
         projection, output = self.projection, self.output
@@ -257,7 +270,8 @@ class ChainHead(ChainLayers):
 
     def _model(self, hidden: Tensor) -> Any:
         """Returns the head for these states as the extension takes it."""
-        is_tensor(hidden)  # This refuses a trace.
+        if not is_tensor(hidden):  # This also refuses a trace.
+            raise TypeError(f"the states must be one tensor, not {type(hidden).__name__}")
         rows = hidden if hidden.shape[1:] == (self.in_features,) else self._rows_of(hidden)
         if is_plain(self.projection) and is_plain(self.output):
             weights = (*self._weights(), self.extra_gain.bias)

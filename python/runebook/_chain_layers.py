@@ -13,7 +13,7 @@ from torch.nn import functional
 from runebook._arrays import Array, as_numpy
 from runebook._chain import Chain
 from runebook._errors import Error
-from runebook._layer import ALLOWED, EmbeddingBase, is_eager_on_cpu
+from runebook._layer import EmbeddingBase, is_eager_on_cpu
 from runebook._options import real_number, whole_number
 from runebook._tensor_codes import constant, formula_of
 
@@ -26,12 +26,12 @@ class _Bias(torch.nn.Linear):
     A loader that finds none in a checkpoint sets such a bias to zero, and so keeps its numbers.
     """
 
-    def __init__(self, size: int, learns: bool, device: Any, dtype: torch.dtype | None):
+    def __init__(self, size: int, is_parameter: bool, device: Any, dtype: torch.dtype | None):
         torch.nn.Module.__init__(self)
         self.in_features, self.out_features = 0, size
-        self.register_buffer("weight", torch.empty(size, 0, device=device, dtype=dtype), False)
+        self.register_buffer("weight", torch.empty(1, 0, device=device, dtype=dtype), False)
         bias = torch.empty(size, device=device, dtype=dtype)
-        if learns:
+        if is_parameter:
             self.bias = torch.nn.Parameter(bias)
         else:
             self.register_buffer("bias", bias)
@@ -77,7 +77,8 @@ class ChainLayers(EmbeddingBase):
         self.output = torch.nn.Linear(self.hidden_features, self._offsets[-1], True, device, dtype)
         size = (2 * self._modulus + 1) * self._prefix_width if self._modulus else 0
         self.prefix = _Bias(size, size > 0, device, dtype)
-        self.extra_gain = _Bias(2, False, device, dtype)
+        # The gains do not learn, but must travel with the parameters that they multiply.
+        self.extra_gain = _Bias(2, self._first_gains != (1, 1), device, dtype).requires_grad_(False)
         # These follow from the chain. A loader could leave buffers uninitialised.
         arrays = (chain.next().astype(np.int64), *chain._core.tables())
         self._tables = {torch.device("cpu"): [*map(torch.from_numpy, arrays)]}
@@ -115,13 +116,14 @@ class ChainLayers(EmbeddingBase):
         if (ids := self.chain.allowed) is None:
             return self.line
         runs = np.split(ids, np.flatnonzero(np.diff(ids) > 1) + 1)
-        return self.line + ALLOWED + ",".join(f"{run[0]}-{run[-1]}" for run in runs)
+        return self.line + " allowed=" + ",".join(f"{run[0]}-{run[-1]}" for run in runs)
 
     def _load_from_state_dict(self, state_dict: dict[str, Any], prefix: str, *rest: Any) -> None:
         if prefix + "columns" in state_dict:  # A head of release 0.2 has neither of these.
             for name in ("prefix", "extra_gain"):
-                zeros = state_dict[prefix + "columns"].new_zeros(getattr(self, name).out_features)
-                state_dict.setdefault(f"{prefix}{name}.bias", zeros)
+                key, size = f"{prefix}{name}.bias", getattr(self, name).out_features
+                if len(state_dict.get(key, ())) == 0:
+                    state_dict[key] = state_dict[prefix + "columns"].new_zeros(size)
         super()._load_from_state_dict(state_dict, prefix, *rest)
 
     def _tables_on(self, device: torch.device) -> list[Tensor]:

@@ -6,9 +6,6 @@ import torch
 
 from runebook._errors import RowError
 
-ALLOWED = " allowed="
-"""In a saved chain head, this and the ranges of its allowed ids may follow the line."""
-
 
 class EmbeddingBase(torch.nn.Embedding):
     """A layer whose weights belong to one code. Its `state_dict` holds that code's line.
@@ -46,8 +43,7 @@ class EmbeddingBase(torch.nn.Embedding):
 
 
 def _extends(line: str, earlier: str) -> bool:
-    """Tests whether two lines are the same, but for added special tokens and the allowed ids."""
-    line, earlier = line.partition(ALLOWED)[0], earlier.partition(ALLOWED)[0]
+    """Tests whether two lines are the same, but for special tokens that were added since."""
     (alphabet, _, code), (old_alphabet, _, old_code) = line.partition("/"), earlier.partition("/")
     more = old_alphabet + ("," if ";" in old_alphabet else ";")
     return code == old_code and (alphabet == old_alphabet or alphabet.startswith(more))

@@ -199,6 +199,21 @@ TEST_CASE("draws from flat distributions, which list every id, are exact too") {
   }
 }
 
+TEST_CASE("draws from a large allowed set are exact, whether or not it has the likely ids") {
+  Random random(10);
+  const Chain chain(make_codebook("chars:20-2FFF/coprime:113,127"));
+  const auto model = random_model(9, false);
+  const std::vector<double> all = enumerate(chain, model);
+  const std::vector<Id> ranked = support::by_probability(all);
+  for (const std::size_t skipped : {3, 300}) {
+    const IdSet allowed{std::span(ranked).subspan(skipped)};
+    std::vector<double> logs(all.size(), mask);
+    for (const Id id : allowed.ids()) logs[id] = all[id];
+    for (const Sampling sampling : std::vector<Sampling>{{0.5}, {1, 1}, {2, 6, 0.8}})
+      support::check_draws(sample(chain, model, 100, random, sampling, &allowed), logs, sampling);
+  }
+}
+
 TEST_CASE("a long list is cut at exactly the k-th id, whatever its order") {
   Random random(8);
   for (const bool is_periodic : {false, true}) {

@@ -129,7 +129,7 @@ def test_the_head_survives_the_ways_of_pytorch():
         head.greedy(states)
         loss = head(states, ids)
     loss.backward()
-    assert all(weight.grad.any() for weight in head.parameters())
+    assert all(weight.grad.any() for weight in head.parameters() if weight.requires_grad)
 
 
 def test_bad_input_names_its_row():
@@ -160,7 +160,9 @@ def test_the_loss_in_fixed_shapes_is_the_same(line, allowed, monkeypatch):
 
     def results():
         logs = head.log_prob(states, ids)
-        weights = [weight for weight in head.parameters() if weight.numel()]
+        weights = [
+            weight for weight in head.parameters() if weight.numel() and weight.requires_grad
+        ]
         return logs, torch.autograd.grad(logs[logs.isfinite()].sum(), weights)
 
     expected = results()
@@ -225,8 +227,24 @@ def test_a_head_with_its_own_set_serves_ctc():
     logs = head.log_softmax(torch.randn(7, 1, 6))
     torch.nn.functional.ctc_loss(logs, torch.tensor([[0, 1]]), [7], [2], blank=2).backward()
     assert head.projection.weight.grad.isfinite().all() and head.projection.weight.grad.any()
+    with pytest.raises(runebook.Error, match="PAD has no probability"):
+        head.log_softmax(torch.randn(6), [0, 97])
     with pytest.raises(runebook.Error, match="needs an allowed set"):
         sharp_head("segment-1").log_softmax(torch.randn(6))
+
+
+def test_weights_keep_their_numbers_in_another_head():
+    states, ids = torch.randn(3, 6), torch.tensor([97, 233, 0x4E16])
+    for source in (
+        sharp_head("segment-4"),
+        sharp_head("segment-4", prefix_weights=0, gains=(1, 1)),
+    ):
+        for weights in (dict(source.named_parameters()), source.state_dict()):
+            head = ChainHead("segment-4", 6, 9)
+            head.load_state_dict(weights)
+            assert torch.equal(head.log_prob(states, ids), source.log_prob(states, ids))
+    with pytest.raises(RuntimeError, match="belong to the code .* allowed=97-98"):
+        head.load_state_dict(sharp_head("segment-4", allowed="ab").state_dict())
 
 
 def test_searches_read_the_weights_in_place(monkeypatch):
@@ -274,6 +292,7 @@ def test_generation(dtype):
     assert draw(1) == draw(1) != draw(2)
     for call, message in (
         (lambda: head.generate(step, prompts, top_p=0.9), "need do_sample"),
+        (lambda: head.generate(lambda *_: (table,), prompts, stop=46), "one tensor, not tuple"),
         (lambda: head.generate(step, ["ab"]), "a row of ids"),
         (lambda: head.generate(step, [97, 98]), "a row of ids"),
         (lambda: head.generate(lambda *_: table, prompts), "101 states for 3 sequences"),
@@ -300,7 +319,7 @@ def test_a_saved_head_is_the_same(tmp_path, line, options):
         ChainHead.load(tmp_path / "x.safetensors", "lm"),
     ):
         torch.testing.assert_close(loaded.state_dict(), head.state_dict(), rtol=0, atol=0)
-    with pytest.raises(runebook.Error, match="not a chain head"):
+    with pytest.raises(runebook.Error, match="give the head's name"):
         ChainHead.load(tmp_path / "x.safetensors")
     with pytest.raises(runebook.Error, match="no chain head has the name 'x'; the file has 'lm'"):
         ChainHead.load(tmp_path / "x.safetensors", "x")

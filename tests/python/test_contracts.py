@@ -109,7 +109,7 @@ def test_distributed_data_parallel(line, monkeypatch):
         head = torch.nn.parallel.DistributedDataParallel(ChainHead(line, 8))
         for ids in ([97, 98], [0, 0], [99, 0]):
             head(torch.randn(2, 8), torch.tensor(ids)).backward()
-        assert all(weight.grad is not None for weight in head.parameters())
+        assert all(weight.grad is not None for weight in head.parameters() if weight.requires_grad)
     finally:
         torch.distributed.destroy_process_group()
 

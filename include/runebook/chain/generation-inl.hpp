@@ -58,8 +58,8 @@ class BeamSearch {
     each_ = query.at_most(options_.beams == 1 ? 1 : options_.beams + options_.stop.size());
     ids_.resize(query.rows * each_);
     logs_.assign(ids_.size(), 0);
-    if (options_.sampling) {
-      ids_ = query.sample(random_, *options_.sampling);
+    if (options_.beams == 1) {
+      ids_ = query.sample(random_, options_.sampling.value_or(Sampling{.top_k = 1}));
     } else {
       query.write_top_k(each_, ids_.data(), logs_.data());
     }

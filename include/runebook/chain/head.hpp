@@ -92,8 +92,8 @@ class ChainHead {
   /// Returns exactly the likeliest id of each row.
   template <EigenDense M>
   [[nodiscard]] std::vector<Id> greedy(const M& states, const IdSet* allowed = nullptr) const {
-    const Matrix<Id> best = top_k(states, 1, allowed).ids;
-    return {best.data(), best.data() + best.size()};
+    Random unused(0);
+    return sample(states, unused, {.top_k = 1}, allowed);
   }
 
   /// Returns the new ids of each prompt, with the stop that ended them if one did. `step` returns a

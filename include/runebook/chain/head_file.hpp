@@ -108,6 +108,11 @@ inline std::vector<Id> parse_id_ranges(std::string_view text) {
 inline ChainFile read_chain_tensors(Safetensors& file, std::string_view name) {
   constexpr std::array tensors = {"projection.weight", "projection.bias", "columns",
                                   "output.weight",     "output.bias",     "prefix.bias"};
+  naming_file(file.path(), [&] {
+    if (file.contains(tensor_name(name, "columns")) &&
+        !file.contains(tensor_name(name, line_tensor)))
+      fail<FileError>("the head lacks the line of its code; load its state_dict and save it again");
+  });
   const std::string line = layer_line(file, name, "chain head", "columns");
   ChainLayers layers;
   for (std::size_t i = 0; i < tensors.size(); ++i) {

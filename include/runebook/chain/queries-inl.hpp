@@ -88,6 +88,35 @@ inline void draw_step_by_step(const ChainTree& tree, AskModel ask, Random& rando
   }
 }
 
+/// A large allowed set is slow to list, but usually has the likely ids. So this looks among all ids
+/// first, and fills in the rows for which that settles the draw.
+inline void draw_and_filter(const ChainQuery& query, const Sampling& sampling, Random& random,
+                            std::vector<Id>& ids) {
+  const IdSet& allowed = *query.allowed;
+  allowed.check_against(query.tree.book().alphabet());
+  const ChainQuery all{query.tree, query.ask, query.rows};
+  if (sampling.top_k != 0) {
+    std::vector<RankedId> kept;
+    const auto filter = [&](std::size_t row, std::span<const RankedId> best) {
+      kept.clear();
+      for (const RankedId& entry : best) {
+        if (kept.size() < sampling.top_k && allowed.contains(entry.id)) kept.push_back(entry);
+      }
+      if (kept.size() == sampling.top_k)
+        ids[row] = kept[random.pick(nucleus_of(kept, sampling))].id;
+    };
+    return for_each_likeliest(all.tree, all.ask, all.rows, all.at_most(2 * sampling.top_k + 8),
+                              filter);
+  }
+  for (int attempt = 0; sampling.top_p == 1 && attempt < 8 && std::ranges::count(ids, no_id) != 0;
+       ++attempt) {
+    const std::vector<Id> drawn = all.sample(random, sampling);
+    for (std::size_t row = 0; row < ids.size(); ++row) {
+      if (ids[row] == no_id && allowed.contains(drawn[row])) ids[row] = drawn[row];
+    }
+  }
+}
+
 RUNEBOOK_API void select_logits(const ChainTree& tree, const InputRows& logits,
                                 const Prefixes& prefixes, std::span<const ChainTree::Node> nodes,
                                 double* out) {
@@ -180,8 +209,10 @@ std::vector<Id> ChainQuery::sample(Random& random, Sampling sampling) const {
   sampling.check();
   sampling.temperature = bounded_temperature(sampling.temperature);
   std::vector<Id> ids(rows, no_id);
-  if (allowed != nullptr || sampling.top_k > most_ranked_for_a_draw) {
+  if (sampling.top_k > most_ranked_for_a_draw) {
     // Only a listing will do.
+  } else if (allowed != nullptr) {
+    if (allowed->ids().size() > 4096) draw_and_filter(*this, sampling, random, ids);
   } else if (sampling.top_k != 0) {
     for_each_likeliest(tree, ask, rows, at_most(sampling.top_k),
                        [&](std::size_t row, std::span<const RankedId> best) {
