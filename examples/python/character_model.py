@@ -40,9 +40,11 @@ class Model(nn.Module):
             else:
                 last = self.embedding(ids[:, -1:], earlier=ids[:, :-1])
                 _, state = self.recurrent(last, state[:, parents])
-            return state[0]
+            outputs: Tensor = state[0]
+            return outputs
 
-        return BOOK.decode(self.head.generate(step, [BOOK.ids(prompt)], **options)[0])
+        text: str = BOOK.decode(self.head.generate(step, [BOOK.ids(prompt)], **options)[0])
+        return text
 
 
 def train(model: Model, ids: Tensor, steps: int) -> None:

@@ -55,7 +55,7 @@ class ChainHead(ChainLayers):
             Chain(codebook, allowed), in_features, units, prefix_weights, gains, device, dtype
         )
 
-    def forward(self, hidden: Tensor, ids: Tensor, *, allowed: Allowed = None) -> Tensor:
+    def forward(self, hidden: Tensor, ids: Tensor, *, allowed: Allowed = None) -> Tensor:  # type: ignore[override]
         """Returns the mean cross-entropy in nats, over the ids other than PAD and -100.
 
         If the logits overflow, the loss is not finite, which tells a `GradScaler` to skip the step.

@@ -99,8 +99,8 @@ class ChainLayers(EmbeddingBase):
         of_states, of_columns = self._first_gains
         with torch.no_grad():
             self.extra_gain.bias[0], self.extra_gain.bias[1] = of_states - 1, of_columns - 1
-            self.projection.bias += 0.5  # Most units then start out active.
-            self.output.weight /= of_states
+            self.projection.bias.add_(0.5)  # Most units then start out active.
+            self.output.weight.div_(of_states)
             # Large vectors make each prefix switch on a different set of units from the start.
             self.columns.normal_(std=0.7 * of_states / of_columns)
 

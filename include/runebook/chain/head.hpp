@@ -99,14 +99,14 @@ class ChainHead {
   /// Returns the new ids of each prompt, with the stop that ended them if one did. `step` returns a
   /// dense Eigen matrix with a state for each sequence.
   template <std::invocable<const GenerationStep&> Step>
-  [[nodiscard]] std::vector<std::vector<Id>> generate(std::vector<std::vector<Id>> prompts,
+  [[nodiscard]] std::vector<std::vector<Id>> generate(const std::vector<std::vector<Id>>& prompts,
                                                       Step&& step,
                                                       const Generation& options = {}) const {
     const auto run = [&](const GenerationStep& given, detail::UseModel use) {
       const auto& states = step(given);
       with_model(detail::DenseInput(states, inputs()), use);
     };
-    return detail::generate(detail::tree_of(chain_), run, std::move(prompts), options);
+    return detail::generate(detail::tree_of(chain_), run, prompts, options);
   }
 
  private:
