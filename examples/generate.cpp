@@ -16,7 +16,7 @@ struct Gru {
         hidden_bias(file.matrix("recurrent.bias_hh_l0").reshaped()) {
     const std::array rows = {input.rows(), hidden.rows(), input_bias.size(), hidden_bias.size()};
     if (input.cols() != inputs || hidden.cols() != units ||
-        std::ranges::count(rows, 3 * units) != 4) {
+        std::count(rows.begin(), rows.end(), 3 * units) != 4) {
       throw runebook::FileError("the model's GRU does not suit its embedding and its head");
     }
   }

@@ -1,5 +1,6 @@
 #include "runebook/chain/head_file.hpp"
 #include "runebook/chain_head.hpp"
+#include "runebook/heads/nucleus.hpp"
 #include "support/scratch_folder.hpp"
 
 #include <filesystem>

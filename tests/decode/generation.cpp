@@ -105,7 +105,8 @@ TEST_CASE("enough beams find the best text, at any length penalty") {
         return text.second / std::pow(text.first.size(), penalty);
       };
       const std::map<Ids, double> all = model.texts(prompts[i], 4);
-      CHECK(found[i] == std::ranges::max_element(all, {}, score)->first);
+      const auto is_worse = [&](const auto& a, const auto& b) { return score(a) < score(b); };
+      CHECK(found[i] == std::max_element(all.begin(), all.end(), is_worse)->first);
     }
   }
 }
@@ -117,7 +118,7 @@ TEST_CASE("sampled texts follow their probabilities and the seed") {
   const std::vector<Ids> drawn = model.generate(same, options);
   CHECK(drawn == model.generate(same, options));
   for (const auto& [text, log] : model.texts({'a'}, 2))
-    CHECK(static_cast<double>(std::ranges::count(drawn, text)) / 2000 ==
+    CHECK(static_cast<double>(std::count(drawn.begin(), drawn.end(), text)) / 2000 ==
           support::Approx(std::exp(log)).margin(0.035));
 }
 

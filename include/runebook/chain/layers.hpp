@@ -151,13 +151,14 @@ class ChainPass {
       std::size_t i = 0;
       for (; i < nodes.size() && activate<Set>(prefixes.rows[i], prefixes[i]); ++i) {
         const std::span<const Column> open = tree_.next(nodes[i]);
-        const auto [a, b] = prefix_rows(prefixes[i]);
+        const std::array<const float*, 2> rows = prefix_rows(prefixes[i]);
         for_each_product<Set>(
             units_.data(), hidden, open.size(),
             [&](std::size_t j) RUNEBOOK_INLINE { return output + open[j] * hidden; },
-            [&, a = a, b = b](std::size_t j, float product) RUNEBOOK_INLINE {
+            [&](std::size_t j, float product) RUNEBOOK_INLINE {
               const Column c = open[j];
-              out[j] = product + bias[c] + (a != nullptr ? prefix_scale * (a[c] + b[c]) : 0);
+              out[j] = product + bias[c] +
+                       (rows[0] != nullptr ? prefix_scale * (rows[0][c] + rows[1][c]) : 0);
             });
         out += open.size();
       }
@@ -214,8 +215,7 @@ class ChainPass {
   }
 
   /// Returns the two rows of the prefix bias at the remainders of a prefix, or null if it has none.
-  [[nodiscard]] std::pair<const float*, const float*> prefix_rows(
-      std::span<const Column> prefix) const {
+  [[nodiscard]] std::array<const float*, 2> prefix_rows(std::span<const Column> prefix) const {
     const std::span<const float> table = layers_.weights[ChainView::prefix_bias];
     if (prefix.empty() || table.empty()) return {};
     std::uint64_t number = 0;

@@ -108,7 +108,8 @@ inline void draw_and_filter(const ChainQuery& query, const Sampling& sampling, R
     return for_each_likeliest(all.tree, all.ask, all.rows, all.at_most(2 * sampling.top_k + 8),
                               filter);
   }
-  for (int attempt = 0; sampling.top_p == 1 && attempt < 8 && std::ranges::count(ids, no_id) != 0;
+  for (int attempt = 0;
+       sampling.top_p == 1 && attempt < 8 && std::count(ids.begin(), ids.end(), no_id) != 0;
        ++attempt) {
     const std::vector<Id> drawn = all.sample(random, sampling);
     for (std::size_t row = 0; row < ids.size(); ++row) {
