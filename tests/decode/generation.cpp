@@ -1,6 +1,4 @@
 // Greedy search, sampling and beam search, against a search through all texts.
-#include <map>
-
 #include "runebook/chain_head.hpp"
 #include "support/catch.hpp"
 
@@ -9,6 +7,7 @@ namespace generation_tests {
 using namespace runebook;
 using support::says;
 using Ids = std::vector<Id>;
+using Texts = std::vector<std::pair<Ids, double>>;
 
 /// A head over four characters, with a state that depends on the whole sequence.
 struct Model {
@@ -54,21 +53,21 @@ struct Model {
   }
 
   /// Returns every text that can follow, with its log-probability.
-  [[nodiscard]] std::map<Ids, double> texts(const Ids& prompt, std::size_t longest) const {
-    std::map<Ids, double> all;
+  [[nodiscard]] Texts texts(const Ids& prompt, std::size_t longest) const {
+    Texts all;
     const Matrix<float> logs = head.log_softmax(state_of(prompt), letters);
     for (Eigen::Index i = 0; i < 4; ++i) {
       const Id id = letters.ids()[i];
       Ids longer = prompt;
       longer.push_back(id);
       if (id == '.' || longest == 1) {
-        all[{id}] = logs(i);
+        all.emplace_back(Ids{id}, logs(i));
         continue;
       }
       for (const auto& [rest, log] : texts(longer, longest - 1)) {
         Ids own = rest;
         own.insert(own.begin(), id);
-        all[own] = logs(i) + log;
+        all.emplace_back(own, logs(i) + log);
       }
     }
     return all;
@@ -104,7 +103,7 @@ TEST_CASE("enough beams find the best text, at any length penalty") {
       const auto score = [&](const auto& text) {
         return text.second / std::pow(text.first.size(), penalty);
       };
-      const std::map<Ids, double> all = model.texts(prompts[i], 4);
+      const Texts all = model.texts(prompts[i], 4);
       const auto is_worse = [&](const auto& a, const auto& b) { return score(a) < score(b); };
       CHECK(found[i] == std::max_element(all.begin(), all.end(), is_worse)->first);
     }

@@ -314,6 +314,12 @@ TEST_CASE("a virama joins two consonants, unless a non-joiner follows it") {
 TEST_CASE("truncation cuts where Unicode's GraphemeBreakTest allows") {
   std::ifstream file("/usr/share/unicode/auxiliary/GraphemeBreakTest.txt");
   if (!file) WARN("not tested, since Debian's unicode-data is missing: GraphemeBreakTest");
+  // Later versions of Unicode give some characters other properties.
+  if (std::string title;
+      std::getline(file, title) && title.find(unicode_version()) == std::string::npos) {
+    WARN("not tested, since utf8proc has another version of Unicode: GraphemeBreakTest");
+    return;
+  }
   std::size_t cases = 0;
   for (std::string line; std::getline(file, line);) {
     std::istringstream fields(line.substr(0, line.find('#')));

@@ -30,14 +30,14 @@ class Graphemes {
     bool is_linked = false;
     for (std::size_t at = start + 1; at <= last; ++at) {
       const char32_t c = character(at);
-      if (ends(character(at - 1), c, state)) {
+      const bool is_break = ends(character(at - 1), c, state);
+      if (is_break) {
         state = 0;
         // Since Unicode 15.1, a virama joins two consonants. An older utf8proc lacks that rule.
         if (!(is_linked && is_consonant(base) && is_consonant(c)) && !visit(at)) return;
         base = c;
-        is_linked = false;
       }
-      is_linked |= is_virama(c);
+      is_linked = is_virama(c) || (is_linked && !is_break && !is_consonant(c));
       if (c == 0x200C) base = c;  // A zero width non-joiner keeps the consonants apart.
     }
   }
