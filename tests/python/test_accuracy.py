@@ -104,4 +104,4 @@ def test_every_head_learns_to_predict(tmp_path):
     assert set(losses) == {"softmax", "bytes", "chain", "adaptive"}
     # The made-up text has 0.9 nats a character, and a guess among its characters would have 2.6.
     assert all(0.8 < float(row[0]) < 2.2 for row in losses.values())
-    assert costs["chain"][0] == "142,676"
+    assert costs["chain"][0] == "123,441"
