@@ -6,6 +6,7 @@
 #include "runebook/heads/sampling.hpp"
 #include "runebook/random.hpp"
 #include "runebook/simd/kernels.hpp"
+#include "runebook/text/markers.hpp"
 
 namespace runebook::detail {
 
