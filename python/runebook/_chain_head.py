@@ -81,9 +81,9 @@ class ChainHead(ChainLayers):
 
         The ids are in ascending order, and by default are those that the head is limited to.
         """
-        if allowed is not None and not isinstance(allowed, str | IdSet):
-            allowed = as_numpy(allowed) if is_tensor(allowed) else [*allowed]
-            if any(item == 0 for item in allowed):
+        if allowed is not None and not isinstance(allowed, str | bytes | IdSet):
+            allowed = as_numpy(allowed) if hasattr(allowed, "__array__") else [*allowed]
+            if 0 in allowed:
                 raise Error("PAD has no probability; for CTC, make the blank a special token")
         own, chosen = self.chain.allowed, self.chain._set(allowed)
         if (ids := own if chosen is None else chosen.ids) is None:

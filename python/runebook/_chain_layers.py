@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from runebook._arrays import Array, as_numpy
+from runebook._arrays import IGNORED, Array, as_numpy
 from runebook._chain import Chain
 from runebook._errors import Error
 from runebook._layer import EmbeddingBase, is_eager_on_cpu
@@ -203,7 +203,7 @@ class ChainLayers(EmbeddingBase):
                     sums, numbers, step - 1, steps[:, step - 1].clamp(min=0)
                 )
                 logits = _masked(self._logits(sums, numbers, step), table, states)
-            targets = torch.where(has_step & (following >= 0), columns, -100)
+            targets = torch.where(has_step & (following >= 0), columns, IGNORED)
             losses = functional.cross_entropy(logits.to(logs.dtype), targets, reduction="none")
             logs = logs.index_add(0, rows, losses, alpha=-1)
             is_lacking = is_lacking.index_put((rows,), has_step & (following < 0), True)

@@ -207,7 +207,8 @@ def test_an_allowed_set_in_a_call_masks_one_softmax(line, own, dtype):
     expected = head.log_prob(
         states[..., None, :].expand(2, 3, 5, 6), ids.expand(2, 3, 5)
     ).log_softmax(-1)
-    torch.testing.assert_close(head.log_softmax(states, allowed), expected)
+    for same in (allowed, allowed.encode(), ids, ids[None].numpy(), {*allowed}):
+        torch.testing.assert_close(head.log_softmax(states, same), expected)
     assert torch.equal(head.greedy(states, allowed=allowed), ids[expected.argmax(-1)])
     torch.testing.assert_close(
         head.top_k(states, 2, allowed=allowed)[1], expected.topk(2).values.float()
